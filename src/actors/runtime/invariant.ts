@@ -1,0 +1,26 @@
+import type { SystemView } from './view.ts';
+
+/** Something that must be true of a system. Every host and the tests check the same ones. */
+export interface Invariant {
+  readonly name: string;
+  /** What it promises, as one sentence. */
+  readonly says: string;
+  /** `settled`: once one more fault-free round of heartbeats would change nothing but response ids. */
+  readonly holds: 'always' | 'settled';
+  /** The kinds of actor that `check` looks at, and `messages` or `requests` if it looks at those. */
+  readonly reads: readonly string[];
+  /** Yields a sentence for each breach. */
+  check(view: SystemView): Iterable<string>;
+}
+
+export interface Breach {
+  readonly invariant: string;
+  readonly detail: string;
+}
+
+/** A system that is `settled` must keep the always-invariants too. */
+export function findBreaches(view: SystemView, invariants: readonly Invariant[], when: Invariant['holds']): Breach[] {
+  return invariants
+    .filter(({ holds }) => holds === 'always' || when === 'settled')
+    .flatMap((invariant) => [...invariant.check(view)].map((detail) => ({ invariant: invariant.name, detail })));
+}

@@ -1,0 +1,4 @@
+import type { Command } from 'commander';
+
+/** Each command's file exports `define`, which describes it and sets its action. */
+export const commands: Record<string, () => Promise<{ define(command: Command): void }>> = {};

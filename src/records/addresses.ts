@@ -1,0 +1,50 @@
+import type { Address } from './effects.ts';
+import { type ApplicationId, type AttemptId, applicationOfAttempt, type ContainerId, type NodeId } from './ids.ts';
+import type { AmServiceMessage } from './master-messages.ts';
+import type {
+  ApplicationEvent,
+  ContainerEvent,
+  ContainerManagerMessage,
+  LauncherMessage,
+  LocalizerMessage,
+  StatusUpdaterMessage,
+  TrackerMessage,
+} from './node-manager-messages.ts';
+import type {
+  AppEvent,
+  AppManagerMessage,
+  AttemptEvent,
+  NodeRegistryMessage,
+  RMNodeEvent,
+} from './resource-manager-messages.ts';
+import type { SchedulingMessage } from './scheduler-messages.ts';
+
+/** The ResourceManager's actors. */
+export const rm = {
+  scheduler: 'rm/scheduler' as Address<SchedulingMessage>,
+  container: (id: ContainerId): Address => `rm/scheduler/${id}`,
+  amService: 'rm/am-service' as Address<AmServiceMessage>,
+  nodes: 'rm/nodes' as Address<NodeRegistryMessage>,
+  node: (id: NodeId): Address<RMNodeEvent> => `rm/nodes/${id}`,
+  apps: 'rm/apps' as Address<AppManagerMessage>,
+  app: (id: ApplicationId): Address<AppEvent> => `rm/apps/${id}`,
+  attempt: (id: AttemptId): Address<AttemptEvent> => `rm/apps/${applicationOfAttempt(id)}/${id}`,
+};
+
+/** A NodeManager's actors. */
+export const nm = {
+  manager: (node: NodeId): Address<ContainerManagerMessage> => `nm/${node}`,
+  statusUpdater: (node: NodeId): Address<StatusUpdaterMessage> => `nm/${node}/status-updater`,
+  tracker: (node: NodeId): Address<TrackerMessage> => `nm/${node}/tracker`,
+  resource: (node: NodeId, key: string, generation: number): Address => `nm/${node}/tracker/${key}.${generation}`,
+  localizer: (node: NodeId): Address<LocalizerMessage> => `nm/${node}/localizer`,
+  launcher: (node: NodeId): Address<LauncherMessage> => `nm/${node}/launcher`,
+  application: (node: NodeId, id: ApplicationId): Address<ApplicationEvent> => `nm/${node}/${id}`,
+  container: (node: NodeId, id: ContainerId): Address<ContainerEvent> => `nm/${node}/${id}`,
+};
+
+/** The address one level up, or undefined at the top. */
+export function parentAddress(address: string): string | undefined {
+  const slash = address.lastIndexOf('/');
+  return slash < 0 ? undefined : address.slice(0, slash);
+}

@@ -1,0 +1,56 @@
+import type { ApplicationId } from './ids.ts';
+import type { ActorCommand, LaunchSpec } from './launch.ts';
+import type { Resource } from './resource.ts';
+
+export type FinalStatus = 'UNDEFINED' | 'SUCCEEDED' | 'FAILED' | 'KILLED';
+
+export type ApplicationState =
+  'NEW' | 'SUBMITTED' | 'ACCEPTED' | 'RUNNING' | 'FINISHING' | 'KILLING' | 'FINISHED' | 'FAILED' | 'KILLED';
+
+/** An ApplicationMaster that runs in a container, and is started again if it dies. */
+export interface ManagedMaster {
+  readonly managed: true;
+  readonly resource: Resource;
+  readonly label?: string;
+  readonly launch: LaunchSpec;
+}
+
+/** An ApplicationMaster that takes no container: its submitter runs it, or the attempt does if it is an actor. */
+export interface UnmanagedMaster {
+  readonly managed: false;
+  readonly command?: ActorCommand;
+}
+
+/** Hadoop's ApplicationSubmissionContext. */
+export interface Submission {
+  readonly id: ApplicationId;
+  readonly name: string;
+  readonly user: string;
+  /** The user's groups, primary first, for ACLs and mappings. */
+  readonly groups?: readonly string[];
+  /** The queue asked for. Mappings may choose another. */
+  readonly queue: string;
+  readonly master: ManagedMaster | UnmanagedMaster;
+  readonly type?: string;
+  readonly tags?: readonly string[];
+  /** A higher number is served first. Absent means the queue's default. */
+  readonly priority?: number;
+  /** The node label for asks that name none. */
+  readonly label?: string;
+  /** Absent means the ResourceManager's default. */
+  readonly maxAttempts?: number;
+  /** Whether running containers pass from a failed attempt to the next. */
+  readonly keepContainers?: boolean;
+}
+
+/** Where a running ApplicationMaster can be reached. */
+export interface MasterEndpoint {
+  readonly host: string;
+  readonly rpcPort: number;
+  readonly trackingUrl: string;
+}
+
+export interface Outcome {
+  readonly finalStatus: FinalStatus;
+  readonly diagnostics: string;
+}

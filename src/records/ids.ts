@@ -1,0 +1,34 @@
+/** `application_<cluster timestamp>_0001` */
+export type ApplicationId = string;
+/** `appattempt_<cluster timestamp>_0001_000001` */
+export type AttemptId = string;
+/** `container_<cluster timestamp>_0001_01_000001`, with `e01_` before the timestamp on a restarted Hadoop cluster. */
+export type ContainerId = string;
+/** A NodeManager's name, such as `node1`. It holds no slash. */
+export type NodeId = string;
+
+const padded = (value: number | string, width: number): string => String(value).padStart(width, '0');
+
+export const applicationId = (clusterTimestamp: number, sequence: number): ApplicationId =>
+  `application_${clusterTimestamp}_${padded(sequence, 4)}`;
+
+export const attemptId = (application: ApplicationId, attempt: number): AttemptId =>
+  `appattempt${application.slice('application'.length)}_${padded(attempt, 6)}`;
+
+export const attemptNumber = (attempt: AttemptId): number => Number(attempt.slice(attempt.lastIndexOf('_') + 1));
+
+export const applicationOfAttempt = (attempt: AttemptId): ApplicationId =>
+  `application${attempt.slice('appattempt'.length, attempt.lastIndexOf('_'))}`;
+
+export function containerId(attempt: AttemptId, sequence: number): ContainerId {
+  const application = attempt.slice('appattempt'.length, attempt.lastIndexOf('_'));
+  return `container${application}_${padded(attemptNumber(attempt), 2)}_${padded(sequence, 6)}`;
+}
+
+export function attemptOfContainer(container: ContainerId): AttemptId {
+  const [timestamp, application, attempt] = container.split('_').slice(-4);
+  return `appattempt_${timestamp}_${application}_${padded(Number(attempt), 6)}`;
+}
+
+export const applicationOfContainer = (container: ContainerId): ApplicationId =>
+  applicationOfAttempt(attemptOfContainer(container));

@@ -1,0 +1,41 @@
+import type { Container } from './container.ts';
+import type { LocalResource } from './local-resource.ts';
+
+/** A program and its arguments, which reach the process byte for byte. */
+export interface ExecCommand {
+  readonly kind: 'exec';
+  readonly argv: readonly string[];
+}
+
+/** Shell text from a Hadoop client. It and the environment are expanded as a NodeManager expands them. */
+export interface ShellCommand {
+  readonly kind: 'shell';
+  readonly commands: readonly string[];
+}
+
+/** An ApplicationMaster that is an actor of the same system. Its input gains the `attemptId`. */
+export interface ActorCommand {
+  readonly kind: 'actor';
+  /** A kind that the system's wiring knows. */
+  readonly actor: string;
+  readonly input: object;
+}
+
+/** Hadoop's ContainerLaunchContext. */
+export interface LaunchSpec<Command = ExecCommand | ShellCommand | ActorCommand> {
+  readonly command: Command;
+  readonly environment?: Readonly<Record<string, string>>;
+  /** By the name of the link in the working directory. */
+  readonly resources?: Readonly<Record<string, LocalResource>>;
+  /** A Hadoop credentials file, in base64. */
+  readonly credentials?: string;
+}
+
+/** All that is needed to start a container whose resources are on disk. */
+export interface Launch<Command = ExecCommand | ShellCommand | ActorCommand> {
+  readonly container: Container;
+  readonly user: string;
+  readonly spec: LaunchSpec<Command>;
+  /** The cached path that each link name points to. */
+  readonly links: Readonly<Record<string, string>>;
+}

@@ -1,0 +1,93 @@
+import type { MasterEndpoint, Outcome } from './application.ts';
+import type { BlacklistChange, ContainerRequest } from './ask.ts';
+import type { Completion, Container } from './container.ts';
+import type { Address } from './effects.ts';
+import type { AttemptId, ContainerId } from './ids.ts';
+import type { NodeChange } from './resource-manager-messages.ts';
+import type {
+  Allocation,
+  ApplicationLifeMessage,
+  AskChanges,
+  AttemptTerms,
+  SchedulerNews,
+} from './scheduler-messages.ts';
+
+/** Hadoop's names for the ways in which an ApplicationMaster's call can be refused. */
+export type Refusal =
+  | 'ApplicationAttemptNotFoundException'
+  | 'ApplicationMasterNotRegisteredException'
+  | 'InvalidApplicationMasterRequestException'
+  | 'InvalidResourceRequestException';
+
+export type NodeNews = Pick<NodeChange, 'node' | 'state' | 'healthReport'>;
+
+export interface AllocateResponse extends Allocation {
+  type: 'ALLOCATE_RESPONSE';
+  responseId: number;
+  completed: readonly Completion[];
+  updatedNodes: readonly NodeNews[];
+}
+
+export type MasterReply =
+  | { type: 'AM_REGISTERED'; terms: AttemptTerms }
+  | AllocateResponse
+  | { type: 'AM_FINISHED' }
+  | { type: 'AM_REFUSED'; exception: Refusal; diagnostics: string }
+  /** There is news, so that an AM in the same process need not wait for its timer. */
+  | { type: 'ALLOCATE_NOW' };
+
+interface Call {
+  attemptId: AttemptId;
+  replyTo: Address<MasterReply>;
+}
+
+export interface AllocateCall extends Call, AskChanges {
+  type: 'ALLOCATE_CALL';
+  /** The id of the last response that the AM saw; 0 at first. */
+  responseId: number;
+  progress: number;
+}
+
+/** Hadoop's ApplicationMasterProtocol. */
+export type MasterCall =
+  /** `wake` is where `ALLOCATE_NOW` goes. */
+  | (Call & { type: 'REGISTER_AM'; endpoint: MasterEndpoint; wake?: Address<MasterReply> })
+  | AllocateCall
+  | (Call & { type: 'FINISH_AM'; outcome: Outcome; trackingUrl?: string });
+
+export type AmServiceMessage =
+  | MasterCall
+  | ApplicationLifeMessage
+  | SchedulerNews
+  | NodeChange
+  | { type: 'UNREGISTER_NOTED'; attemptId: AttemptId }
+  | { type: 'AM_SILENT'; attemptId: AttemptId };
+
+/** What an ApplicationMaster asks of its AMRM client. */
+export type AmrmCommand =
+  | { type: 'ADD_REQUESTS'; requests: readonly ContainerRequest[] }
+  | { type: 'REMOVE_REQUESTS'; ids: readonly string[] }
+  | { type: 'RELEASE_CONTAINERS'; containerIds: readonly ContainerId[] }
+  | { type: 'UPDATE_BLACKLIST'; change: BlacklistChange }
+  | { type: 'SET_PROGRESS'; progress: number }
+  | { type: 'UNREGISTER'; outcome: Outcome };
+
+export type AmrmClientMessage = AmrmCommand | MasterReply | { type: 'ALLOCATE_DUE' };
+
+export interface Grant {
+  readonly container: Container;
+  readonly requestId: string;
+}
+
+/** What the AMRM client tells its ApplicationMaster. */
+export type AmrmNews =
+  | { type: 'MASTER_REGISTERED'; terms: AttemptTerms }
+  | { type: 'CONTAINERS_ALLOCATED'; grants: readonly Grant[] }
+  | { type: 'CONTAINERS_COMPLETED'; completions: readonly Completion[] }
+  | { type: 'PREEMPTION_WARNED'; containerIds: readonly ContainerId[] }
+  | { type: 'NODES_UPDATED'; nodes: readonly NodeNews[] }
+  /** The request was dropped, by the client or by the ResourceManager, because it can never be met. */
+  | { type: 'REQUESTS_REFUSED'; ids: readonly string[]; diagnostics: string }
+  | { type: 'MASTER_UNREGISTERED' }
+  /** The attempt is over, and the client has stopped calling. */
+  | { type: 'MASTER_DISMISSED'; diagnostics: string };

@@ -1,0 +1,111 @@
+import type { Completion, Container, RunningContainer } from './container.ts';
+import type { Address, Undelivered } from './effects.ts';
+import type { ApplicationId, ContainerId } from './ids.ts';
+import type { Launch, LaunchSpec } from './launch.ts';
+import type { LocalCopy, ResourceRequest } from './local-resource.ts';
+import type { NodeHealth } from './node.ts';
+import type { DirectoryAnswer, DownloadAnswer, ProcessAnswer } from './ports.ts';
+
+/** What the tracker tells whoever holds a resource. */
+export type HolderMessage =
+  | { type: 'RESOURCE_LOCALIZED'; key: string; path: string }
+  | { type: 'RESOURCE_FAILED'; key: string; diagnostics: string }
+  | { type: 'CONTAINER_RESOURCES_CLEANEDUP' };
+
+export type LocalizedResourceEvent =
+  | { type: 'REQUEST'; holder: Address<HolderMessage> }
+  | { type: 'RELEASE'; holder: Address<HolderMessage> }
+  | { type: 'LOCALIZED'; copy: LocalCopy }
+  | { type: 'LOCALIZATION_FAILED'; diagnostics: string }
+  | { type: 'RECOVERED'; copy: LocalCopy };
+
+export type TrackerMessage =
+  | { type: 'REQUEST'; holder: Address<HolderMessage>; resources: readonly ResourceRequest[] }
+  | { type: 'RELEASE'; holder: Address<HolderMessage>; keys: readonly string[] }
+  | { type: 'LOCALIZED'; key: string; downloadId: number; copy: LocalCopy }
+  | { type: 'LOCALIZATION_FAILED'; key: string; downloadId: number; diagnostics: string }
+  /** A copy found on disk at start-up. Send them least recently used first. */
+  | { type: 'RECOVERED'; resource: ResourceRequest; copy: LocalCopy }
+  /** Evicts idle entries down to `targetBytes`, or to the tracker's own target. */
+  | { type: 'CACHE_CLEANUP'; targetBytes?: number }
+  /** Drops an outdated entry as soon as nobody holds it. */
+  | { type: 'RETIRE'; key: string }
+  | { type: 'DESTROY_APPLICATION_RESOURCES'; applicationId: ApplicationId; replyTo: Address<ApplicationEvent> };
+
+export type LocalizerMessage =
+  | { type: 'FETCH'; downloadId: number; resource: ResourceRequest; requester: string }
+  | { type: 'ABANDON'; downloadId: number }
+  | DownloadAnswer;
+
+export interface KillOrder {
+  exitStatus: number;
+  diagnostics: string;
+}
+
+export type ContainerEvent =
+  | { type: 'INIT_CONTAINER' }
+  | ({ type: 'KILL_CONTAINER' } & KillOrder)
+  | { type: 'CONTAINER_LAUNCHED' }
+  | { type: 'CONTAINER_EXITED_WITH_SUCCESS' }
+  | { type: 'CONTAINER_EXITED_WITH_FAILURE'; exitStatus: number; diagnostics: string }
+  | { type: 'CONTAINER_KILLED_ON_REQUEST' }
+  | HolderMessage;
+
+export type LauncherMessage =
+  | { type: 'LAUNCH_CONTAINER'; launch: Launch }
+  | { type: 'CLEANUP_CONTAINER'; containerId: ContainerId }
+  | ProcessAnswer
+  | Undelivered;
+
+export type ApplicationEvent =
+  | { type: 'INIT_APPLICATION' }
+  | DirectoryAnswer
+  | { type: 'INIT_CONTAINER'; containerId: ContainerId }
+  | { type: 'APPLICATION_CONTAINER_FINISHED'; containerId: ContainerId }
+  | { type: 'FINISH_APPLICATION' }
+  | { type: 'APPLICATION_RESOURCES_CLEANEDUP' };
+
+/** The answer to `START_CONTAINER`. `LAUNCHED` means that the node took the container, not that it runs yet. */
+export type StartReply =
+  | { type: 'LAUNCHED'; containerId: ContainerId }
+  | { type: 'LAUNCH_FAILED'; containerId: ContainerId; diagnostics: string };
+
+export type ContainerManagerMessage =
+  | { type: 'START_CONTAINER'; container: Container; user: string; spec: LaunchSpec; replyTo: Address<StartReply> }
+  | { type: 'STOP_CONTAINER'; containerId: ContainerId }
+  | { type: 'CLEAN_UP'; containers: readonly ContainerId[]; applications: readonly ApplicationId[] }
+  /** Kills every container. After a `shutdown` the node also ends its applications, and takes no more. */
+  | { type: 'KILL_ALL'; diagnostics: string; shutdown: boolean }
+  | { type: 'CONTAINER_DONE'; completion: Completion }
+  | { type: 'APPLICATION_FINISHED'; applicationId: ApplicationId }
+  | Undelivered;
+
+export interface HeartbeatResponse {
+  type: 'HEARTBEAT_RESPONSE';
+  generation: number;
+  responseId: number;
+  containersToCleanUp: readonly ContainerId[];
+  /** Completions that the node may stop repeating. */
+  containersToForget: readonly ContainerId[];
+  applicationsToCleanUp: readonly ApplicationId[];
+}
+
+/** What the ResourceManager tells a node. */
+export type NodeOrder =
+  | { type: 'NODE_REGISTERED'; generation: number }
+  | HeartbeatResponse
+  /** Orders are waiting, so that a kill need not wait for the next periodic heartbeat. */
+  | { type: 'HEARTBEAT_NOW' }
+  | { type: 'RESYNC'; generation: number }
+  | { type: 'SHUTDOWN_ORDERED'; diagnostics: string };
+
+export type StatusUpdaterMessage =
+  | NodeOrder
+  | { type: 'HEARTBEAT_DUE' }
+  | { type: 'CONTAINER_STARTED'; container: RunningContainer }
+  | { type: 'CONTAINER_COMPLETED'; completion: Completion }
+  | { type: 'HEALTH_CHANGED'; health: NodeHealth }
+  /** The NodeManager restarts: its containers die unreported, and it registers again. */
+  | { type: 'RESTART' }
+  /** The NodeManager leaves the cluster, and says so. */
+  | { type: 'SHUT_DOWN' };

@@ -1,0 +1,21 @@
+import type { NodeId } from './ids.ts';
+import type { Resource } from './resource.ts';
+
+/** What a NodeManager says of itself when it registers. */
+export interface NodeInfo {
+  readonly id: NodeId;
+  /** The name by which asks and blacklists know this node. */
+  readonly host: string;
+  readonly rack: string;
+  readonly capacity: Resource;
+  /** The node's partition. Absent means the unlabelled one. */
+  readonly label?: string;
+}
+
+export interface NodeHealth {
+  readonly healthy: boolean;
+  readonly report: string;
+}
+
+export type NodeState =
+  'NEW' | 'RUNNING' | 'UNHEALTHY' | 'DECOMMISSIONING' | 'DECOMMISSIONED' | 'LOST' | 'REBOOTED' | 'SHUTDOWN';

@@ -1,0 +1,97 @@
+import type { ApplicationState, MasterEndpoint, Outcome, Submission } from './application.ts';
+import type { Completion, Container, RunningContainer } from './container.ts';
+import type { Undelivered } from './effects.ts';
+import type { ApplicationId, AttemptId, ContainerId, NodeId } from './ids.ts';
+import type { NodeHealth, NodeInfo, NodeState } from './node.ts';
+import type { StartReply } from './node-manager-messages.ts';
+
+export interface Heartbeat {
+  type: 'STATUS_UPDATE';
+  nodeId: NodeId;
+  /** Counts the node's registrations, so that a heartbeat from before the last one is known for what it is. */
+  generation: number;
+  /** The id of the last response that the node saw. */
+  responseId: number;
+  /** False for a heartbeat sent early because there was news. */
+  periodic: boolean;
+  health: NodeHealth;
+  running: readonly RunningContainer[];
+  /** Every completion not yet acknowledged. */
+  completed: readonly Completion[];
+  /** The applications that have files on the node. */
+  applications: readonly ApplicationId[];
+}
+
+export type RMNodeEvent =
+  | { type: 'STARTED' }
+  | { type: 'RECONNECTED'; node: NodeInfo; generation: number }
+  | Heartbeat
+  | { type: 'CLEANUP_CONTAINER'; containerId: ContainerId }
+  | { type: 'CLEANUP_APP'; applicationId: ApplicationId }
+  | { type: 'FINISHED_CONTAINERS_PULLED_BY_AM'; containerIds: readonly ContainerId[] }
+  | { type: 'GRACEFUL_DECOMMISSION' }
+  | { type: 'RECOMMISSION' }
+  | { type: 'DECOMMISSION' }
+  | { type: 'EXPIRE' }
+  | { type: 'SHUTDOWN' };
+
+export interface NodeChange {
+  type: 'NODE_STATE_CHANGED';
+  node: NodeInfo;
+  generation: number;
+  state: NodeState;
+  healthReport: string;
+}
+
+export type NodeRegistryMessage = { type: 'REGISTER_NODE'; node: NodeInfo } | NodeChange | Undelivered<RMNodeEvent>;
+
+export type AttemptEvent =
+  | { type: 'START' }
+  | { type: 'ATTEMPT_ADDED' }
+  | { type: 'CONTAINER_ALLOCATED' }
+  | { type: 'CONTAINER_ACQUIRED'; container: Container }
+  | StartReply
+  | { type: 'REGISTERED'; endpoint: MasterEndpoint }
+  | { type: 'UNREGISTERED'; outcome: Outcome; trackingUrl?: string }
+  /** The AM's own container is over. */
+  | { type: 'CONTAINER_FINISHED'; completion: Completion }
+  | { type: 'EXPIRE' }
+  | { type: 'FAIL'; diagnostics: string }
+  | { type: 'KILL' }
+  | Undelivered;
+
+/** What is remembered of an attempt that has ended. */
+export interface AttemptRecord {
+  readonly id: AttemptId;
+  readonly state: 'FINISHED' | 'FAILED' | 'KILLED';
+  readonly diagnostics: string;
+  readonly masterContainer?: Container;
+  readonly endpoint?: MasterEndpoint;
+}
+
+export type AppEvent =
+  | { type: 'START' }
+  | { type: 'APP_ACCEPTED'; queue: string; priority: number }
+  | { type: 'APP_REJECTED'; diagnostics: string }
+  | { type: 'APP_RUNNING_ON_NODE'; nodeId: NodeId }
+  | { type: 'ATTEMPT_REGISTERED' }
+  | { type: 'ATTEMPT_UNREGISTERED'; outcome: Outcome }
+  | { type: 'ATTEMPT_FINISHED'; attempt: AttemptRecord }
+  /** `counts` is false when the cluster, not the ApplicationMaster, was at fault. */
+  | { type: 'ATTEMPT_FAILED'; attempt: AttemptRecord; counts: boolean }
+  | { type: 'ATTEMPT_KILLED'; attempt: AttemptRecord }
+  | { type: 'KILL'; diagnostics: string }
+  | Undelivered;
+
+/** What is remembered of an application that has ended. */
+export interface AppRecord extends Outcome {
+  readonly id: ApplicationId;
+  readonly state: Extract<ApplicationState, 'FINISHED' | 'FAILED' | 'KILLED'>;
+  readonly queue: string;
+  readonly priority: number;
+  readonly attempts: readonly AttemptRecord[];
+}
+
+export type AppManagerMessage =
+  /** Submitting the same id again changes nothing, so a client may retry. */
+  { type: 'SUBMIT'; submission: Submission } | { type: 'APP_COMPLETED'; record: AppRecord } | Undelivered;

@@ -1,0 +1,92 @@
+import type { Submission } from './application.ts';
+import type { Ask, BlacklistChange } from './ask.ts';
+import type { Completion, Container, RunningContainer } from './container.ts';
+import type { ApplicationId, AttemptId, ContainerId, NodeId } from './ids.ts';
+import type { NodeInfo } from './node.ts';
+import type { Resource } from './resource.ts';
+
+/** What the scheduler needs of a submission. */
+export interface SchedulerSubmission
+  extends Pick<Submission, 'id' | 'name' | 'user' | 'groups' | 'queue' | 'priority' | 'label' | 'keepContainers'> {
+  /** Absent for an unmanaged ApplicationMaster. */
+  readonly master?: { readonly resource: Resource; readonly label?: string };
+}
+
+/** These four pass through the AM service, which hands them to the scheduler in their true order. */
+export type ApplicationLifeMessage =
+  /** Answered, to the app, with `APP_ACCEPTED` or `APP_REJECTED`. */
+  | { type: 'APP_ADDED'; application: SchedulerSubmission }
+  /** Answered, to the attempt, with `ATTEMPT_ADDED`. The scheduler then asks for the AM's container by itself. */
+  | { type: 'APP_ATTEMPT_ADDED'; attemptId: AttemptId }
+  | { type: 'APP_ATTEMPT_REMOVED'; attemptId: AttemptId }
+  /** Comes for a rejected application too. */
+  | { type: 'APP_REMOVED'; applicationId: ApplicationId };
+
+export type NodeLifeMessage =
+  /** `occupied` are containers that the node still holds from before it was last removed. */
+  | { type: 'NODE_ADDED'; node: NodeInfo; occupied: readonly RunningContainer[] }
+  | { type: 'NODE_REMOVED'; nodeId: NodeId; diagnostics: string }
+  /** A draining node keeps its containers and gets no more. */
+  | { type: 'NODE_DRAINING'; nodeId: NodeId; draining: boolean }
+  /** Each start and each completion comes once. Only a `periodic` update counts as a missed opportunity. */
+  | {
+      type: 'NODE_UPDATE';
+      nodeId: NodeId;
+      launched: readonly RunningContainer[];
+      completed: readonly Completion[];
+      periodic: boolean;
+    };
+
+export interface AskChanges {
+  readonly asks: readonly Ask[];
+  readonly releases: readonly ContainerId[];
+  readonly blacklist?: BlacklistChange;
+}
+
+/** What the rest of the ResourceManager says to the scheduler. */
+export type SchedulingMessage =
+  | ApplicationLifeMessage
+  | NodeLifeMessage
+  /** Answered, to the attempt, with `CONTAINER_ACQUIRED` if the AM's container is still there. */
+  | { type: 'ACQUIRE_AM_CONTAINER'; attemptId: AttemptId }
+  | { type: 'DESCRIBE_ATTEMPT'; attemptId: AttemptId }
+  /** Applies the changes, then hands over the grants made before this call. New grants wait for the next. */
+  | ({ type: 'ALLOCATE'; attemptId: AttemptId } & AskChanges)
+  /** Takes a container at once, as preemption does when its warning has run out. */
+  | { type: 'PREEMPT_CONTAINER'; containerId: ContainerId };
+
+/** How ask sizes are rounded, and the largest that the application's queue allows. */
+export interface AllocationBounds {
+  readonly minimum: Resource;
+  readonly maximum: Resource;
+}
+
+export interface AttemptTerms {
+  readonly queue: string;
+  readonly bounds: AllocationBounds;
+  /** Containers still running from earlier attempts. */
+  readonly inherited: readonly Container[];
+}
+
+export interface Allocation {
+  readonly granted: readonly Container[];
+  readonly headroom: Resource;
+  readonly clusterNodes: number;
+  readonly applicationPriority: number;
+  /** Containers that will be preempted unless the application gives them up. */
+  readonly preempting: readonly ContainerId[];
+}
+
+/** What the scheduler says to the AM service. */
+export type SchedulerNews =
+  | { type: 'ATTEMPT_DESCRIBED'; attemptId: AttemptId; terms: AttemptTerms }
+  | { type: 'ALLOCATION'; attemptId: AttemptId; allocation: Allocation }
+  /** The call had an invalid ask, and none of it took effect. */
+  | { type: 'ALLOCATION_REFUSED'; attemptId: AttemptId; diagnostics: string }
+  /** Grants or preemption warnings wait to be collected. Sent once between two `ALLOCATE`s. */
+  | { type: 'ALLOCATION_READY'; attemptId: AttemptId }
+  /**
+   * A container that an ApplicationMaster has seen is over. `reportedBy` is set if its node said so; that node
+   * repeats itself until the AM service acknowledges. The scheduler acknowledges every other reported completion.
+   */
+  | { type: 'CONTAINER_FINISHED'; applicationId: ApplicationId; completion: Completion; reportedBy?: NodeId };
