@@ -43,6 +43,8 @@ export interface PreemptionConfig {
 /** All that the CapacityScheduler is told, as plain JSON with every default filled in. */
 export interface SchedulerConfig {
   readonly root: QueueConfig;
+  /** Paths outside the tree whose `state` is STOPPED. This lets one refresh both stop and remove a queue. */
+  readonly stoppedRemovals: readonly string[];
   /** False lets siblings mix percentages, weights and absolute resources. */
   readonly legacyQueueMode: boolean;
   readonly calculator: Calculator;
@@ -181,6 +183,7 @@ export function schedulerConfig({ queues, root, preemption, ...settings }: Sched
   const { maximumAllocation = DEFAULT_MAXIMUM_ALLOCATION } = settings;
   return {
     root: queueOf({ maximumAllocation, ...root, name: 'root', queues: queues ?? [{ name: 'default', capacity: 100 }] }),
+    stoppedRemovals: [],
     legacyQueueMode: true,
     calculator: 'default',
     resourceTypes: [],
