@@ -1,0 +1,55 @@
+import type { Read } from './proto.ts';
+import type { RpcErrorCode } from './schema/ipc.ts';
+
+const YARN = 'org.apache.hadoop.yarn.exceptions.';
+
+/** The package of each exception that we raise. Clients act on the class, so the names are part of the protocol. */
+const PACKAGES = {
+  AccessControlException: 'org.apache.hadoop.security.',
+  ApplicationAttemptNotFoundException: YARN,
+  ApplicationMasterNotRegisteredException: YARN,
+  ApplicationNotFoundException: YARN,
+  ContainerNotFoundException: YARN,
+  InvalidApplicationMasterRequestException: YARN,
+  InvalidContainerReleaseException: YARN,
+  InvalidResourceRequestException: YARN,
+  InvalidToken: 'org.apache.hadoop.security.token.SecretManager$',
+  RpcNoSuchMethodException: 'org.apache.hadoop.ipc.',
+  RpcNoSuchProtocolException: 'org.apache.hadoop.ipc.',
+  RpcServerException: 'org.apache.hadoop.ipc.',
+  SaslException: 'javax.security.sasl.',
+  VersionMismatch: 'org.apache.hadoop.ipc.RPC$',
+  YarnException: YARN,
+} as const;
+
+export type ErrorCode = Read<typeof RpcErrorCode>;
+
+/** A Java exception, on its way to a Hadoop peer or from one. */
+export class HadoopException extends Error {
+  override readonly name = 'HadoopException';
+  readonly className: string;
+  readonly code: ErrorCode;
+
+  constructor(className: string, message: string, code: ErrorCode = 'ERROR_APPLICATION') {
+    super(message);
+    this.className = className;
+    this.code = code;
+  }
+
+  /** Whether it ends the connection, and not just the call. */
+  get fatal(): boolean {
+    return this.code.startsWith('FATAL');
+  }
+}
+
+export const exception = (name: keyof typeof PACKAGES, message: string, code?: ErrorCode): HadoopException =>
+  new HadoopException(PACKAGES[name] + name, message, code);
+
+/** For the parts of a request that the schema lets a caller leave out, and the method cannot do without. */
+export function present<Value>(value: Value | undefined, what: string): Value {
+  if (value === undefined) throw exception('YarnException', `The request has no ${what}.`);
+  return value;
+}
+
+export const unsupported = (feature: string): HadoopException =>
+  exception('YarnException', `yarnlet does not support ${feature}.`);

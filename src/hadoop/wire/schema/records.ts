@@ -1,0 +1,108 @@
+// The records that YARN's protocols share. Only numbers and types travel, so the names are ours.
+import { bool, bytes, enumeration, int32, int64, type Kind, message, string } from '../proto.ts';
+
+const entry = <Value extends Kind<unknown>>(value: Value) =>
+  message(`${value.name}Entry`, { key: [1, string], value: [2, value] });
+
+export const BytesEntry = entry(bytes);
+
+export const Token = message('Token', {
+  identifier: [1, bytes, 'required'],
+  password: [2, bytes, 'required'],
+  kind: [3, string, 'required'],
+  service: [4, string, 'required'],
+});
+
+export const ApplicationId = message('ApplicationId', { sequence: [1, int32], clusterTimestamp: [2, int64] });
+export const AttemptId = message('AttemptId', { application: [1, ApplicationId], attempt: [2, int32] });
+export const ContainerId = message('ContainerId', { attempt: [2, AttemptId], sequence: [3, int64] });
+export const NodeId = message('NodeId', { host: [1, string], port: [2, int32] });
+export const Priority = message('Priority', { priority: [1, int32] });
+
+export const Resource = message('Resource', {
+  memory: [1, int64],
+  vcores: [2, int32],
+  amounts: [3, message('Amount', { name: [1, string, 'required'], value: [2, int64], units: [3, string] }), 'repeated'],
+});
+
+export const ResourceType = message('ResourceType', {
+  name: [1, string, 'required'],
+  units: [2, string],
+  type: [3, enumeration('ResourceTypeKind', { COUNTABLE: 0 })],
+});
+
+export const FinalStatus = enumeration('FinalStatus', { UNDEFINED: 0, SUCCEEDED: 1, FAILED: 2, KILLED: 3, ENDED: 4 });
+export const ContainerState = enumeration('ContainerState', { NEW: 1, RUNNING: 2, COMPLETE: 3 });
+export const ExecutionType = enumeration('ExecutionType', { GUARANTEED: 1, OPPORTUNISTIC: 2 });
+export const TimeoutType = enumeration('TimeoutType', { LIFETIME: 1 });
+
+export const ResourceRequest = message('ResourceRequest', {
+  priority: [1, Priority],
+  location: [2, string],
+  resource: [3, Resource],
+  count: [4, int32],
+  relaxLocality: [5, bool],
+  label: [6, string],
+  allocationRequestId: [8, int64],
+});
+
+export const Container = message('Container', {
+  id: [1, ContainerId],
+  nodeId: [2, NodeId],
+  httpAddress: [3, string],
+  resource: [4, Resource],
+  priority: [5, Priority],
+  token: [6, Token],
+  allocationRequestId: [8, int64],
+});
+
+export const ContainerStatus = message('ContainerStatus', {
+  id: [1, ContainerId],
+  state: [2, ContainerState],
+  diagnostics: [3, string],
+  exitStatus: [4, int32],
+  resource: [5, Resource],
+});
+
+export const Url = message('Url', {
+  scheme: [1, string],
+  host: [2, string],
+  port: [3, int32],
+  path: [4, string],
+  userInfo: [5, string],
+});
+
+export const LocalResource = message('LocalResource', {
+  url: [1, Url],
+  size: [2, int64],
+  timestamp: [3, int64],
+  type: [4, enumeration('LocalResourceType', { ARCHIVE: 1, FILE: 2, PATTERN: 3 })],
+  visibility: [5, enumeration('Visibility', { PUBLIC: 1, PRIVATE: 2, APPLICATION: 3 })],
+  pattern: [6, string],
+});
+
+export const LaunchContext = message('LaunchContext', {
+  resources: [1, entry(LocalResource), 'repeated'],
+  credentials: [2, bytes],
+  serviceData: [3, BytesEntry, 'repeated'],
+  environment: [4, entry(string), 'repeated'],
+  commands: [5, string, 'repeated'],
+});
+
+export const SubmissionContext = message('SubmissionContext', {
+  id: [1, ApplicationId],
+  name: [2, string],
+  queue: [3, string],
+  priority: [4, Priority],
+  launch: [5, LaunchContext],
+  unmanaged: [7, bool],
+  maxAttempts: [8, int32],
+  resource: [9, Resource],
+  type: [10, string],
+  keepContainers: [11, bool],
+  tags: [12, string, 'repeated'],
+  reservation: [15, bytes],
+  label: [16, string],
+  masterRequests: [17, ResourceRequest, 'repeated'],
+  timeouts: [18, message('Timeout', { type: [1, TimeoutType], seconds: [2, int64] }), 'repeated'],
+});

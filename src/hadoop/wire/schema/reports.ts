@@ -1,0 +1,173 @@
+// What a ResourceManager says about its applications, containers, nodes and queues.
+import {
+  bool,
+  enumeration,
+  float,
+  int32,
+  int64,
+  type Kind,
+  message,
+  type ReadFields,
+  string,
+  type WrittenFields,
+} from '../proto.ts';
+import {
+  ApplicationId,
+  AttemptId,
+  ContainerId,
+  ContainerState,
+  FinalStatus,
+  NodeId,
+  Priority,
+  Resource,
+  Token,
+} from './records.ts';
+
+export const ApplicationState = enumeration('ApplicationState', {
+  NEW: 1,
+  NEW_SAVING: 2,
+  SUBMITTED: 3,
+  ACCEPTED: 4,
+  RUNNING: 5,
+  FINISHED: 6,
+  FAILED: 7,
+  KILLED: 8,
+});
+
+export const AttemptState = enumeration('AttemptState', {
+  NEW: 1,
+  SUBMITTED: 2,
+  SCHEDULED: 3,
+  ALLOCATED_SAVING: 4,
+  ALLOCATED: 5,
+  LAUNCHED: 6,
+  FAILED: 7,
+  RUNNING: 8,
+  FINISHING: 9,
+  FINISHED: 10,
+  KILLED: 11,
+});
+
+export const NodeState = enumeration('NodeState', {
+  NEW: 1,
+  RUNNING: 2,
+  UNHEALTHY: 3,
+  DECOMMISSIONED: 4,
+  LOST: 5,
+  REBOOTED: 6,
+  DECOMMISSIONING: 7,
+  SHUTDOWN: 8,
+});
+
+const Usage = message('Usage', {
+  usedContainers: [1, int32],
+  reservedContainers: [2, int32],
+  used: [3, Resource],
+  reserved: [4, Resource],
+  needed: [5, Resource],
+});
+
+export const ApplicationReport = message('ApplicationReport', {
+  id: [1, ApplicationId],
+  user: [2, string],
+  queue: [3, string],
+  name: [4, string],
+  host: [5, string],
+  rpcPort: [6, int32],
+  state: [8, ApplicationState],
+  trackingUrl: [9, string],
+  diagnostics: [10, string],
+  startTime: [11, int64],
+  finishTime: [12, int64],
+  finalStatus: [13, FinalStatus],
+  usage: [14, Usage],
+  originalTrackingUrl: [15, string],
+  currentAttempt: [16, AttemptId],
+  progress: [17, float],
+  type: [18, string],
+  masterToken: [19, Token],
+  tags: [20, string, 'repeated'],
+  logAggregation: [21, enumeration('LogAggregationStatus', { DISABLED: 1 })],
+  unmanaged: [22, bool],
+  priority: [23, Priority],
+  label: [24, string],
+  masterLabel: [25, string],
+  launchTime: [27, int64],
+  submitTime: [28, int64],
+});
+
+export const AttemptReport = message('AttemptReport', {
+  id: [1, AttemptId],
+  host: [2, string],
+  rpcPort: [3, int32],
+  trackingUrl: [4, string],
+  diagnostics: [5, string],
+  state: [6, AttemptState],
+  masterContainer: [7, ContainerId],
+  originalTrackingUrl: [8, string],
+  startTime: [9, int64],
+  finishTime: [10, int64],
+});
+
+export const ContainerReport = message('ContainerReport', {
+  id: [1, ContainerId],
+  resource: [2, Resource],
+  nodeId: [3, NodeId],
+  priority: [4, Priority],
+  startTime: [5, int64],
+  finishTime: [6, int64],
+  diagnostics: [7, string],
+  logUrl: [8, string],
+  exitStatus: [9, int32],
+  state: [10, ContainerState],
+  httpAddress: [11, string],
+});
+
+export const NodeReport = message('NodeReport', {
+  nodeId: [1, NodeId],
+  httpAddress: [2, string],
+  rack: [3, string],
+  used: [4, Resource],
+  capacity: [5, Resource],
+  containers: [6, int32],
+  state: [7, NodeState],
+  healthReport: [8, string],
+  healthReportTime: [9, int64],
+  labels: [10, string, 'repeated'],
+  updateType: [14, enumeration('NodeUpdateType', { USABLE: 0, UNUSABLE: 1, DECOMMISSIONING: 2 })],
+});
+
+export const ClusterMetrics = message('ClusterMetrics', {
+  nodes: [1, int32],
+  decommissioned: [2, int32],
+  active: [3, int32],
+  lost: [4, int32],
+  unhealthy: [5, int32],
+  rebooted: [6, int32],
+  decommissioning: [7, int32],
+  shutDown: [8, int32],
+});
+
+/** Capacities are fractions of 1. */
+const queueFields = {
+  name: [1, string],
+  capacity: [2, float],
+  maximumCapacity: [3, float],
+  currentCapacity: [4, float],
+  state: [5, enumeration('QueueState', { STOPPED: 1, RUNNING: 2, DRAINING: 3 })],
+  applications: [7, ApplicationReport, 'repeated'],
+  labels: [8, string, 'repeated'],
+  defaultLabel: [9, string],
+  preemptionDisabled: [11, bool],
+  weight: [14, float],
+  path: [15, string],
+  maxParallelApps: [16, int32],
+  schedulerType: [17, string],
+} as const;
+
+export type WrittenQueue = WrittenFields<typeof queueFields> & { readonly children?: readonly WrittenQueue[] };
+export type ReadQueue = ReadFields<typeof queueFields> & { readonly children: readonly ReadQueue[] };
+
+/** It holds itself, which no type can be inferred from. */
+export const QueueInfo: Kind<WrittenQueue, ReadQueue> = { name: 'QueueInfo' };
+message(QueueInfo.name, { ...queueFields, children: [6, QueueInfo, 'repeated'] });

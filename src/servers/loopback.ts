@@ -1,0 +1,26 @@
+import { once } from 'node:events';
+import type { AddressInfo, Server, Socket } from 'node:net';
+
+/** The one address that we listen on, and the one loopback address that every system has. */
+export const LOOPBACK = '127.0.0.1';
+
+export interface Listening {
+  readonly port: number;
+  /** Stops listening, and ends every connection. */
+  close(): Promise<void>;
+}
+
+/** Listens on a port that the system picks. */
+export async function listenOnLoopback(server: Server): Promise<Listening> {
+  const sockets = new Set<Socket>();
+  server.on('connection', (socket) => sockets.add(socket.once('close', () => sockets.delete(socket))));
+  await once(server.listen(0, LOOPBACK), 'listening');
+  return {
+    port: (server.address() as AddressInfo).port,
+    close: () =>
+      new Promise((closed) => {
+        server.close(() => closed());
+        for (const socket of sockets) socket.destroy();
+      }),
+  };
+}

@@ -1,0 +1,190 @@
+import type { Socket } from 'node:net';
+import { Challenge, TOKEN_AUTH } from '../../hadoop/wire/digest-md5.ts';
+import { exception, HadoopException } from '../../hadoop/wire/exceptions.ts';
+import {
+  CallId,
+  ConnectionClosed,
+  type Frame,
+  FrameReader,
+  frame,
+  IPC_VERSION,
+  PREAMBLE_BYTES,
+  PROTOCOL_VERSION,
+  readPreamble,
+} from '../../hadoop/wire/frames.ts';
+import type { Protocol, Read, Written } from '../../hadoop/wire/proto.ts';
+import {
+  ConnectionContext,
+  MethodHeader,
+  RpcRequestHeader,
+  RpcResponseHeader,
+  RpcSasl,
+} from '../../hadoop/wire/schema/ipc.ts';
+import { InputError, messageOf } from '../../records/errors.ts';
+
+export interface RpcLimits {
+  /** For a frame before the caller is known. */
+  readonly handshakeBytes: number;
+  readonly frameBytes: number;
+  /** From connecting to having proved a token. */
+  readonly handshakeMs: number;
+  /** With nothing read or written. */
+  readonly idleMs: number;
+  /** For each port. */
+  readonly connections: number;
+}
+
+/** Which tokens open a port, and who each one stands for. */
+export interface Gate<Caller> {
+  /** What a caller without a token is told. */
+  readonly advice: string;
+  passwordOf(identifier: Uint8Array): Uint8Array;
+  callerOf(identifier: Uint8Array): Caller;
+}
+
+type Handler<Request, Response, Caller> = (request: Request, caller: Caller) => Response | Promise<Response>;
+
+export type Handlers<Of extends Protocol, Caller> = {
+  readonly [Name in keyof Of['methods']]?: Handler<
+    Read<Of['methods'][Name]['request']>,
+    Written<Of['methods'][Name]['response']>,
+    Caller
+  >;
+};
+
+export interface Service<Of extends Protocol, Caller> {
+  readonly protocol: Of;
+  readonly gate: Gate<Caller>;
+  readonly handlers: Handlers<Of, Caller>;
+}
+
+const outOfOrder = (why: string) => exception('RpcServerException', why, 'FATAL_INVALID_RPC_HEADER');
+
+/** What the caller is told of a failure. Anything that we did not mean to throw is named as our fault. */
+export function asException(failure: unknown): HadoopException {
+  if (failure instanceof HadoopException) return failure;
+  if (failure instanceof InputError) return exception('YarnException', failure.message);
+  return exception('RpcServerException', `yarnlet failed: ${messageOf(failure)}`, 'ERROR_RPC_SERVER');
+}
+
+/** The server's side of one connection: the handshake, then one call at a time. */
+export class Connection<Of extends Protocol, Caller> {
+  readonly #socket: Socket;
+  readonly #frames: FrameReader;
+  readonly #service: Service<Of, Caller>;
+  readonly #limits: RpcLimits;
+  /** Of the frame being answered. */
+  #callId: number = CallId.NONE;
+
+  constructor(socket: Socket, service: Service<Of, Caller>, limits: RpcLimits) {
+    this.#socket = socket;
+    this.#frames = new FrameReader(socket);
+    this.#service = service;
+    this.#limits = limits;
+  }
+
+  /** Resolves when the connection is of no more use, however that came about. */
+  async serve(onAdmitted: () => void): Promise<void> {
+    try {
+      const caller = await this.#handshake();
+      onAdmitted();
+      for (;;) await this.#serveCall(caller);
+    } catch (failure) {
+      if (failure instanceof ConnectionClosed) return;
+      await this.#refuse(asException(failure));
+      // Closing with bytes unread resets the connection, which could discard the refusal before the peer has read it.
+      this.#socket.end();
+      await this.#frames.bytes(this.#limits.handshakeBytes).catch(() => {});
+    }
+  }
+
+  async #handshake(): Promise<Caller> {
+    const { gate } = this.#service;
+    const { sasl } = readPreamble(await this.#frames.bytes(PREAMBLE_BYTES));
+    if (!sasl)
+      throw exception('AccessControlException', `This port needs a token. ${gate.advice}`, 'FATAL_UNAUTHORIZED');
+
+    await this.#saslStep('NEGOTIATE');
+    const challenge = new Challenge();
+    await this.#reply(RpcSasl.encode({ state: 'NEGOTIATE', auths: [{ ...TOKEN_AUTH, challenge: challenge.bytes }] }));
+    const { token: response } = await this.#saslStep('INITIATE');
+    const proven = response && challenge.verify(response, gate.passwordOf);
+    if (!proven) {
+      throw exception('InvalidToken', `This token was not issued for this port. ${gate.advice}`, 'FATAL_UNAUTHORIZED');
+    }
+    await this.#reply(RpcSasl.encode({ state: 'SUCCESS', token: proven.proof }));
+
+    (await this.#expect(CallId.CONTEXT, 'the connection context')).next(ConnectionContext);
+    return gate.callerOf(proven.identifier);
+  }
+
+  async #saslStep(state: 'NEGOTIATE' | 'INITIATE'): Promise<Read<typeof RpcSasl>> {
+    const step = (await this.#expect(CallId.SASL, `SASL ${state}`)).next(RpcSasl);
+    if (step.state !== state) throw outOfOrder(`Expected SASL ${state}, and got ${step.state}.`);
+    return step;
+  }
+
+  async #expect(callId: number, what: string): Promise<Frame> {
+    const received = await this.#receive(this.#limits.handshakeBytes);
+    if (this.#callId !== callId) throw outOfOrder(`Expected ${what}, and got call ${this.#callId}.`);
+    return received;
+  }
+
+  async #receive(limitBytes: number): Promise<Frame> {
+    this.#callId = CallId.NONE;
+    const received = await this.#frames.frame(limitBytes);
+    const { callId, kind, operation } = received.next(RpcRequestHeader);
+    this.#callId = callId;
+    if (kind !== 'PROTOCOL_BUFFER' || operation !== 'FINAL_PACKET') {
+      throw outOfOrder('Only whole protobuf calls are served.');
+    }
+    return received;
+  }
+
+  async #serveCall(caller: Caller): Promise<void> {
+    const call = await this.#receive(this.#limits.frameBytes);
+    if (this.#callId === CallId.PING) return;
+    if (this.#callId < 0) throw outOfOrder(`Expected a call, and got frame ${this.#callId}.`);
+    try {
+      await this.#reply(await this.#dispatch(call, caller));
+    } catch (failure) {
+      const refusal = asException(failure);
+      if (refusal.fatal) throw refusal;
+      await this.#refuse(refusal);
+    }
+  }
+
+  async #dispatch(call: Frame, caller: Caller): Promise<Uint8Array> {
+    const { protocol, handlers } = this.#service;
+    const { method, protocol: called, protocolVersion } = call.next(MethodHeader);
+    if (called !== protocol.name) {
+      const why = `This port serves ${protocol.name}, not ${called}.`;
+      throw exception('RpcNoSuchProtocolException', why, 'ERROR_NO_SUCH_PROTOCOL');
+    }
+    if (protocolVersion !== PROTOCOL_VERSION) {
+      const why = `The server has version ${PROTOCOL_VERSION} of ${called}, and the client ${protocolVersion}.`;
+      throw exception('VersionMismatch', why, 'ERROR_RPC_VERSION_MISMATCH');
+    }
+    const codecs = Object.hasOwn(handlers, method) ? protocol.methods[method] : undefined;
+    if (!codecs) {
+      throw exception('RpcNoSuchMethodException', `yarnlet does not support ${method}.`, 'ERROR_NO_SUCH_METHOD');
+    }
+    const handle = handlers[method] as Handler<unknown, never, Caller>;
+    return codecs.response.encode(await handle(call.next(codecs.request), caller));
+  }
+
+  #reply(response: Uint8Array): Promise<unknown> {
+    return this.#write({ status: 'SUCCESS' }, response);
+  }
+
+  #refuse({ fatal, className, message, code }: HadoopException): Promise<unknown> {
+    const status = fatal ? 'FATAL' : 'ERROR';
+    return this.#write({ status, exceptionClass: className, errorMessage: message, errorCode: code });
+  }
+
+  /** Waits for the kernel to take the bytes, so that a caller who does not read holds up nobody but itself. */
+  #write(outcome: Omit<Written<typeof RpcResponseHeader>, 'callId'>, ...body: Uint8Array[]): Promise<unknown> {
+    const header = RpcResponseHeader.encode({ callId: this.#callId >>> 0, serverVersion: IPC_VERSION, ...outcome });
+    return new Promise((written) => this.#socket.write(frame(header, ...body), written));
+  }
+}

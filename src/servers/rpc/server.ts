@@ -1,0 +1,48 @@
+import { createServer, type Socket } from 'node:net';
+import type { Protocol } from '../../hadoop/wire/proto.ts';
+import { type Listening, listenOnLoopback } from '../loopback.ts';
+import { Connection, type RpcLimits, type Service } from './connection.ts';
+
+export const RPC_LIMITS: RpcLimits = {
+  handshakeBytes: 8 * 2 ** 10,
+  frameBytes: 8 * 2 ** 20,
+  handshakeMs: 60_000,
+  idleMs: 300_000,
+  connections: 2048,
+};
+
+/** Serves one Hadoop protocol on a free loopback port, to callers with a token. */
+export function serveRpc<Of extends Protocol, Caller>(
+  service: Service<Of, Caller>,
+  limits = RPC_LIMITS,
+): Promise<Listening> {
+  const admitted = new Set<Socket>();
+  /** Those that have yet to prove a token, oldest first. */
+  const strangers = new Set<Socket>();
+
+  async function accept(socket: Socket): Promise<void> {
+    const drop = (): void => void socket.destroy();
+    const deadline = setTimeout(drop, limits.handshakeMs);
+    // An error also ends the connection's next read, which is where it is handled.
+    socket.on('error', drop).setTimeout(limits.idleMs, drop);
+    strangers.add(socket);
+    if (admitted.size + strangers.size > limits.connections) dropOldestStranger();
+    await new Connection(socket, service, limits).serve(() => {
+      clearTimeout(deadline);
+      strangers.delete(socket);
+      admitted.add(socket);
+    });
+    clearTimeout(deadline);
+    strangers.delete(socket);
+    admitted.delete(socket);
+    drop();
+  }
+
+  /** So that callers without a token cannot crowd out those with one. */
+  function dropOldestStranger(): void {
+    const [oldest] = strangers;
+    if (oldest) strangers.delete(oldest.destroy());
+  }
+
+  return listenOnLoopback(createServer({ noDelay: true }, accept));
+}
