@@ -29,6 +29,7 @@ export const rm = {
   apps: 'rm/apps' as Address<AppManagerMessage>,
   app: (id: ApplicationId): Address<AppEvent> => `rm/apps/${id}`,
   attempt: (id: AttemptId): Address<AttemptEvent> => `rm/apps/${applicationOfAttempt(id)}/${id}`,
+  unmanagedMaster: (id: AttemptId): Address => `${rm.attempt(id)}/master`,
 };
 
 /** A NodeManager's actors. */

@@ -1,4 +1,5 @@
 import type { Container } from './container.ts';
+import type { AttemptId, ContainerId } from './ids.ts';
 import type { LocalResource } from './local-resource.ts';
 
 /** A program and its arguments, which reach the process byte for byte. */
@@ -13,7 +14,15 @@ export interface ShellCommand {
   readonly commands: readonly string[];
 }
 
-/** An ApplicationMaster that is an actor of the same system. Its input gains the `attemptId`. */
+/** What an ApplicationMaster actor is told of itself, beside the `input` of its command. */
+export interface MasterPlace {
+  readonly address: string;
+  readonly attemptId: AttemptId;
+  /** Set if it is managed. It then reports its exit with `masterExit`. */
+  readonly containerId?: ContainerId;
+}
+
+/** An ApplicationMaster that is an actor of the same system. Its input gains a `MasterPlace`. */
 export interface ActorCommand {
   readonly kind: 'actor';
   /** A kind that the system's wiring knows. */

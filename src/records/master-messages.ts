@@ -86,8 +86,8 @@ export type AmrmNews =
   | { type: 'CONTAINERS_COMPLETED'; completions: readonly Completion[] }
   | { type: 'PREEMPTION_WARNED'; containerIds: readonly ContainerId[] }
   | { type: 'NODES_UPDATED'; nodes: readonly NodeNews[] }
-  /** The request was dropped, by the client or by the ResourceManager, because it can never be met. */
+  /** These requests clash with others of the same priority and allocationRequestId, and were not added. */
   | { type: 'REQUESTS_REFUSED'; ids: readonly string[]; diagnostics: string }
   | { type: 'MASTER_UNREGISTERED' }
-  /** The attempt is over, and the client has stopped calling. */
+  /** The ResourceManager refused a call, so the client has stopped allocating. It can still unregister. */
   | { type: 'MASTER_DISMISSED'; diagnostics: string };

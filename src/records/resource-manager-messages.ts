@@ -24,7 +24,7 @@ export interface Heartbeat {
 
 export type RMNodeEvent =
   | { type: 'STARTED' }
-  | { type: 'RECONNECTED'; node: NodeInfo; generation: number }
+  | { type: 'RECONNECTED'; generation: number }
   | Heartbeat
   | { type: 'CLEANUP_CONTAINER'; containerId: ContainerId }
   | { type: 'CLEANUP_APP'; applicationId: ApplicationId }
@@ -38,12 +38,16 @@ export type RMNodeEvent =
 export interface NodeChange {
   type: 'NODE_STATE_CHANGED';
   node: NodeInfo;
-  generation: number;
   state: NodeState;
   healthReport: string;
 }
 
-export type NodeRegistryMessage = { type: 'REGISTER_NODE'; node: NodeInfo } | NodeChange | Undelivered<RMNodeEvent>;
+export type NodeRegistryMessage =
+  /** `occupied` are the containers that the node is still killing, after an order to resync. */
+  | { type: 'REGISTER_NODE'; node: NodeInfo; occupied: readonly RunningContainer[] }
+  | { type: 'UNREGISTER_NODE'; nodeId: NodeId }
+  | NodeChange
+  | Undelivered<RMNodeEvent>;
 
 export type AttemptEvent =
   | { type: 'START' }

@@ -1,0 +1,27 @@
+// What every ApplicationMaster that is an actor needs: its AMRM client, and a way to exit.
+import { parentAddress } from '../../records/addresses.ts';
+import { type Address, type Effect, send, spawn } from '../../records/effects.ts';
+import type { MasterPlace } from '../../records/launch.ts';
+import type { AmrmClientMessage } from '../../records/master-messages.ts';
+import type { LauncherMessage } from '../../records/node-manager-messages.ts';
+import type { AmrmClientInput } from './amrm-client.ts';
+
+export type ClientSettings = Pick<AmrmClientInput, 'intervalMs' | 'topology' | 'responseIdModulus'>;
+
+export const amrmOf = ({ address }: Pick<MasterPlace, 'address'>): Address<AmrmClientMessage> => `${address}/amrm`;
+
+/** The client registers at once, and sends its news to `master`. */
+export const spawnAmrmClient = (place: MasterPlace, settings: ClientSettings, master: string = place.address): Effect =>
+  spawn<AmrmClientInput>(amrmOf(place), 'amrm-client', {
+    ...settings,
+    address: amrmOf(place),
+    attemptId: place.attemptId,
+    master,
+  });
+
+/** Ends a managed master's container, as a process's exit would. An unmanaged master has none. */
+export function masterExit({ address, containerId }: MasterPlace, exitStatus: number, diagnostics = ''): Effect[] {
+  if (containerId === undefined) return [];
+  const exit: LauncherMessage = { type: 'PROCESS_EXITED', containerId, exitStatus, diagnostics };
+  return [send<LauncherMessage>(parentAddress(address) ?? '', exit)];
+}

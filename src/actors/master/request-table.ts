@@ -1,0 +1,132 @@
+import { ANY_HOST, type Ask, type ContainerRequest, DEFAULT_RACK } from '../../records/ask.ts';
+import type { Container } from '../../records/container.ts';
+
+/** The rack of each host. A host that is not listed is in the default rack. */
+export type Topology = Readonly<Record<string, string>>;
+
+export interface OpenRequest {
+  readonly request: ContainerRequest;
+  /** How many containers it still wants. */
+  remaining: number;
+}
+
+/** A row's name and all that it says apart from its count. */
+export type Row = Omit<Ask, 'count'>;
+
+interface Place {
+  count: number;
+  /** Oldest first. */
+  readonly requests: Set<OpenRequest>;
+}
+
+type GroupId = Pick<ContainerRequest, 'priority' | 'allocationRequestId'>;
+
+export const rowKey = ({ priority = 0, allocationRequestId = 0 }: GroupId, location: string): string =>
+  `${priority} ${allocationRequestId} ${location}`;
+
+const termsOf = ({ resource, relaxLocality = true, label }: ContainerRequest): string =>
+  JSON.stringify([
+    resource.memory,
+    resource.vcores,
+    Object.entries(resource.custom ?? {}).sort(),
+    relaxLocality,
+    label,
+  ]);
+
+/** The unsatisfied requests, and the counts per host, rack and `*` that follow from them. */
+export class RequestTable {
+  /** Oldest first. */
+  readonly requests = new Map<string, OpenRequest>();
+  readonly topology: Topology;
+  readonly #places = new Map<string, Place>();
+
+  constructor(topology: Topology) {
+    this.topology = topology;
+  }
+
+  rackOf(host: string): string {
+    return Object.hasOwn(this.topology, host) ? (this.topology[host] as string) : DEFAULT_RACK;
+  }
+
+  /** Every row that counts this request: its hosts, its racks, its hosts' racks and `*`. */
+  rowsOf(request: ContainerRequest): Row[] {
+    const { priority = 0, allocationRequestId = 0, resource, label, relaxLocality = true } = request;
+    const named = new Set([...(request.hosts ?? []), ...(request.racks ?? [])]);
+    const locations = new Set([...named, ...(request.hosts ?? []).map((host) => this.rackOf(host)), ANY_HOST]);
+    return [...locations].map((location) => ({
+      priority,
+      allocationRequestId,
+      location,
+      resource,
+      label,
+      relaxLocality: relaxLocality || named.has(location),
+    }));
+  }
+
+  /** The row as it stands now. */
+  ask(row: Row): Ask {
+    const place = this.#places.get(rowKey(row, row.location));
+    const [oldest] = place?.requests ?? [];
+    if (!place || !oldest) return { ...row, count: 0 };
+    const { resource, label, relaxLocality: relaxed = true } = oldest.request;
+    // Among strict requests, a rack is open if any one of them names it.
+    const isNamed = ({ request }: OpenRequest) =>
+      [request.hosts, request.racks].some((it) => it?.includes(row.location));
+    const relaxLocality = relaxed || (row.location !== ANY_HOST && [...place.requests].some(isNamed));
+    return { ...row, resource, label, relaxLocality, count: place.count };
+  }
+
+  /** Why the request cannot be added. The scheduler keeps one size, label and strictness per priority and id. */
+  clash(request: ContainerRequest): string | undefined {
+    const { id, count = 1, relaxLocality = true, hosts = [], racks = [] } = request;
+    if (this.requests.has(id)) return `A request named ${id} is open already.`;
+    if (!Number.isSafeInteger(count) || count < 1) return `Request ${id} must be for one container or more.`;
+    if (!relaxLocality && hosts.length + racks.length === 0)
+      return `Request ${id} is strict, and names no host or rack.`;
+    const [other] = this.#places.get(rowKey(request, ANY_HOST))?.requests ?? [];
+    if (!other || termsOf(other.request) === termsOf(request)) return undefined;
+    return (
+      `Request ${id} differs from ${other.request.id} in size, label or relaxLocality, ` +
+      'so it needs a priority or an allocationRequestId of its own.'
+    );
+  }
+
+  add(request: ContainerRequest, remaining = request.count ?? 1): void {
+    const open = { request, remaining };
+    this.requests.set(request.id, open);
+    for (const row of this.rowsOf(request)) {
+      const key = rowKey(row, row.location);
+      const place = this.#places.get(key) ?? { count: 0, requests: new Set() };
+      this.#places.set(key, place);
+      place.count += remaining;
+      place.requests.add(open);
+    }
+  }
+
+  /** Takes containers off a request, and so off its rows on every host and rack. */
+  retire(open: OpenRequest, containers: number): void {
+    open.remaining -= containers;
+    if (open.remaining === 0) this.requests.delete(open.request.id);
+    for (const row of this.rowsOf(open.request)) {
+      const key = rowKey(row, row.location);
+      const place = this.#places.get(key) as Place;
+      place.count -= containers;
+      if (open.remaining === 0) place.requests.delete(open);
+      if (place.count === 0) this.#places.delete(key);
+    }
+  }
+
+  /** The request that a grant satisfies: the oldest for its host, else for its rack, else for anywhere. */
+  match(container: Container): OpenRequest | undefined {
+    const rack = this.rackOf(container.host);
+    for (const location of [container.host, rack, ANY_HOST]) {
+      for (const open of this.#places.get(rowKey(container, location))?.requests ?? []) {
+        const { resource, relaxLocality = true, racks } = open.request;
+        // Sizes are rounded up, so a smaller grant was made for a request that has since been removed.
+        if (container.resource.memory < resource.memory) return undefined;
+        if (relaxLocality || location === container.host || racks?.includes(rack)) return open;
+      }
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,80 @@
+// The tracker's books: which entries exist, which may be evicted, and in what order.
+import type { LocalizedResourceContext } from '../../machines/localized-resource.ts';
+import type { RunningActor } from '../../machines/running-actor.ts';
+import { EMPTY_BAG } from '../../records/bag.ts';
+import type { ApplicationId } from '../../records/ids.ts';
+import type { ActorSnapshot } from '../../records/system-events.ts';
+
+export interface ResourceSnapshot extends ActorSnapshot {
+  readonly value: 'INIT' | 'DOWNLOADING' | 'LOCALIZED' | 'FAILED';
+  readonly context: LocalizedResourceContext;
+}
+
+export interface Entry {
+  readonly actor: RunningActor<ResourceSnapshot>;
+  /** Outdated, and to be dropped as soon as nobody holds it. */
+  retired: boolean;
+  /** The bytes that it adds to `cachedBytes`. */
+  counted: number;
+}
+
+export const contextOf = (entry: Entry): LocalizedResourceContext => entry.actor.snapshot.context;
+export const isHeld = (entry: Entry): boolean => contextOf(entry).holders !== EMPTY_BAG;
+
+export class CacheIndex {
+  readonly entries = new Map<string, Entry>();
+  /** The public and private entries that are on disk and that nobody holds, least recently used first, with ranks. */
+  readonly idle = new Map<Entry, number>();
+  readonly #byApplication = new Map<ApplicationId, Set<Entry>>();
+  #uses = 0;
+  /** The size of the public and all private caches, held files included. */
+  cachedBytes = 0;
+  /** The rank of the most recently used entry that has been evicted. */
+  newestEvicted = 0;
+
+  add(entry: Entry): void {
+    const { key, scope } = contextOf(entry).resource;
+    this.entries.set(key, entry);
+    if (scope.visibility !== 'APPLICATION') return;
+    const own = this.#byApplication.get(scope.applicationId) ?? new Set();
+    this.#byApplication.set(scope.applicationId, own.add(entry));
+  }
+
+  /** Brings the books up to date with an entry that has changed. One that has just become idle is the newest. */
+  update(entry: Entry): void {
+    const { resource, copy } = contextOf(entry);
+    if (!copy || resource.scope.visibility === 'APPLICATION') return;
+    this.cachedBytes += copy.size - entry.counted;
+    entry.counted = copy.size;
+    if (isHeld(entry)) this.idle.delete(entry);
+    else if (!this.idle.has(entry)) this.idle.set(entry, ++this.#uses);
+  }
+
+  remove(entry: Entry): void {
+    const { key, scope } = contextOf(entry).resource;
+    this.entries.delete(key);
+    this.idle.delete(entry);
+    this.cachedBytes -= entry.counted;
+    if (scope.visibility !== 'APPLICATION') return;
+    const own = this.#byApplication.get(scope.applicationId);
+    own?.delete(entry);
+    if (own?.size === 0) this.#byApplication.delete(scope.applicationId);
+  }
+
+  ofApplication(applicationId: ApplicationId): Entry[] {
+    return [...(this.#byApplication.get(applicationId) ?? [])].sort(byGeneration);
+  }
+
+  /** The entries that cannot be evicted, then the idle ones in eviction order. */
+  inOrder(): Entry[] {
+    const pinned = [...this.entries.values()].filter((entry) => !this.idle.has(entry));
+    return [...pinned.sort(byGeneration), ...this.idle.keys()];
+  }
+
+  /** Idle entries that were passed over for a more recently used victim. One LRU leaves none. */
+  passedOver(): Entry[] {
+    return [...this.idle].filter(([, rank]) => rank < this.newestEvicted).map(([entry]) => entry);
+  }
+}
+
+const byGeneration = (a: Entry, b: Entry): number => contextOf(a).generation - contextOf(b).generation;

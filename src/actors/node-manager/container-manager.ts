@@ -1,0 +1,152 @@
+import type { ApplicationInput } from '../../machines/application.ts';
+import type { ContainerInput } from '../../machines/container.ts';
+import type { Outbox } from '../../machines/outbox.ts';
+import { nm } from '../../records/addresses.ts';
+import { type Container, ExitStatus } from '../../records/container.ts';
+import { spawn } from '../../records/effects.ts';
+import { type ApplicationId, applicationOfContainer, type ContainerId } from '../../records/ids.ts';
+import type { NodeInfo } from '../../records/node.ts';
+import type { ContainerManagerMessage, KillOrder } from '../../records/node-manager-messages.ts';
+import { type Calculator, describeResource, fitsIn } from '../../records/resource.ts';
+import { ledger } from '../runtime/ledger.ts';
+import type { LauncherInput } from './launcher.ts';
+import type { LocalizerInput } from './localizer.ts';
+import type { StatusUpdaterInput } from './status-updater.ts';
+import type { TrackerInput } from './tracker.ts';
+
+/** An id forgotten past these limits can start again, but the ResourceManager then has it killed as a stray. */
+const ENDED_CONTAINERS_REMEMBERED = 1024;
+const ENDED_APPLICATIONS_REMEMBERED = 256;
+
+export interface NodeManagerInput extends StatusUpdaterInput {
+  readonly calculator: Calculator;
+  readonly cacheTargetBytes: number;
+  readonly maxDownloads: number;
+}
+
+export interface ContainerManagerState {
+  readonly node: NodeInfo;
+  readonly calculator: Calculator;
+  open: boolean;
+  readonly containers: Set<ContainerId>;
+  /** Those with an actor on the node, finishing ones included. */
+  readonly applications: Set<ApplicationId>;
+  /** Ids that may not start: they ran already, or were cleaned up first. */
+  readonly endedContainers: Set<ContainerId>;
+  readonly endedApplications: Set<ApplicationId>;
+}
+
+/** Ids grow with time, so the lowest half are the oldest. */
+function noteEnded(ended: Set<string>, id: string, limit: number): void {
+  if (ended.add(id).size <= 2 * limit) return;
+  for (const old of [...ended].sort().slice(0, -limit)) ended.delete(old);
+}
+
+function whyRefused(state: ContainerManagerState, { id, resource }: Container): string | undefined {
+  const { node } = state;
+  if (!state.open) return `${node.id} has shut down.`;
+  if (state.containers.has(id)) return `${id} is running on ${node.id} already.`;
+  if (state.endedContainers.has(id)) return `${id} has ended, and cannot start again.`;
+  if (state.endedApplications.has(applicationOfContainer(id))) return `The application of ${id} has ended.`;
+  if (fitsIn(resource, node.capacity, state.calculator)) return undefined;
+  return `${id} needs ${describeResource(resource)}, and ${node.id} has ${describeResource(node.capacity)} in all.`;
+}
+
+function kill(state: ContainerManagerState, id: ContainerId, order: KillOrder, out: Outbox): void {
+  if (state.containers.has(id)) out.send(nm.container(state.node.id, id), { type: 'KILL_CONTAINER', ...order });
+}
+
+function finishApplication(state: ContainerManagerState, id: ApplicationId, out: Outbox): void {
+  if (state.endedApplications.has(id)) return;
+  noteEnded(state.endedApplications, id, ENDED_APPLICATIONS_REMEMBERED);
+  if (state.applications.has(id)) out.send(nm.application(state.node.id, id), { type: 'FINISH_APPLICATION' });
+  // The application's own mark now stands for all its containers.
+  for (const ended of state.endedContainers)
+    if (applicationOfContainer(ended) === id) state.endedContainers.delete(ended);
+}
+
+function noteEndedContainer(state: ContainerManagerState, id: ContainerId): void {
+  if (state.endedApplications.has(applicationOfContainer(id))) return;
+  noteEnded(state.endedContainers, id, ENDED_CONTAINERS_REMEMBERED);
+}
+
+/** A NodeManager: the owner of its applications, its containers and its four services. */
+export const containerManager = ledger<NodeManagerInput, ContainerManagerState, ContainerManagerMessage>({
+  create({ node, calculator, cacheTargetBytes, maxDownloads, heartbeatIntervalMs, responseIdModulus }, out) {
+    const { id: nodeId, capacity } = node;
+    out.emit(spawn<TrackerInput>(nm.tracker(nodeId), 'tracker', { nodeId, targetBytes: cacheTargetBytes }));
+    out.emit(spawn<LocalizerInput>(nm.localizer(nodeId), 'localizer', { nodeId, maxDownloads }));
+    out.emit(spawn<LauncherInput>(nm.launcher(nodeId), 'launcher', { nodeId, capacity, calculator }));
+    const heartbeats: StatusUpdaterInput = { node, heartbeatIntervalMs, responseIdModulus };
+    out.emit(spawn(nm.statusUpdater(nodeId), 'status-updater', heartbeats));
+    return {
+      node,
+      calculator,
+      open: true,
+      containers: new Set(),
+      applications: new Set(),
+      endedContainers: new Set(),
+      endedApplications: new Set(),
+    };
+  },
+  on: {
+    START_CONTAINER(state, { container, user, spec, replyTo }, out) {
+      const { id: containerId, resource } = container;
+      const diagnostics = whyRefused(state, container);
+      if (diagnostics) return out.send(replyTo, { type: 'LAUNCH_FAILED', containerId, diagnostics });
+      const nodeId = state.node.id;
+      const applicationId = applicationOfContainer(containerId);
+      const application = nm.application(nodeId, applicationId);
+      if (!state.applications.has(applicationId)) {
+        state.applications.add(applicationId);
+        out.emit(spawn<ApplicationInput>(application, 'application', { nodeId, applicationId }));
+        out.send(application, { type: 'INIT_APPLICATION' });
+      }
+      state.containers.add(containerId);
+      out.emit(spawn<ContainerInput>(nm.container(nodeId, containerId), 'container', { container, user, spec }));
+      out.send(application, { type: 'INIT_CONTAINER', containerId });
+      out.send(nm.statusUpdater(nodeId), { type: 'CONTAINER_STARTED', container: { id: containerId, resource } });
+      out.send(replyTo, { type: 'LAUNCHED', containerId });
+    },
+    STOP_CONTAINER(state, { containerId }, out) {
+      const diagnostics = 'Stopped by its ApplicationMaster.';
+      kill(state, containerId, { exitStatus: ExitStatus.KILLED_BY_APPMASTER, diagnostics }, out);
+    },
+    CLEAN_UP(state, { containers, applications }, out) {
+      const diagnostics = 'Killed by the ResourceManager.';
+      for (const id of containers) {
+        kill(state, id, { exitStatus: ExitStatus.KILLED_BY_RESOURCEMANAGER, diagnostics }, out);
+        noteEndedContainer(state, id);
+      }
+      for (const id of applications) finishApplication(state, id, out);
+    },
+    KILL_ALL(state, { diagnostics, shutdown }, out) {
+      for (const id of [...state.containers].sort())
+        kill(state, id, { exitStatus: ExitStatus.ABORTED, diagnostics }, out);
+      if (!shutdown) return;
+      state.open = false;
+      for (const id of [...state.applications].sort()) finishApplication(state, id, out);
+    },
+    CONTAINER_DONE(state, { completion }, out) {
+      const { id: containerId } = completion;
+      state.containers.delete(containerId);
+      noteEndedContainer(state, containerId);
+      const application = nm.application(state.node.id, applicationOfContainer(containerId));
+      out.send(application, { type: 'APPLICATION_CONTAINER_FINISHED', containerId });
+      out.send(nm.statusUpdater(state.node.id), { type: 'CONTAINER_COMPLETED', completion });
+    },
+    APPLICATION_FINISHED({ applications }, { applicationId }) {
+      applications.delete(applicationId);
+    },
+    UNDELIVERED(_, { message }, out) {
+      // These may cross with their receiver's end. Anything else that comes late is a fault.
+      if (!['KILL_CONTAINER', 'INIT_CONTAINER', 'APPLICATION_INITED'].includes(message.type)) out.invalid();
+    },
+  },
+  summarize: ({ node, open, containers, applications }) => ({
+    node,
+    open,
+    containers: [...containers],
+    applications: [...applications],
+  }),
+});

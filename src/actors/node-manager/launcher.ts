@@ -1,0 +1,104 @@
+import type { Outbox } from '../../machines/outbox.ts';
+import { nm } from '../../records/addresses.ts';
+import { ExitStatus } from '../../records/container.ts';
+import { cancel, open, spawn, stop } from '../../records/effects.ts';
+import { attemptOfContainer, type ContainerId, type NodeId } from '../../records/ids.ts';
+import type { Launch, MasterPlace } from '../../records/launch.ts';
+import type { ContainerEvent, LauncherMessage } from '../../records/node-manager-messages.ts';
+import { type Calculator, fitsIn, minus, plus, type Resource } from '../../records/resource.ts';
+import { OrderedMap } from '../runtime/canonical.ts';
+import { ledger } from '../runtime/ledger.ts';
+
+export interface LauncherInput {
+  readonly nodeId: NodeId;
+  readonly capacity: Resource;
+  /** The scheduler's, so that what it placed side by side may run side by side. */
+  readonly calculator: Calculator;
+}
+
+interface Running {
+  readonly resource: Resource;
+  readonly isActor: boolean;
+  killed: boolean;
+}
+
+export interface LauncherState extends LauncherInput {
+  readonly queued: OrderedMap<ContainerId, Launch>;
+  readonly running: Map<ContainerId, Running>;
+  free: Resource;
+}
+
+const actorAddress = ({ nodeId }: LauncherState, id: ContainerId): string => `${nm.launcher(nodeId)}/${id}`;
+
+function tellContainer({ nodeId }: LauncherState, id: ContainerId, event: ContainerEvent, out: Outbox): void {
+  out.send(nm.container(nodeId, id), event);
+}
+
+function launchWhatFits(state: LauncherState, out: Outbox): void {
+  for (const [id, launch] of state.queued) {
+    const { resource } = launch.container;
+    // Nothing overtakes, or small containers could keep a large one waiting for ever.
+    if (!fitsIn(resource, state.free, state.calculator)) return;
+    const { command } = launch.spec;
+    state.queued.delete(id);
+    state.running.set(id, { resource, isActor: command.kind === 'actor', killed: false });
+    state.free = minus(state.free, resource);
+    if (command.kind === 'actor') {
+      const place: MasterPlace = {
+        address: actorAddress(state, id),
+        attemptId: attemptOfContainer(id),
+        containerId: id,
+      };
+      out.emit(spawn(place.address, command.actor, { ...command.input, ...place }));
+      tellContainer(state, id, { type: 'CONTAINER_LAUNCHED' }, out);
+    } else out.emit(open(id, { port: 'process', launch: { ...launch, spec: { ...launch.spec, command } } }));
+  }
+}
+
+function end(state: LauncherState, id: ContainerId, running: Running, event: ContainerEvent, out: Outbox): void {
+  if (running.isActor) out.emit(stop(actorAddress(state, id)));
+  state.running.delete(id);
+  state.free = plus(state.free, running.resource);
+  tellContainer(state, id, event, out);
+}
+
+const KILLED: ContainerEvent = { type: 'CONTAINER_KILLED_ON_REQUEST' };
+
+/** Starts and stops a node's processes. A launch waits until it fits, so the node never runs more than it has. */
+export const launcher = ledger<LauncherInput, LauncherState, LauncherMessage>({
+  create: (input) => ({ ...input, queued: new OrderedMap(), running: new Map(), free: input.capacity }),
+  on: {
+    LAUNCH_CONTAINER({ queued }, { launch }) {
+      queued.set(launch.container.id, launch);
+    },
+    CLEANUP_CONTAINER(state, { containerId: id }, out) {
+      // A launch that never ran has no exit to report, so its end is reported here.
+      if (state.queued.delete(id)) return tellContainer(state, id, KILLED, out);
+      const running = state.running.get(id);
+      if (!running) return;
+      if (running.isActor) return end(state, id, running, KILLED, out);
+      running.killed = true;
+      out.emit(cancel(id));
+    },
+    PROCESS_STARTED: (state, { containerId }, out) =>
+      tellContainer(state, containerId, { type: 'CONTAINER_LAUNCHED' }, out),
+    PROCESS_EXITED(state, { containerId: id, exitStatus, diagnostics }, out) {
+      const running = state.running.get(id);
+      if (!running) return;
+      const exit: ContainerEvent =
+        exitStatus === ExitStatus.SUCCESS
+          ? { type: 'CONTAINER_EXITED_WITH_SUCCESS' }
+          : { type: 'CONTAINER_EXITED_WITH_FAILURE', exitStatus, diagnostics };
+      end(state, id, running, running.killed ? KILLED : exit, out);
+    },
+    // Replies to an ApplicationMaster that has died.
+    UNDELIVERED() {},
+  },
+  afterEach: launchWhatFits,
+  summarize: ({ capacity, free, running, queued }) => ({
+    capacity,
+    free,
+    running: [...running.keys()],
+    queued: [...queued.keys()],
+  }),
+});

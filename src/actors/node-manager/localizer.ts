@@ -1,0 +1,80 @@
+import type { Outbox } from '../../machines/outbox.ts';
+import { nm } from '../../records/addresses.ts';
+import { cancel, open } from '../../records/effects.ts';
+import type { NodeId } from '../../records/ids.ts';
+import type { ResourceRequest } from '../../records/local-resource.ts';
+import type { LocalizerMessage } from '../../records/node-manager-messages.ts';
+import { OrderedMap } from '../runtime/canonical.ts';
+import { ledger } from '../runtime/ledger.ts';
+
+export interface LocalizerInput {
+  readonly nodeId: NodeId;
+  readonly maxDownloads: number;
+}
+
+export interface LocalizerState extends LocalizerInput {
+  /** Each requester's waiting downloads. Requesters take turns, so one with many files holds up nobody. */
+  readonly lanes: OrderedMap<string, OrderedMap<number, ResourceRequest>>;
+  /** The requester of each waiting download. */
+  readonly waiting: Map<number, string>;
+  /** The cache key of each download under way. */
+  readonly active: Map<number, string>;
+}
+
+const requestName = (downloadId: number): string => `download/${downloadId}`;
+
+function leaveLane({ lanes, waiting }: LocalizerState, requester: string, downloadId: number): void {
+  const lane = lanes.get(requester);
+  lane?.delete(downloadId);
+  waiting.delete(downloadId);
+  if (lane?.size === 0) lanes.delete(requester);
+}
+
+function startDownloads(state: LocalizerState, out: Outbox): void {
+  // A lane that is moved to the back comes round again in this same loop.
+  for (const [requester, lane] of state.lanes) {
+    const [first] = lane;
+    if (state.active.size >= state.maxDownloads || !first) return;
+    const [downloadId, resource] = first;
+    state.lanes.delete(requester);
+    state.lanes.set(requester, lane);
+    leaveLane(state, requester, downloadId);
+    state.active.set(downloadId, resource.key);
+    out.emit(open(requestName(downloadId), { port: 'download', nodeId: state.nodeId, downloadId, resource }));
+  }
+}
+
+/** Frees the download's slot, and gives its key. */
+function finish({ active }: LocalizerState, downloadId: number): string {
+  const key = active.get(downloadId) ?? '';
+  active.delete(downloadId);
+  return key;
+}
+
+/** Runs a node's downloads, a few at a time, and hands each result to the tracker. */
+export const localizer = ledger<LocalizerInput, LocalizerState, LocalizerMessage>({
+  create: (input) => ({ ...input, lanes: new OrderedMap(), waiting: new Map(), active: new Map() }),
+  on: {
+    FETCH({ lanes, waiting }, { downloadId, resource, requester }) {
+      lanes.set(
+        requester,
+        (lanes.get(requester) ?? new OrderedMap<number, ResourceRequest>()).set(downloadId, resource),
+      );
+      waiting.set(downloadId, requester);
+    },
+    ABANDON(state, { downloadId }, out) {
+      const requester = state.waiting.get(downloadId);
+      if (requester !== undefined) leaveLane(state, requester, downloadId);
+      else if (state.active.has(downloadId)) out.emit(cancel(requestName(downloadId)));
+    },
+    DOWNLOADED(state, { downloadId, copy }, out) {
+      out.send(nm.tracker(state.nodeId), { type: 'LOCALIZED', key: finish(state, downloadId), downloadId, copy });
+    },
+    DOWNLOAD_FAILED(state, { downloadId, diagnostics }, out) {
+      const key = finish(state, downloadId);
+      out.send(nm.tracker(state.nodeId), { type: 'LOCALIZATION_FAILED', key, downloadId, diagnostics });
+    },
+  },
+  afterEach: startDownloads,
+  summarize: ({ active, waiting }) => ({ downloading: active.size, waiting: waiting.size }),
+});

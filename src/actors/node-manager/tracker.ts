@@ -1,0 +1,193 @@
+import type { AnyActorLogic } from 'xstate';
+import { type LocalizedResourceInput, localizedResource } from '../../machines/localized-resource.ts';
+import type { Outbox } from '../../machines/outbox.ts';
+import { RunningActor } from '../../machines/running-actor.ts';
+import { nm } from '../../records/addresses.ts';
+import { members } from '../../records/bag.ts';
+import { open } from '../../records/effects.ts';
+import type { NodeId } from '../../records/ids.ts';
+import { displayUrl, type LocalCopy, type ResourceRequest } from '../../records/local-resource.ts';
+import type { LocalizedResourceEvent, TrackerMessage } from '../../records/node-manager-messages.ts';
+import { type LedgerLogic, ledger } from '../runtime/ledger.ts';
+import { CacheIndex, contextOf, type Entry, isHeld, type ResourceSnapshot } from './cache-index.ts';
+
+const KIND = 'localized-resource';
+const ENTRIES_SUMMARIZED = 200;
+
+export interface TrackerInput {
+  readonly nodeId: NodeId;
+  /** What the public and private caches may hold together before idle files are evicted. */
+  readonly targetBytes: number;
+}
+
+export interface TrackerState extends TrackerInput {
+  readonly cache: CacheIndex;
+  generations: number;
+}
+
+interface SavedTracker extends TrackerInput {
+  readonly generations: number;
+  readonly entries: readonly { address: string; snapshot: unknown; retired: boolean }[];
+  readonly passedOver: number;
+}
+
+export interface TrackerOptions {
+  /** The statechart of each entry. */
+  readonly resource?: AnyActorLogic;
+  readonly chooseVictims?: (cache: CacheIndex, targetBytes: number) => Entry[];
+}
+
+/** One LRU over the public and all private caches: oldest first, and no more than it takes to reach the target. */
+function leastRecentlyUsed(cache: CacheIndex, targetBytes: number): Entry[] {
+  const victims: Entry[] = [];
+  let bytes = cache.cachedBytes;
+  for (const entry of cache.idle.keys()) {
+    if (bytes <= targetBytes) break;
+    victims.push(entry);
+    bytes -= entry.counted;
+  }
+  return victims;
+}
+
+function deleteCopy({ nodeId }: TrackerState, downloadId: number, { path }: LocalCopy, out: Outbox): void {
+  out.emit(open(`delete/${downloadId}`, { port: 'delete', nodeId, path }));
+}
+
+function drop(state: TrackerState, entry: Entry, out: Outbox): void {
+  const { value, context } = entry.actor.snapshot;
+  state.cache.remove(entry);
+  out.stopChild(entry.actor);
+  if (context.copy) deleteCopy(state, context.generation, context.copy, out);
+  if (value === 'DOWNLOADING')
+    out.send(nm.localizer(state.nodeId), { type: 'ABANDON', downloadId: context.generation });
+}
+
+function isUnwanted(entry: Entry): boolean {
+  const { value, context } = entry.actor.snapshot;
+  if (value === 'FAILED') return true;
+  if (isHeld(entry)) return false;
+  // A public download carries on with nobody waiting, because anyone may want it next.
+  return entry.retired || (value === 'DOWNLOADING' && context.resource.scope.visibility !== 'PUBLIC');
+}
+
+function step(state: TrackerState, entry: Entry, event: LocalizedResourceEvent, out: Outbox): void {
+  out.stepChild(nm.tracker(state.nodeId), entry.actor, event);
+  if (isUnwanted(entry)) drop(state, entry, out);
+  else state.cache.update(entry);
+}
+
+/** The entry that waits for this download. An earlier entry's download is nobody's. */
+function awaiting(state: TrackerState, { key, downloadId }: { key: string; downloadId: number }): Entry | undefined {
+  const entry = state.cache.entries.get(key);
+  return entry && contextOf(entry).generation === downloadId ? entry : undefined;
+}
+
+function summarize({ cache, targetBytes }: TrackerState) {
+  const pinned = cache.inOrder().filter((entry) => !cache.idle.has(entry));
+  const entries = [...cache.idle.keys(), ...pinned].slice(0, ENTRIES_SUMMARIZED).map((entry) => {
+    const { resource, holders, copy } = contextOf(entry);
+    return {
+      address: entry.actor.address,
+      url: displayUrl(resource.source.url),
+      scope: resource.scope,
+      state: entry.actor.snapshot.value,
+      size: copy?.size ?? null,
+      holders: members(holders),
+      evictable: cache.idle.has(entry),
+    };
+  });
+  return { targetBytes, cachedBytes: cache.cachedBytes, count: cache.entries.size, entries };
+}
+
+/** `entries` lists the first to be evicted first, and is cut short for a large cache. */
+export type TrackerSummary = ReturnType<typeof summarize>;
+
+/** The owner of a node's LocalizedResources. Every request, release and download result passes through it. */
+export function tracker({
+  resource: logic = localizedResource,
+  chooseVictims = leastRecentlyUsed,
+}: TrackerOptions = {}): LedgerLogic<TrackerInput, TrackerState, TrackerMessage> {
+  function create(state: TrackerState, resource: ResourceRequest, out: Outbox): Entry {
+    const input: LocalizedResourceInput = { nodeId: state.nodeId, resource, generation: ++state.generations };
+    const address = nm.resource(state.nodeId, resource.key, input.generation);
+    const entry = { actor: out.spawnChild<ResourceSnapshot>(address, KIND, logic, input), retired: false, counted: 0 };
+    state.cache.add(entry);
+    return entry;
+  }
+
+  function evict(state: TrackerState, targetBytes: number, out: Outbox): void {
+    const { cache } = state;
+    if (cache.cachedBytes <= targetBytes) return;
+    for (const victim of chooseVictims(cache, targetBytes)) {
+      cache.newestEvicted = Math.max(cache.newestEvicted, cache.idle.get(victim) ?? 0);
+      drop(state, victim, out);
+    }
+  }
+
+  return ledger<TrackerInput, TrackerState, TrackerMessage>({
+    create: ({ nodeId, targetBytes }) => ({ nodeId, targetBytes, cache: new CacheIndex(), generations: 0 }),
+    on: {
+      REQUEST(state, { holder, resources }, out) {
+        for (const resource of resources) {
+          const entry = state.cache.entries.get(resource.key) ?? create(state, resource, out);
+          step(state, entry, { type: 'REQUEST', holder }, out);
+        }
+      },
+      RELEASE(state, { holder, keys }, out) {
+        for (const key of keys) {
+          const entry = state.cache.entries.get(key);
+          if (entry) step(state, entry, { type: 'RELEASE', holder }, out);
+        }
+        out.send(holder, { type: 'CONTAINER_RESOURCES_CLEANEDUP' });
+      },
+      LOCALIZED(state, result, out) {
+        const entry = awaiting(state, result);
+        if (entry) step(state, entry, { type: 'LOCALIZED', copy: result.copy }, out);
+        else deleteCopy(state, result.downloadId, result.copy, out);
+      },
+      LOCALIZATION_FAILED(state, result, out) {
+        const entry = awaiting(state, result);
+        if (entry) step(state, entry, { type: 'LOCALIZATION_FAILED', diagnostics: result.diagnostics }, out);
+      },
+      RECOVERED(state, { resource, copy }, out) {
+        if (state.cache.entries.has(resource.key)) deleteCopy(state, ++state.generations, copy, out);
+        else step(state, create(state, resource, out), { type: 'RECOVERED', copy }, out);
+      },
+      CACHE_CLEANUP: (state, { targetBytes = state.targetBytes }, out) => evict(state, targetBytes, out),
+      RETIRE(state, { key }, out) {
+        const entry = state.cache.entries.get(key);
+        if (!entry) return;
+        entry.retired = true;
+        if (isUnwanted(entry)) drop(state, entry, out);
+      },
+      DESTROY_APPLICATION_RESOURCES(state, { applicationId, replyTo }, out) {
+        for (const entry of state.cache.ofApplication(applicationId)) drop(state, entry, out);
+        out.send(replyTo, { type: 'APPLICATION_RESOURCES_CLEANEDUP' });
+      },
+    },
+    afterEach: (state, out) => evict(state, state.targetBytes, out),
+    summarize,
+    children: ({ cache }) => cache.inOrder().map(({ actor }) => actor),
+    codec: {
+      // Ranks are saved as an order alone, so that equal caches look equal however they came about.
+      save: ({ cache, ...rest }): SavedTracker => ({
+        ...rest,
+        entries: cache
+          .inOrder()
+          .map(({ actor, retired }) => ({ address: actor.address, snapshot: actor.save(), retired })),
+        passedOver: cache.passedOver().length,
+      }),
+      restore({ entries, passedOver, ...rest }: SavedTracker) {
+        const cache = new CacheIndex();
+        for (const { address, snapshot, retired } of entries) {
+          const actor = new RunningActor<ResourceSnapshot>(address, KIND, logic, { saved: snapshot });
+          const entry = { actor, retired, counted: 0 };
+          cache.add(entry);
+          cache.update(entry);
+        }
+        cache.newestEvicted = passedOver + 0.5;
+        return { ...rest, cache };
+      },
+    },
+  });
+}

@@ -1,0 +1,58 @@
+import type { AppInput } from '../../machines/app.ts';
+import { rm } from '../../records/addresses.ts';
+import type { Submission } from '../../records/application.ts';
+import { spawn } from '../../records/effects.ts';
+import type { ApplicationId } from '../../records/ids.ts';
+import type { AppEvent, AppManagerMessage, AppRecord } from '../../records/resource-manager-messages.ts';
+import { OrderedMap, remember } from '../runtime/canonical.ts';
+import { ledger } from '../runtime/ledger.ts';
+
+export interface AppManagerInput {
+  /** For a submission that names no limit of its own. */
+  readonly maxAttempts: number;
+  readonly masterExpiryMs: number;
+  readonly historyLimit: number;
+}
+
+/** What is kept of a submission. The launch context, which may hold secrets, goes when the application does. */
+export interface Admission extends Pick<Submission, 'name' | 'user' | 'type' | 'tags' | 'label'> {
+  readonly managed: boolean;
+  readonly startedAt: number;
+}
+
+export interface CompletedApp extends Admission, AppRecord {
+  readonly finishedAt: number;
+}
+
+export interface AppManagerState extends AppManagerInput {
+  readonly live: Map<ApplicationId, Admission>;
+  readonly history: OrderedMap<ApplicationId, CompletedApp>;
+}
+
+/** The owner of the applications, and the keeper of their history. */
+export const appManager = ledger<AppManagerInput, AppManagerState, AppManagerMessage>({
+  create: (input) => ({ ...input, live: new Map(), history: new OrderedMap() }),
+  on: {
+    SUBMIT(state, { submission }, out) {
+      const { id, name, user, type, tags, label, master } = submission;
+      if (state.live.has(id) || state.history.has(id)) return;
+      state.live.set(id, { name, user, type, tags, label, managed: master.managed, startedAt: out.now });
+      const maxAttempts = submission.maxAttempts ?? state.maxAttempts;
+      out.emit(spawn<AppInput>(rm.app(id), 'app', { submission, maxAttempts, masterExpiryMs: state.masterExpiryMs }));
+      out.send(rm.app(id), { type: 'START' });
+    },
+    APP_COMPLETED({ live, history, historyLimit }, { record }, out) {
+      const admission = live.get(record.id);
+      if (!admission) return out.invalid();
+      live.delete(record.id);
+      remember(history, record.id, { ...admission, ...record, finishedAt: out.now }, historyLimit);
+    },
+    // An ended application needs nothing more, but a node that only now says it has its files must drop them.
+    UNDELIVERED(_, { to, message }, out) {
+      const late = message as AppEvent;
+      if (late.type !== 'APP_RUNNING_ON_NODE') return;
+      out.send(rm.node(late.nodeId), { type: 'CLEANUP_APP', applicationId: to.slice(rm.app('').length) });
+    },
+  },
+  summarize: ({ live, history }) => ({ live: live.size, completed: history.size }),
+});

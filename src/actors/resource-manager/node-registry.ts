@@ -1,0 +1,91 @@
+import type { Outbox } from '../../machines/outbox.ts';
+import type { RMNodeInput } from '../../machines/rm-node.ts';
+import { nm, rm } from '../../records/addresses.ts';
+import type { RunningContainer } from '../../records/container.ts';
+import { spawn } from '../../records/effects.ts';
+import type { NodeId } from '../../records/ids.ts';
+import type { NodeInfo, NodeState } from '../../records/node.ts';
+import type { NodeRegistryMessage } from '../../records/resource-manager-messages.ts';
+import { ledger } from '../runtime/ledger.ts';
+
+export type NodeRegistryInput = Pick<RMNodeInput, 'expiryMs' | 'responseIdModulus'>;
+
+export interface KnownNode {
+  readonly node: NodeInfo;
+  generation: number;
+  state: NodeState;
+  healthReport: string;
+  /** What the node held when it last registered. */
+  occupied: readonly RunningContainer[];
+  /** It registered just as its RMNode ended, and waits for word of how that ended. */
+  returning: boolean;
+}
+
+export interface NodeRegistryState {
+  readonly settings: NodeRegistryInput;
+  readonly nodes: Map<NodeId, KnownNode>;
+}
+
+const hasEnded = (state: NodeState): boolean => ['DECOMMISSIONED', 'LOST', 'REBOOTED', 'SHUTDOWN'].includes(state);
+
+function admit({ settings }: NodeRegistryState, known: KnownNode, out: Outbox): void {
+  const { node, generation, occupied } = known;
+  known.returning = false;
+  if (known.state === 'DECOMMISSIONED') {
+    out.send(nm.statusUpdater(node.id), { type: 'SHUTDOWN_ORDERED', diagnostics: `${node.id} was decommissioned.` });
+    return;
+  }
+  known.state = 'NEW';
+  known.occupied = [];
+  out.emit(spawn<RMNodeInput>(rm.node(node.id), 'rm-node', { ...settings, node, generation, occupied }));
+  out.send(rm.node(node.id), { type: 'STARTED' });
+}
+
+/** The owner of the RMNodes. It admits nodes, and answers for those that it has given up on. */
+export const nodeRegistry = ledger<NodeRegistryInput, NodeRegistryState, NodeRegistryMessage>({
+  create: (settings) => ({ settings, nodes: new Map() }),
+  on: {
+    REGISTER_NODE(state, { node, occupied }, out) {
+      const before = state.nodes.get(node.id);
+      const generation = (before?.generation ?? 0) + 1;
+      const known: KnownNode = {
+        node,
+        state: 'NEW',
+        healthReport: '',
+        returning: false,
+        ...before,
+        generation,
+        occupied,
+      };
+      state.nodes.set(node.id, known);
+      // The RMNode confirms a reconnection itself, so the node cannot heartbeat before its response ids restart.
+      if (before && !hasEnded(before.state)) out.send(rm.node(node.id), { type: 'RECONNECTED', generation });
+      else admit(state, known, out);
+    },
+    UNREGISTER_NODE({ nodes }, { nodeId }, out) {
+      const known = nodes.get(nodeId);
+      if (known) known.returning = false;
+      out.send(rm.node(nodeId), { type: 'SHUTDOWN' });
+    },
+    NODE_STATE_CHANGED(state, { node, state: nodeState, healthReport }, out) {
+      const known = state.nodes.get(node.id);
+      if (!known) return out.invalid();
+      const isFirstStart = known.generation === 1 && known.state === 'NEW';
+      if (!isFirstStart) out.send(rm.amService, { type: 'NODE_STATE_CHANGED', node, state: nodeState, healthReport });
+      known.state = nodeState;
+      known.healthReport = healthReport;
+      if (known.returning && hasEnded(nodeState)) admit(state, known, out);
+    },
+    UNDELIVERED(state, { to, message }, out) {
+      const known = state.nodes.get(to.slice(rm.node('').length));
+      if (!known) return;
+      if (message.type === 'RECONNECTED') {
+        if (hasEnded(known.state)) admit(state, known, out);
+        else known.returning = true;
+      } else if (message.type === 'STATUS_UPDATE' && known.state === 'LOST') {
+        out.send(nm.statusUpdater(message.nodeId), { type: 'RESYNC', generation: message.generation });
+      }
+    },
+  },
+  summarize: ({ nodes }) => ({ nodes: Object.fromEntries([...nodes].map(([id, { state }]) => [id, state])) }),
+});

@@ -1,0 +1,58 @@
+// What an RMNode remembers between heartbeats, and how one heartbeat changes it.
+import { type Completion, ExitStatus, type RunningContainer } from '../records/container.ts';
+import type { ApplicationId, ContainerId } from '../records/ids.ts';
+import type { HeartbeatResponse } from '../records/node-manager-messages.ts';
+import type { Heartbeat } from '../records/resource-manager-messages.ts';
+
+export type Orders = Pick<HeartbeatResponse, 'containersToCleanUp' | 'containersToForget' | 'applicationsToCleanUp'>;
+
+export const NO_ORDERS: Orders = { containersToCleanUp: [], containersToForget: [], applicationsToCleanUp: [] };
+
+/** Each list is as long as one heartbeat's at most, so copying it costs no more than reading that heartbeat. */
+export interface NodeBooks {
+  readonly running: readonly RunningContainer[];
+  /** Completions that the scheduler has been told of, and that the node still repeats. */
+  readonly completed: readonly ContainerId[];
+  readonly applications: readonly ApplicationId[];
+  /** What the next response will carry. */
+  readonly orders: Orders;
+}
+
+export const idsOf = (items: readonly { id: string }[]): string[] => items.map(({ id }) => id);
+
+export const union = (a: readonly string[], b: readonly string[]): string[] => [...new Set([...a, ...b])].sort();
+
+export function difference(a: readonly string[], b: readonly string[]): readonly string[] {
+  if (a.length === 0 || b.length === 0) return a;
+  const excluded = new Set(b);
+  return a.filter((id) => !excluded.has(id));
+}
+
+function notAmong<Item extends { id: string }>(items: readonly Item[], ids: readonly string[]): readonly Item[] {
+  if (items.length === 0 || ids.length === 0) return items;
+  const known = new Set(ids);
+  return items.filter(({ id }) => !known.has(id));
+}
+
+export const newlyLaunched = (books: NodeBooks, heartbeat: Heartbeat): readonly RunningContainer[] =>
+  notAmong(heartbeat.running, idsOf(books.running));
+
+/** The node repeats a completion until it is acknowledged; only its first report is news. */
+export const newlyCompleted = (books: NodeBooks, heartbeat: Heartbeat): readonly Completion[] =>
+  notAmong(heartbeat.completed, books.completed);
+
+/** A container that was running and is no longer mentioned has ended, though its completion was lost. */
+export const vanished = (books: NodeBooks, heartbeat: Heartbeat): Completion[] =>
+  notAmong(books.running, idsOf([...heartbeat.running, ...heartbeat.completed])).map(({ id }) => ({
+    id,
+    exitStatus: ExitStatus.ABORTED,
+    diagnostics: `${heartbeat.nodeId} no longer reports this container.`,
+  }));
+
+/** The books once the heartbeat is read and the waiting orders have gone out in its response. */
+export const booksAfter = ({ orders }: NodeBooks, heartbeat: Heartbeat): NodeBooks => ({
+  running: heartbeat.running,
+  completed: difference(idsOf(heartbeat.completed), orders.containersToForget),
+  applications: difference(heartbeat.applications, orders.applicationsToCleanUp),
+  orders: NO_ORDERS,
+});

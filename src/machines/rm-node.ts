@@ -1,0 +1,275 @@
+import { assign, setup } from 'xstate';
+import { nm, rm } from '../records/addresses.ts';
+import type { RunningContainer } from '../records/container.ts';
+import { type Effect, send, timer } from '../records/effects.ts';
+import type { NodeInfo, NodeState } from '../records/node.ts';
+import type { HeartbeatResponse, NodeOrder } from '../records/node-manager-messages.ts';
+import type { Heartbeat, RMNodeEvent } from '../records/resource-manager-messages.ts';
+import { nextResponseId } from '../records/response-id.ts';
+import {
+  booksAfter,
+  difference,
+  idsOf,
+  NO_ORDERS,
+  type NodeBooks,
+  newlyCompleted,
+  newlyLaunched,
+  type Orders,
+  union,
+  vanished,
+} from './rm-node-books.ts';
+import { eventOf, ignore, tell } from './tell.ts';
+
+export interface RMNodeInput {
+  readonly node: NodeInfo;
+  readonly generation: number;
+  readonly occupied?: readonly RunningContainer[];
+  readonly expiryMs: number;
+  readonly responseIdModulus?: number;
+}
+
+export interface RMNodeContext extends Omit<RMNodeInput, 'occupied'>, NodeBooks {
+  readonly healthReport: string;
+  /** Sent again if the node repeats a heartbeat. */
+  readonly lastResponse: HeartbeatResponse;
+}
+
+const heartbeatOf = (event: RMNodeEvent): Heartbeat => eventOf(event, 'STATUS_UPDATE');
+
+const firstResponse = (generation: number): HeartbeatResponse => ({
+  type: 'HEARTBEAT_RESPONSE',
+  generation,
+  responseId: 0,
+  ...NO_ORDERS,
+});
+
+const order = ({ node }: RMNodeContext, message: NodeOrder): Effect => send(nm.statusUpdater(node.id), message);
+
+const withOrder = ({ orders }: RMNodeContext, list: keyof Orders, ids: readonly string[]) => ({
+  orders: { ...orders, [list]: union(orders[list], ids) },
+});
+
+const announce = (state: NodeState) =>
+  tell<RMNodeContext, RMNodeEvent>(({ context: { node, healthReport } }) =>
+    send(rm.nodes, { type: 'NODE_STATE_CHANGED', node, state, healthReport }),
+  );
+
+const drain = (draining: boolean) =>
+  tell<RMNodeContext, RMNodeEvent>(({ context }) =>
+    send(rm.scheduler, { type: 'NODE_DRAINING', nodeId: context.node.id, draining }),
+  );
+
+const WHY_REMOVED: Partial<Record<RMNodeEvent['type'], string>> = {
+  EXPIRE: 'was lost',
+  SHUTDOWN: 'shut down',
+  DECOMMISSION: 'was decommissioned',
+};
+
+const answer = ['reportApplications', 'recordHeartbeat', 'respond', 'armExpiry'] as const;
+const reportAndAnswer = ['reportContainers', ...answer] as const;
+const reconnect = ['restartResponseIds', 'confirmRegistration', 'armExpiry'] as const;
+
+const oldHeartbeats = [
+  { guard: 'isFromEarlierRegistration', actions: 'ignore' },
+  { guard: 'isRepeat', actions: ['respond', 'armExpiry'] },
+] as const;
+
+/** What a node that the scheduler knows does in every state. */
+const scheduled = {
+  RECONNECTED: { actions: reconnect },
+  DECOMMISSION: { target: 'DECOMMISSIONED', actions: 'leaveScheduler' },
+  EXPIRE: { target: 'LOST', actions: 'leaveScheduler' },
+  SHUTDOWN: { target: 'SHUTDOWN', actions: 'leaveScheduler' },
+} as const;
+
+const reboot = { guard: 'isOutOfStep', target: 'REBOOTED', actions: 'leaveScheduler' } as const;
+
+/** A node as the ResourceManager sees it. It turns heartbeats into news for the scheduler, and carries orders back. */
+export const rmNode = setup({
+  types: {
+    input: {} as RMNodeInput,
+    context: {} as RMNodeContext,
+    events: {} as RMNodeEvent,
+    emitted: {} as Effect,
+  },
+  guards: {
+    isFromEarlierRegistration: ({ context, event }) => heartbeatOf(event).generation < context.generation,
+    isRepeat: ({ context, event }) =>
+      nextResponseId(heartbeatOf(event).responseId, context.responseIdModulus) === context.lastResponse.responseId,
+    isOutOfStep: ({ context, event }) => heartbeatOf(event).responseId !== context.lastResponse.responseId,
+    isHealthy: ({ event }) => heartbeatOf(event).health.healthy,
+    // An application's files may still be wanted after its containers have gone, by a shuffle for one.
+    isStillInUse: ({ context, event }) => {
+      const { health, running, applications } = heartbeatOf(event);
+      const staying = difference(applications, context.orders.applicationsToCleanUp);
+      return health.healthy && running.length + staying.length > 0;
+    },
+  },
+  actions: {
+    ignore,
+    joinScheduler: tell(({ context: { node, running } }) =>
+      send(rm.scheduler, { type: 'NODE_ADDED', node, occupied: running }),
+    ),
+    leaveScheduler: tell(({ context: { node, healthReport }, event }) => {
+      const why = WHY_REMOVED[event.type] ?? `is out of service${healthReport && `: ${healthReport}`}`;
+      return send(rm.scheduler, { type: 'NODE_REMOVED', nodeId: node.id, diagnostics: `${node.id} ${why}.` });
+    }),
+    startDraining: drain(true),
+    stopDraining: drain(false),
+    reportContainers: tell(({ context, event }) => {
+      const heartbeat = heartbeatOf(event);
+      const launched = newlyLaunched(context, heartbeat);
+      const completed = [...newlyCompleted(context, heartbeat), ...vanished(context, heartbeat)];
+      const { nodeId, periodic } = heartbeat;
+      return send(rm.scheduler, { type: 'NODE_UPDATE', nodeId, launched, completed, periodic });
+    }),
+    reportApplications: tell(({ context, event }) =>
+      difference(heartbeatOf(event).applications, context.applications).map((id) =>
+        send(rm.app(id), { type: 'APP_RUNNING_ON_NODE', nodeId: context.node.id }),
+      ),
+    ),
+    // The scheduler has written off everything on this node, so there is nobody else to answer for it.
+    dismissContainers: assign(({ context: { orders }, event }) => ({
+      orders: {
+        ...orders,
+        containersToCleanUp: union(orders.containersToCleanUp, idsOf(heartbeatOf(event).running)),
+        containersToForget: idsOf(heartbeatOf(event).completed),
+      },
+    })),
+    recordHeartbeat: assign(({ context, event }) => {
+      const responseId = nextResponseId(context.lastResponse.responseId, context.responseIdModulus);
+      const lastResponse = { ...context.lastResponse, ...context.orders, responseId };
+      const heartbeat = heartbeatOf(event);
+      return { ...booksAfter(context, heartbeat), healthReport: heartbeat.health.report, lastResponse };
+    }),
+    respond: tell(({ context }) => order(context, context.lastResponse)),
+    armExpiry: tell(({ context }) => timer<RMNodeEvent>('expiry', context.expiryMs, { type: 'EXPIRE' })),
+    // Orders in a response that the node never saw must go out again.
+    restartResponseIds: assign(({ context, event }) => {
+      const { generation } = eventOf(event, 'RECONNECTED');
+      const { orders } = withOrder(context, 'containersToCleanUp', context.lastResponse.containersToCleanUp);
+      return { generation, orders, lastResponse: firstResponse(generation) };
+    }),
+    confirmRegistration: tell(({ context }) =>
+      order(context, { type: 'NODE_REGISTERED', generation: context.generation }),
+    ),
+    askForHeartbeat: tell(({ context }) => {
+      const { containersToCleanUp, applicationsToCleanUp } = context.orders;
+      const askedAlready = containersToCleanUp.length + applicationsToCleanUp.length > 0;
+      return askedAlready ? [] : order(context, { type: 'HEARTBEAT_NOW' });
+    }),
+    orderContainerCleanUp: assign(({ context, event }) =>
+      withOrder(context, 'containersToCleanUp', [eventOf(event, 'CLEANUP_CONTAINER').containerId]),
+    ),
+    orderApplicationCleanUp: assign(({ context, event }) =>
+      withOrder(context, 'applicationsToCleanUp', [eventOf(event, 'CLEANUP_APP').applicationId]),
+    ),
+    acknowledgeCompletions: assign(({ context, event }) => {
+      const { containerIds } = eventOf(event, 'FINISHED_CONTAINERS_PULLED_BY_AM');
+      const stillRepeated = difference(containerIds, difference(containerIds, context.completed));
+      return withOrder(context, 'containersToForget', stillRepeated);
+    }),
+    orderResync: tell(({ context }) => order(context, { type: 'RESYNC', generation: context.generation })),
+    orderShutdown: tell(({ context }) =>
+      order(context, { type: 'SHUTDOWN_ORDERED', diagnostics: `${context.node.id} was decommissioned.` }),
+    ),
+    announceRunning: announce('RUNNING'),
+    announceUnhealthy: announce('UNHEALTHY'),
+    announceDecommissioning: announce('DECOMMISSIONING'),
+    announceDecommissioned: announce('DECOMMISSIONED'),
+    announceLost: announce('LOST'),
+    announceRebooted: announce('REBOOTED'),
+    announceShutdown: announce('SHUTDOWN'),
+  },
+}).createMachine({
+  id: 'rm-node',
+  context: ({ input: { occupied = [], ...input } }) => ({
+    ...input,
+    running: occupied,
+    completed: [],
+    applications: [],
+    orders: NO_ORDERS,
+    healthReport: '',
+    lastResponse: firstResponse(input.generation),
+  }),
+  initial: 'NEW',
+  on: {
+    CLEANUP_CONTAINER: { actions: ['askForHeartbeat', 'orderContainerCleanUp'] },
+    CLEANUP_APP: { actions: ['askForHeartbeat', 'orderApplicationCleanUp'] },
+    FINISHED_CONTAINERS_PULLED_BY_AM: { actions: 'acknowledgeCompletions' },
+  },
+  states: {
+    NEW: {
+      description: 'Registered, and not yet given to the scheduler.',
+      on: {
+        STARTED: { target: 'RUNNING', actions: ['joinScheduler', 'confirmRegistration', 'armExpiry'] },
+        STATUS_UPDATE: { actions: 'ignore' },
+        EXPIRE: { actions: 'ignore' },
+        RECOMMISSION: { actions: 'ignore' },
+        GRACEFUL_DECOMMISSION: 'DECOMMISSIONED',
+        DECOMMISSION: 'DECOMMISSIONED',
+        SHUTDOWN: 'SHUTDOWN',
+      },
+    },
+    RUNNING: {
+      description: 'Healthy, heard from lately, and open to new containers.',
+      entry: 'announceRunning',
+      on: {
+        ...scheduled,
+        STATUS_UPDATE: [
+          ...oldHeartbeats,
+          reboot,
+          { guard: 'isHealthy', actions: reportAndAnswer },
+          { target: 'UNHEALTHY', actions: [...reportAndAnswer, 'leaveScheduler'] },
+        ],
+        GRACEFUL_DECOMMISSION: { target: 'DECOMMISSIONING', actions: ['startDraining', 'askForHeartbeat'] },
+        RECOMMISSION: { actions: 'ignore' },
+      },
+    },
+    UNHEALTHY: {
+      description: 'Still heard from, but out of the scheduler, and its containers are written off.',
+      entry: 'announceUnhealthy',
+      on: {
+        STATUS_UPDATE: [
+          ...oldHeartbeats,
+          { guard: 'isOutOfStep', target: 'REBOOTED' },
+          { guard: 'isHealthy', target: 'RUNNING', actions: ['dismissContainers', ...answer, 'joinScheduler'] },
+          { actions: ['dismissContainers', ...answer] },
+        ],
+        RECONNECTED: { actions: reconnect },
+        RECOMMISSION: { actions: 'ignore' },
+        GRACEFUL_DECOMMISSION: 'DECOMMISSIONED',
+        DECOMMISSION: 'DECOMMISSIONED',
+        EXPIRE: 'LOST',
+        SHUTDOWN: 'SHUTDOWN',
+      },
+    },
+    DECOMMISSIONING: {
+      description: 'Given no new containers, and kept until the applications on it have ended.',
+      entry: 'announceDecommissioning',
+      on: {
+        ...scheduled,
+        STATUS_UPDATE: [
+          ...oldHeartbeats,
+          reboot,
+          { guard: 'isStillInUse', actions: reportAndAnswer },
+          { target: 'DECOMMISSIONED', actions: [...reportAndAnswer, 'leaveScheduler'] },
+        ],
+        GRACEFUL_DECOMMISSION: { actions: 'ignore' },
+        RECOMMISSION: { target: 'RUNNING', actions: 'stopDraining' },
+      },
+    },
+    DECOMMISSIONED: {
+      description: 'Taken out of the cluster for good.',
+      entry: ['orderShutdown', 'announceDecommissioned'],
+      type: 'final',
+    },
+    LOST: { description: 'Silent too long; it must register anew.', entry: 'announceLost', type: 'final' },
+    REBOOTED: {
+      description: 'Its heartbeats were out of step; it must register anew.',
+      entry: ['orderResync', 'announceRebooted'],
+      type: 'final',
+    },
+    SHUTDOWN: { description: 'It left by itself.', entry: 'announceShutdown', type: 'final' },
+  },
+});
