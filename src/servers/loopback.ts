@@ -4,8 +4,14 @@ import type { AddressInfo, Server, Socket } from 'node:net';
 /** The one address that we listen on, and the one loopback address that every system has. */
 export const LOOPBACK = '127.0.0.1';
 
-export interface Listening {
+export interface Endpoint {
+  readonly host: string;
   readonly port: number;
+}
+
+export const hostAndPort = ({ host, port }: Endpoint): string => `${host}:${port}`;
+
+export interface Listening extends Endpoint {
   /** Stops listening, and ends every connection. */
   close(): Promise<void>;
 }
@@ -16,6 +22,7 @@ export async function listenOnLoopback(server: Server): Promise<Listening> {
   server.on('connection', (socket) => sockets.add(socket.once('close', () => sockets.delete(socket))));
   await once(server.listen(0, LOOPBACK), 'listening');
   return {
+    host: LOOPBACK,
     port: (server.address() as AddressInfo).port,
     close: () =>
       new Promise((closed) => {

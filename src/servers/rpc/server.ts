@@ -24,13 +24,13 @@ export function serveRpc<Of extends Protocol, Caller>(
     const drop = (): void => void socket.destroy();
     const deadline = setTimeout(drop, limits.handshakeMs);
     // An error also ends the connection's next read, which is where it is handled.
-    socket.on('error', drop).setTimeout(limits.idleMs, drop);
+    socket.on('error', drop);
     strangers.add(socket);
     if (admitted.size + strangers.size > limits.connections) dropOldestStranger();
     await new Connection(socket, service, limits).serve(() => {
       clearTimeout(deadline);
       strangers.delete(socket);
-      admitted.add(socket);
+      admitted.add(socket.setTimeout(limits.idleMs, drop));
     });
     clearTimeout(deadline);
     strangers.delete(socket);

@@ -1,0 +1,113 @@
+import { createHmac, randomBytes } from 'node:crypto';
+import {
+  attemptIdFromWire,
+  attemptIdToWire,
+  containerIdFromWire,
+  containerIdToWire,
+} from '../../hadoop/wire/convert/ids.ts';
+import { resourceFromWire, resourceToWire } from '../../hadoop/wire/convert/resources.ts';
+import { type Token, TokenKind } from '../../hadoop/wire/credentials.ts';
+import { sameBytes } from '../../hadoop/wire/digest-md5.ts';
+import { exception } from '../../hadoop/wire/exceptions.ts';
+import {
+  ClientTokenIdentifier,
+  ContainerTokenIdentifier,
+  MasterTokenIdentifier,
+  NodeTokenIdentifier,
+} from '../../hadoop/wire/schema/tokens.ts';
+import type { Container } from '../../records/container.ts';
+import type { AttemptId, NodeId } from '../../records/ids.ts';
+import { type Endpoint, hostAndPort } from '../loopback.ts';
+import type { Gate } from './connection.ts';
+
+/** What a container token says: this user may start this container until then. */
+export interface StartPermit {
+  readonly container: Omit<Container, 'nodeId' | 'host'>;
+  readonly user: string;
+  readonly expiresAt: number;
+}
+
+/**
+ * Issues and checks one cluster's tokens. A password is a signature of the identifier, the token's kind and the node
+ * that it is for. So nothing is stored, and a token opens only the port that it was made for.
+ */
+export class TokenAuthority {
+  readonly #key = randomBytes(32);
+
+  /** `service` is the client port's `host:port`, by which Hadoop picks the token. */
+  clientToken(user: string, service: string): Token {
+    return this.#issue(TokenKind.CLIENT, ClientTokenIdentifier.encode({ owner: user }), service);
+  }
+
+  /** It names no service: the ApplicationMaster fills in the address that it dials. */
+  masterToken(attempt: AttemptId): Token {
+    return this.#issue(TokenKind.MASTER, MasterTokenIdentifier.encode({ attempt: attemptIdToWire(attempt) }), '');
+  }
+
+  nodeToken(attempt: AttemptId, user: string, node: NodeId, endpoint: Endpoint): Token {
+    const identifier = NodeTokenIdentifier.encode({ attempt: attemptIdToWire(attempt), nodeId: endpoint, user });
+    return this.#issue(TokenKind.NODE, identifier, hostAndPort(endpoint), node);
+  }
+
+  containerToken({ container, user, expiresAt }: StartPermit, node: NodeId, endpoint: Endpoint): Token {
+    const identifier = ContainerTokenIdentifier.encode({
+      id: containerIdToWire(container.id),
+      nodeAddress: hostAndPort(endpoint),
+      user,
+      resource: resourceToWire(container.resource),
+      expiresAt,
+      priority: { priority: container.priority },
+      allocationRequestId: container.allocationRequestId,
+    });
+    return this.#issue(TokenKind.CONTAINER, identifier, hostAndPort(endpoint), node);
+  }
+
+  /** Throws unless we issued this token for this node. */
+  permitOf({ identifier, password }: Token, node: NodeId): StartPermit {
+    if (!sameBytes(password, this.#sign(TokenKind.CONTAINER, identifier, node))) {
+      throw exception('InvalidToken', 'This container token was not issued for this node.');
+    }
+    const { id, user = '', resource, expiresAt = 0, ...asked } = ContainerTokenIdentifier.decode(identifier);
+    const container = {
+      id: containerIdFromWire(id),
+      resource: resourceFromWire(resource),
+      priority: asked.priority?.priority ?? 0,
+      allocationRequestId: asked.allocationRequestId ?? -1,
+    };
+    return { container, user, expiresAt };
+  }
+
+  /** Its callers are user names. */
+  clientGate(): Gate<string> {
+    return {
+      advice: 'Set HADOOP_CONF_DIR to the conf directory that this run of `yarnlet up` wrote.',
+      passwordOf: (identifier) => this.#sign(TokenKind.CLIENT, identifier),
+      callerOf: (identifier) => ClientTokenIdentifier.decode(identifier).owner ?? '',
+    };
+  }
+
+  masterGate(): Gate<AttemptId> {
+    return {
+      advice: "It takes an application attempt's AMRM token.",
+      passwordOf: (identifier) => this.#sign(TokenKind.MASTER, identifier),
+      callerOf: (identifier) => attemptIdFromWire(MasterTokenIdentifier.decode(identifier).attempt),
+    };
+  }
+
+  nodeGate(node: NodeId): Gate<AttemptId> {
+    return {
+      advice: 'It takes the NM token that comes with a container on this node.',
+      passwordOf: (identifier) => this.#sign(TokenKind.NODE, identifier, node),
+      callerOf: (identifier) => attemptIdFromWire(NodeTokenIdentifier.decode(identifier).attempt),
+    };
+  }
+
+  #issue(kind: string, identifier: Uint8Array, service: string, node?: NodeId): Token {
+    return { identifier, password: this.#sign(kind, identifier, node), kind, service };
+  }
+
+  #sign(kind: string, identifier: Uint8Array, node: NodeId = ''): Uint8Array {
+    // Neither a kind nor a node's name holds a slash, so no two inputs run together into the same text.
+    return createHmac('sha256', this.#key).update(`${kind}/${node}/`).update(identifier).digest();
+  }
+}
