@@ -1,5 +1,6 @@
 import type { ActorSnapshot } from '../../records/system-events.ts';
 import type { Envelope } from './bus.ts';
+import { ledgerState } from './ledger.ts';
 import type { OpenRequest } from './port-requests.ts';
 
 export interface ActorView {
@@ -17,3 +18,27 @@ export interface SystemView {
   messages(): readonly Envelope[];
   requests(): readonly OpenRequest[];
 }
+
+/** The state of each ledger of a kind. */
+export const ledgers = <State>(view: SystemView, kind: string): Readonly<State>[] =>
+  view.actors(kind).map(({ snapshot }) => ledgerState<State>(snapshot));
+
+export function ledgerAt<State>(view: SystemView, address: string): Readonly<State> | undefined {
+  const snapshot = view.snapshot(address);
+  return snapshot && ledgerState<State>(snapshot);
+}
+
+export interface Lifecycle<Context> {
+  readonly address: string;
+  readonly value: string;
+  readonly context: Context;
+}
+
+export function lifecycleAt<Context>(view: SystemView, address: string): Lifecycle<Context> | undefined {
+  const snapshot = view.snapshot(address);
+  return snapshot && { address, value: snapshot.value as string, context: snapshot.context as Context };
+}
+
+/** The state and context of each statechart of a kind. */
+export const lifecycles = <Context>(view: SystemView, kind: string): Lifecycle<Context>[] =>
+  view.actors(kind).flatMap(({ address }) => lifecycleAt<Context>(view, address) ?? []);

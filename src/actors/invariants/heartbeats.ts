@@ -1,0 +1,55 @@
+import type { RMNodeContext } from '../../machines/rm-node.ts';
+import { nm, rm } from '../../records/addresses.ts';
+import type { SchedulingMessage } from '../../records/scheduler-messages.ts';
+import type { StatusUpdaterState } from '../node-manager/status-updater.ts';
+import type { NodeRegistryState } from '../resource-manager/node-registry.ts';
+import type { Invariant } from '../runtime/invariant.ts';
+import { ledgerAt, ledgers, lifecycles } from '../runtime/view.ts';
+
+export const heartbeatInvariants: readonly Invariant[] = [
+  {
+    name: 'completion-queued-once',
+    says: "A completion stands in the scheduler's queue at most once, however often its node reports it.",
+    holds: 'always',
+    reads: ['messages'],
+    *check(view) {
+      let queued = new Set<string>();
+      for (const { to, message } of view.messages()) {
+        const update = message as SchedulingMessage;
+        if (to !== rm.scheduler) continue;
+        // A node that comes back is new to its RMNode, and so are its completions.
+        if (update.type === 'NODE_ADDED')
+          queued = new Set([...queued].filter((it) => !it.endsWith(` ${update.node.id}`)));
+        if (update.type !== 'NODE_UPDATE') continue;
+        for (const { id } of update.completed) {
+          const report = `${id} on ${update.nodeId}`;
+          if (queued.has(report)) yield `The end of ${report} is queued for the scheduler more than once.`;
+          queued.add(report);
+        }
+      }
+    },
+  },
+  {
+    name: 'completions-are-forgotten',
+    says: 'Every completion is acknowledged in the end, and then neither the node nor its RMNode remembers it.',
+    holds: 'settled',
+    reads: ['rm-node', 'status-updater'],
+    *check(view) {
+      for (const { context } of lifecycles<RMNodeContext>(view, 'rm-node')) {
+        const repeated = ledgerAt<StatusUpdaterState>(view, nm.statusUpdater(context.node.id))?.completed.keys() ?? [];
+        for (const id of new Set([...context.completed, ...repeated])) yield `The end of ${id} is never acknowledged.`;
+      }
+    },
+  },
+  {
+    name: 'faithful-nodes-stay',
+    says: 'A node that follows the heartbeat protocol is never evicted as out of step.',
+    holds: 'always',
+    reads: ['node-registry'],
+    *check(view) {
+      for (const { nodes } of ledgers<NodeRegistryState>(view, 'node-registry')) {
+        for (const [id, { state }] of nodes) if (state === 'REBOOTED') yield `${id} was marked REBOOTED.`;
+      }
+    },
+  },
+];

@@ -1,0 +1,11 @@
+import type { Invariant } from '../runtime/invariant.ts';
+import { heartbeatInvariants } from './heartbeats.ts';
+import { localizationInvariants } from './localization.ts';
+import { nodeManagerInvariants } from './node-manager.ts';
+
+/** Every invariant. Each passes over the parts that a system lacks. */
+export const invariants: readonly Invariant[] = [
+  ...localizationInvariants,
+  ...nodeManagerInvariants,
+  ...heartbeatInvariants,
+];
