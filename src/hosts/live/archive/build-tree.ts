@@ -1,0 +1,56 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { DownloadError } from '../download/failure.ts';
+import type { DownloadPolicy } from '../download/policy.ts';
+
+export type TreeLimits = Pick<DownloadPolicy, 'maxUnpackedBytes' | 'maxUnpackRatio' | 'maxEntries'>;
+
+/** An archive to unpack, or a directory to copy, into a new read-only directory. */
+export interface TreeJob {
+  readonly format: 'zip' | 'tar' | 'tar.gz' | 'directory';
+  readonly from: string;
+  readonly to: string;
+  /** Hadoop's PATTERN: the jar itself is kept under this name, beside the entries that match. */
+  readonly keep?: { readonly name: string; readonly pattern: string | undefined };
+  readonly limits: TreeLimits;
+}
+
+export type TreeResult = { readonly size: number } | { readonly reason: string; readonly code: string | undefined };
+
+/** Goes by the first bytes, since many URLs have no suffix, and then by the suffix, so that a corrupt archive fails. */
+export function archiveFormat(name: string, path: string): TreeJob['format'] | undefined {
+  const head = Buffer.alloc(262);
+  const fd = openSync(path, 'r');
+  readSync(fd, head);
+  closeSync(fd);
+  const starts = (magic: string, at = 0): boolean => head.toString('latin1', at, at + magic.length) === magic;
+  if (starts('ustar', 257) && !starts('PK\x03\x04') && !starts('\x1f\x8b')) return 'tar';
+  if (starts('\x1f\x8b') && !/(?<!\.tar)\.gz$/i.test(name)) return 'tar.gz';
+  if (starts('PK\x03\x04') || /\.(zip|jar)$/i.test(name)) return 'zip';
+  if (/\.(tar\.gz|tgz)$/i.test(name)) return 'tar.gz';
+  return /\.tar$/i.test(name) ? 'tar' : undefined;
+}
+
+/** Does the job on a thread of its own, and gives the bytes written. It settles only when that thread has ended. */
+export async function buildTree(job: TreeJob, signal: AbortSignal): Promise<number> {
+  const { Worker } = await import('node:worker_threads');
+  signal.throwIfAborted();
+  const script = createRequire(import.meta.url).resolve('#dist/hosts/live/archive/worker.js');
+  const worker = new Worker(script, { workerData: job, execArgv: [] });
+  const stop = (): void => void worker.terminate();
+  signal.addEventListener('abort', stop);
+  const result = await new Promise<TreeResult>((resolve) => {
+    let last: TreeResult = { reason: 'unpacking was cut short', code: undefined };
+    worker.on('message', (message: TreeResult) => {
+      last = message;
+      stop();
+    });
+    worker.on('error', ({ message }: Error) => {
+      last = { reason: message, code: undefined };
+    });
+    worker.on('exit', () => resolve(last));
+  });
+  signal.removeEventListener('abort', stop);
+  if ('reason' in result) throw new DownloadError(result.reason, { code: result.code });
+  return result.size;
+}

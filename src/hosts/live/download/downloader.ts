@@ -1,0 +1,218 @@
+import { createReadStream, renameSync, rmSync, type Stats, statSync } from 'node:fs';
+import type { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit, { type LimitFunction } from 'p-limit';
+import { InputError } from '../../../records/errors.ts';
+import type { ResourceSource } from '../../../records/local-resource.ts';
+import { archiveFormat, buildTree, type TreeJob } from '../archive/build-tree.ts';
+import type { Content, CopyOwner, CopyStore, StoredCopy } from '../disk/copy-store.ts';
+import { codeOf, reasonOf, sealedMode } from '../disk/files.ts';
+import type { Checksum } from './checksum.ts';
+import { DownloadError, TransientFailure } from './failure.ts';
+import type { Fetcher, HttpClient } from './http.ts';
+import type { DownloadPolicy } from './policy.ts';
+import { saveBody } from './save.ts';
+import { checkSource, isHttp, localPath, shownUrl, sourceName } from './source.ts';
+import { Watchdog } from './watchdog.ts';
+
+const LONGEST_RETRY_DELAY_MS = 30_000;
+
+export interface Progress {
+  readonly receivedBytes: number;
+  /** Undefined if the server did not say. */
+  readonly totalBytes: number | undefined;
+}
+
+export interface Download {
+  readonly source: ResourceSource;
+  readonly owner: CopyOwner;
+  readonly store: CopyStore;
+  readonly signal: AbortSignal;
+  readonly headers?: Readonly<Record<string, string>>;
+  /** Fetches every URL that is not a local file. */
+  readonly fetch?: Fetcher;
+  readonly checksum?: Checksum;
+  /** Fails an ARCHIVE that is not one, where a NodeManager would keep it as it is. */
+  readonly mustUnpack?: boolean;
+  /** A copy to keep, if the server says that the source has not changed. */
+  readonly previous?: StoredCopy;
+  /** Called in each attempt that finds content to download. */
+  readonly onContent?: () => void;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+interface Arrival {
+  readonly body: Readable;
+  readonly length: number | undefined;
+  readonly mode: number;
+}
+
+/** Turns sources into complete copies in a store, a bounded number at a time. */
+export class Downloader {
+  readonly #policy: DownloadPolicy;
+  readonly #limit: LimitFunction;
+  #http: Promise<HttpClient> | undefined;
+
+  constructor(policy: DownloadPolicy) {
+    this.#policy = policy;
+    this.#limit = pLimit(Math.floor(policy.concurrency));
+  }
+
+  /** Gives a new copy, or `previous` renewed. It fails with a `DownloadError`, and then leaves nothing on disk. */
+  async download(download: Download): Promise<StoredCopy> {
+    const { retries, retryDelayMs } = this.#policy;
+    for (let attempt = 0; ; attempt++) {
+      try {
+        return await this.#limit(() => this.#attempt(download));
+      } catch (failure) {
+        if (attempt >= retries || !(failure instanceof TransientFailure)) throw explained(failure, download);
+      }
+      const delayMs = Math.min(retryDelayMs * 2 ** attempt, LONGEST_RETRY_DELAY_MS);
+      await sleep(delayMs, undefined, { signal: download.signal }).catch(() => {});
+    }
+  }
+
+  async close(): Promise<void> {
+    (await this.#http)?.close();
+  }
+
+  async #attempt(download: Download): Promise<StoredCopy> {
+    if (download.signal.aborted) throw new Error('it was cancelled');
+    const { url, type } = download.source;
+    checkSource(url, type);
+    const watchdog = new Watchdog(download.signal, this.#policy);
+    try {
+      return await (isHttp(url) ? this.#fromServer(download, watchdog) : this.#fromDisk(download, watchdog));
+    } catch (failure) {
+      throw watchdog.signal.aborted ? watchdog.signal.reason : failure;
+    } finally {
+      watchdog.dismiss();
+    }
+  }
+
+  async #fromServer(download: Download, watchdog: Watchdog): Promise<StoredCopy> {
+    const { source, headers, fetch, previous, store } = download;
+    this.#http ??= import('./http.ts').then(({ HttpClient }) => new HttpClient());
+    const client = await this.#http;
+    watchdog.expectBytes();
+    const request = { url: source.url, headers, fetch, since: previous?.freshness, signal: watchdog.signal };
+    const { body, length, freshness } = await client.get(request);
+    if (!body) return store.renew(previous as StoredCopy, freshness);
+    try {
+      download.onContent?.();
+      return await store.create(download.owner, async (directory) => ({
+        ...(await this.#receive(download, { body, length, mode: sealedMode(0) }, directory, watchdog)),
+        freshness,
+      }));
+    } finally {
+      body.destroy();
+    }
+  }
+
+  #fromDisk(download: Download, watchdog: Watchdog): Promise<StoredCopy> {
+    const { source, checksum } = download;
+    const path = localPath(source.url);
+    const stats = statSync(path);
+    checkTimestamp(source, stats);
+    if (!stats.isFile() && !stats.isDirectory()) throw new Error('it is neither a file nor a directory');
+    if (stats.isDirectory() && checksum) throw new Error('it is a directory, which has no checksum');
+    download.onContent?.();
+    return download.store.create(download.owner, async (directory) => {
+      const content = await this.#copy(download, path, stats, directory, watchdog);
+      const after = statSync(path);
+      if (stats.isFile() && (after.mtimeMs !== stats.mtimeMs || after.size !== stats.size)) {
+        throw new TransientFailure('it changed while it was being copied');
+      }
+      return content;
+    });
+  }
+
+  async #copy(download: Download, path: string, stats: Stats, directory: string, watchdog: Watchdog): Promise<Content> {
+    const { source, checksum } = download;
+    const name = sourceName(source.url);
+    const format = stats.isDirectory() ? 'directory' : source.type !== 'FILE' && !checksum && archiveFormat(name, path);
+    if (format) return this.#unpack(download, { format, from: path, name, directory }, watchdog.signal);
+    const body = createReadStream(path, { highWaterMark: Math.min(stats.size + 1, 1 << 20) });
+    try {
+      return await this.#receive(
+        download,
+        { body, length: stats.size, mode: sealedMode(stats.mode) },
+        directory,
+        watchdog,
+      );
+    } finally {
+      body.on('error', () => {}).destroy();
+    }
+  }
+
+  async #receive(download: Download, arrival: Arrival, directory: string, watchdog: Watchdog): Promise<Content> {
+    const { source, checksum, store, onProgress } = download;
+    const { body, length, mode } = arrival;
+    const { signal } = watchdog;
+    const name = sourceName(source.url);
+    const path = `${directory}/${name}`;
+    const onBytes = (receivedBytes: number): void => {
+      watchdog.expectBytes();
+      onProgress?.({ receivedBytes, totalBytes: length });
+    };
+    const onEnd = (): void => watchdog.expectNothing();
+    const flush = store.durable && source.type === 'FILE';
+    const size = await saveBody(body, {
+      path,
+      mode,
+      length,
+      checksum,
+      flush,
+      signal,
+      onBytes,
+      onEnd,
+      maxBytes: this.#policy.maxBytes,
+    });
+    const format = source.type === 'FILE' ? undefined : archiveFormat(name, path);
+    if (!format && download.mustUnpack) throw new Error('it is not a zip, jar, tar or tar.gz archive');
+    if (!format) return { name, size, isTree: false };
+    const from = `${directory}/${name === 'packed' ? 'archive' : 'packed'}`;
+    renameSync(path, from);
+    const content = await this.#unpack(download, { format, from, name, directory }, signal);
+    rmSync(from);
+    return content;
+  }
+
+  async #unpack({ source }: Download, job: Unpacking, signal: AbortSignal): Promise<Content> {
+    const { format, from, name, directory } = job;
+    const keep = source.type === 'PATTERN' && /\.jar$/i.test(name) ? { name, pattern: source.pattern } : undefined;
+    const size = await buildTree({ format, from, to: `${directory}/${name}`, keep, limits: this.#policy }, signal);
+    return { name, size, isTree: true };
+  }
+}
+
+interface Unpacking {
+  readonly format: TreeJob['format'];
+  readonly from: string;
+  readonly name: string;
+  readonly directory: string;
+}
+
+function checkTimestamp({ timestamp }: ResourceSource, { mtimeMs }: Stats): void {
+  if (timestamp === undefined || timestamp === Math.trunc(mtimeMs)) return;
+  throw new Error(
+    `it changed on src filesystem after it was submitted: its modification time was to be ${timestamp}, and is ${Math.trunc(mtimeMs)}`,
+  );
+}
+
+/** The error that callers see. A fetcher's own message may quote what it was given, so that is taken out. */
+function explained(failure: unknown, { source, headers = {} }: Download): DownloadError {
+  if (failure instanceof InputError) return new DownloadError(failure.message);
+  let reason = reasonOf(failure);
+  if (URL.canParse(source.url)) {
+    const { search, password } = new URL(source.url);
+    const secrets = [
+      search,
+      password,
+      ...Object.values(headers).flatMap((value) => [value, ...value.split(' ').slice(1)]),
+    ];
+    for (const secret of secrets) if (secret.length >= 6) reason = reason.replaceAll(secret, '…');
+  }
+  const status = failure instanceof DownloadError ? failure.status : undefined;
+  return new DownloadError(`Cannot fetch ${shownUrl(source.url)}: ${reason}.`, { status, code: codeOf(failure) });
+}

@@ -1,0 +1,66 @@
+import { basename, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { InputError } from '../../../records/errors.ts';
+import { displayUrl, type ResourceSource } from '../../../records/local-resource.ts';
+import { reasonOf } from '../disk/files.ts';
+import { fingerprint, type Walk } from '../disk/tree.ts';
+
+/** A path may hold a colon, so only a colon and a slash make a scheme. */
+const SCHEME = /^([a-z][a-z\d+.-]*):\//i;
+const UNKNOWN_ARCHIVE = /\.(bz2|tbz2?|xz|txz|zst|7z|rar|lz4)$/i;
+const LONGEST_NAME_BYTES = 255;
+
+/** How a local directory is read. A store inside it is left out, or a copy would hold itself. */
+export const SOURCE_WALK: Walk = { follow: true, skip: (path) => path.endsWith('/yarnlet-store') };
+
+export const isHttp = (url: string): boolean => /^https?:\//i.test(url);
+
+/** The absolute path that a path or a `file:` URL names. */
+export const localPath = (url: string): string => (SCHEME.test(url) ? fileURLToPath(url) : resolve(url));
+
+/** Refuses a source that could never be localized. It reads neither the disk nor the network. */
+export function checkSource(url: string, type: ResourceSource['type'] = 'FILE'): void {
+  if (url === '' || url.includes('\0')) throw new InputError(`${JSON.stringify(url)} is neither a path nor a URL.`);
+  const scheme = SCHEME.exec(url)?.[1]?.toLowerCase();
+  if (scheme !== undefined && !['file', 'http', 'https'].includes(scheme)) {
+    throw new InputError(
+      `Cannot fetch ${shownUrl(url)}: ${scheme}: sources are not supported. Use a path, or a file:, http: or https: URL.`,
+    );
+  }
+  let name: string;
+  try {
+    name = sourceName(url);
+  } catch (failure) {
+    throw new InputError(`Cannot fetch ${shownUrl(url)}: ${reasonOf(failure)}.`);
+  }
+  if (type !== 'FILE' && UNKNOWN_ARCHIVE.test(name)) {
+    throw new InputError(`Cannot unpack ${shownUrl(url)}: only zip, jar, tar and tar.gz archives are supported.`);
+  }
+}
+
+/** `displayUrl` for any scheme: `s3a://key:secret@bucket` holds credentials too. */
+export function shownUrl(url: string): string {
+  const scheme = SCHEME.exec(url)?.[1];
+  if (scheme === undefined || scheme.toLowerCase() === 'file') return url;
+  return scheme + displayUrl(`http${url.slice(scheme.length)}`).slice('http'.length);
+}
+
+/** The file name that a source's copy has, and its link unless it is given another. */
+export function sourceName(url: string): string {
+  const name = isHttp(url) ? decoded(basename(new URL(url).pathname)) : basename(localPath(url));
+  const usable = !/^\.{0,2}$|[/\0]/.test(name) && Buffer.byteLength(name) <= LONGEST_NAME_BYTES;
+  return usable ? name : 'download';
+}
+
+function decoded(segment: string): string {
+  try {
+    return decodeURIComponent(segment);
+  } catch {
+    return segment;
+  }
+}
+
+/** A `version` for a local file or directory, which changes when it does. Undefined for a URL or a missing file. */
+export async function sourceVersion(url: string): Promise<string | undefined> {
+  return isHttp(url) ? undefined : fingerprint(localPath(url), SOURCE_WALK).catch(() => undefined);
+}

@@ -1,0 +1,134 @@
+import { setMaxListeners } from 'node:events';
+import type { NodeId } from '../../records/ids.ts';
+import type { ResourceSource } from '../../records/local-resource.ts';
+import type { DownloadRequest } from '../../records/ports.ts';
+import { unlessAborted } from './abort.ts';
+import type { CopyOwner, CopyStore, StoredCopy } from './disk/copy-store.ts';
+import type { Downloader } from './download/downloader.ts';
+import { isFresh } from './download/freshness.ts';
+import type { DownloadPolicy } from './download/policy.ts';
+import { shownUrl } from './download/source.ts';
+import type { ProcessLaunch } from './process/invocation.ts';
+
+/** What stands behind a path that a tracker knows. */
+interface Slot {
+  readonly store: CopyStore;
+  copy: StoredCopy;
+  /** From an earlier run, and nothing in its key would show that the source has changed since. */
+  unconfirmed: boolean;
+  checking?: Promise<void>;
+  /** Copies that were replaced, and that running containers may still be reading. */
+  readonly replaced: StoredCopy[];
+  users: number;
+}
+
+/**
+ * The copies of every node in a cluster. Each is checked as a container starts, and fetched again if it was damaged or
+ * is out of date, while its tracker goes on knowing it by its first path.
+ */
+export class NodeCopies {
+  readonly #scratch: CopyStore;
+  readonly #durable: CopyStore | undefined;
+  readonly #policy: DownloadPolicy;
+  readonly #slots = new Map<string, Slot>();
+  readonly #closing = new AbortController();
+  #downloader: Promise<Downloader> | undefined;
+
+  constructor(scratch: CopyStore, durable: CopyStore | undefined, policy: DownloadPolicy) {
+    this.#scratch = scratch;
+    this.#durable = durable;
+    this.#policy = policy;
+    setMaxListeners(0, this.#closing.signal);
+    for (const copy of durable?.recorded() ?? []) {
+      const { timestamp, version } = copy.resource.source;
+      this.#add(durable as CopyStore, copy, timestamp === undefined && version === undefined);
+    }
+  }
+
+  /** What an earlier run left for this node, least recently used first. */
+  recovered(nodeId: NodeId): StoredCopy[] {
+    return this.#durable?.recorded().filter((copy) => copy.nodeId === nodeId) ?? [];
+  }
+
+  async download({ nodeId, resource }: DownloadRequest, signal: AbortSignal): Promise<StoredCopy> {
+    const { source, scope } = resource;
+    const store = scope.visibility === 'APPLICATION' ? this.#scratch : (this.#durable ?? this.#scratch);
+    const owner = { nodeId, resource: { ...resource, source: { ...source, url: shownUrl(source.url) } } };
+    const copy = await this.#fetch(source, owner, store, signal);
+    this.#add(store, copy, false);
+    return copy;
+  }
+
+  async delete(path: string): Promise<void> {
+    const slot = this.#slots.get(path);
+    if (!slot) return;
+    this.#slots.delete(path);
+    await slot.checking?.catch(() => {});
+    await Promise.all([slot.copy, ...slot.replaced.splice(0)].map((copy) => slot.store.remove(copy)));
+  }
+
+  /** Calls `run` with the paths to link, which are whole when it starts and stay on disk until it ends. */
+  async use<Result>(
+    { links, spec }: ProcessLaunch,
+    signal: AbortSignal,
+    run: (links: ProcessLaunch['links']) => Promise<Result>,
+  ): Promise<Result> {
+    const used = Object.entries(links).flatMap(([name, path]) => {
+      const slot = this.#slots.get(path);
+      return slot ? [{ name, slot, source: spec.resources?.[name] ?? slot.copy.resource.source }] : [];
+    });
+    if (used.length === 0) return run(links);
+    for (const { slot } of used) slot.users++;
+    try {
+      const checked = Promise.all(used.map(({ slot, source }) => this.#check(slot, source)));
+      // Other containers may share the check, so one that is stopped only stops waiting.
+      await unlessAborted(checked, signal);
+      for (const { slot } of used) slot.store.touch(slot.copy);
+      return await run({ ...links, ...Object.fromEntries(used.map(({ name, slot }) => [name, slot.copy.path])) });
+    } finally {
+      for (const { slot } of used) {
+        slot.store.touch(slot.copy);
+        if (--slot.users === 0) await Promise.all(slot.replaced.splice(0).map((copy) => slot.store.remove(copy)));
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await Promise.allSettled([...this.#slots.values()].map(({ checking }) => checking));
+    await (await this.#downloader)?.close();
+  }
+
+  #add(store: CopyStore, copy: StoredCopy, unconfirmed: boolean): void {
+    this.#slots.set(copy.path, { store, copy, unconfirmed, replaced: [], users: 0 });
+  }
+
+  #check(slot: Slot, source: ResourceSource): Promise<void> {
+    slot.checking ??= this.#makeGood(slot, source).finally(() => {
+      slot.checking = undefined;
+    });
+    return slot.checking;
+  }
+
+  async #makeGood(slot: Slot, source: ResourceSource): Promise<void> {
+    const { store, copy } = slot;
+    const intact = await store.isIntact(copy);
+    if (!intact || (slot.unconfirmed && !isFresh(copy.freshness))) {
+      const owner = { nodeId: copy.nodeId, resource: copy.resource };
+      slot.copy = await this.#fetch(source, owner, store, this.#closing.signal, intact ? copy : undefined);
+      if (slot.copy.id !== copy.id) slot.replaced.push(copy);
+    }
+    slot.unconfirmed = false;
+  }
+
+  async #fetch(
+    source: ResourceSource,
+    owner: CopyOwner,
+    store: CopyStore,
+    signal: AbortSignal,
+    previous?: StoredCopy,
+  ): Promise<StoredCopy> {
+    this.#downloader ??= import('./download/downloader.ts').then(({ Downloader }) => new Downloader(this.#policy));
+    return (await this.#downloader).download({ source, owner, store, signal, previous });
+  }
+}

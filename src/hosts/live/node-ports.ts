@@ -1,0 +1,172 @@
+import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmdirSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { resolve } from 'node:path';
+import { nanoid } from 'nanoid';
+import { InputError, messageOf } from '../../records/errors.ts';
+import { type ApplicationId, applicationOfContainer, type ContainerId, type NodeId } from '../../records/ids.ts';
+import type { LocalCopy, ResourceRequest } from '../../records/local-resource.ts';
+import type { DirectoryAnswer, DownloadAnswer, DownloadRequest } from '../../records/ports.ts';
+import { CopyStore } from './disk/copy-store.ts';
+import { PRIVATE_DIRECTORY, reasonOf, removeTree } from './disk/files.ts';
+import type { StateDirectory } from './disk/state-directory.ts';
+import { DownloadError } from './download/failure.ts';
+import { type DownloadPolicy, downloadPolicy } from './download/policy.ts';
+import { shownUrl } from './download/source.ts';
+import type { Ports } from './live-system.ts';
+import { NodeCopies } from './node-copies.ts';
+import { Containers } from './process/containers.ts';
+import { HADOOP_ENV_WHITELIST, type ProcessLaunch } from './process/invocation.ts';
+import { MemoryMonitor } from './process/memory-monitor.ts';
+import { Reaper } from './process/reaper.ts';
+
+const SCRATCH_NAME = /^yarnlet-run-([\w-]{21})$/;
+
+export interface NodePortsOptions {
+  /** Keeps the public and private caches between runs, and the logs unless `logDir` is given. */
+  readonly stateDir?: string;
+  /** Default: a new private directory among the temporary files. */
+  readonly logDir?: string;
+  /** The time between SIGTERM and SIGKILL. Default 1000. */
+  readonly killDelayMs?: number;
+  /** Whether a container that uses more memory than it was granted is killed. Default true. */
+  readonly enforceMemory?: boolean;
+  /** How often memory is measured. Default 1000. */
+  readonly memoryCheckMs?: number;
+  /** The variables that a Hadoop client's container inherits. Default: Hadoop's list. */
+  readonly envWhitelist?: readonly string[];
+  /** More variables for a container. Its own replace them, apart from those that start with `NM_`. */
+  readonly environment?: (launch: ProcessLaunch) => Readonly<Record<string, string>>;
+  /** A credentials file in base64, in place of the launch's own. What it gives shows in no event. */
+  readonly credentials?: (launch: ProcessLaunch) => string | undefined;
+  readonly downloads?: Partial<DownloadPolicy>;
+  /** Called before each download. What it throws fails that download. */
+  readonly beforeDownload?: (request: DownloadRequest) => void | Promise<void>;
+}
+
+/** The disk, the network and the processes of every node in one cluster. */
+export interface NodePorts {
+  readonly ports: Ports;
+  readonly logRoot: string;
+  /** A private directory that goes when the cluster does, however it ends. */
+  readonly scratchDir: string;
+  /** Holds a container's `stdout` and `stderr`. */
+  logDir(containerId: ContainerId): string;
+  /** What an application's containers on a node see as `LOCAL_DIRS`. */
+  applicationDir(nodeId: NodeId, applicationId: ApplicationId): string;
+  /** The copies that `stateDir` holds for a node, least recently used first. Call it before the first download. */
+  recovered(nodeId: NodeId): { resource: ResourceRequest; copy: LocalCopy }[];
+  processCount(): number;
+  /** Says whether the container was running. */
+  signal(containerId: ContainerId, signal: NodeJS.Signals): boolean;
+  /** Variables that make another process, and all that it starts, end with this cluster. */
+  adopt(): Record<string, string>;
+  /** Call it once the system has stopped. It removes the scratch files, and ends any process that left its group. */
+  close(): Promise<void>;
+}
+
+export async function openNodePorts(options: NodePortsOptions = {}): Promise<NodePorts> {
+  const policy = downloadPolicy(options.downloads);
+  const state = options.stateDir === undefined ? undefined : await openState(options.stateDir);
+  const runId = nanoid();
+  const namedLogRoot = options.logDir ?? (options.stateDir === undefined ? undefined : `${options.stateDir}/logs`);
+  let scratch: string;
+  let logRoot: string;
+  try {
+    logRoot = namedLogRoot === undefined ? mkdtempSync(resolve(tmpdir(), 'yarnlet-logs-')) : resolve(namedLogRoot);
+    mkdirSync(logRoot, { recursive: true, mode: PRIVATE_DIRECTORY });
+    // The real path, so that PWD agrees with what a container's own getcwd says.
+    scratch = `${realpathSync.native(state?.copies.directory ?? tmpdir())}/yarnlet-run-${runId}`;
+    mkdirSync(scratch, PRIVATE_DIRECTORY);
+  } catch (failure) {
+    await state?.close();
+    throw new InputError(`Cannot make the directory ${(failure as NodeJS.ErrnoException).path}: ${reasonOf(failure)}.`);
+  }
+
+  const reaper = new Reaper(runId, scratch);
+  const copies = new NodeCopies(CopyStore.scratch(scratch), state?.copies, policy);
+  const memory = options.enforceMemory === false ? undefined : new MemoryMonitor(options.memoryCheckMs ?? 1000);
+  const logDir = (id: ContainerId): string => `${logRoot}/${applicationOfContainer(id)}/${id}`;
+  const applicationDir = (nodeId: NodeId, id: ApplicationId): string =>
+    // A colon or a comma, as in host:port, would split a class path or LOCAL_DIRS.
+    `${scratch}/${nodeId.replace(/[^\w.-]/g, '_')}/${id}`;
+  const inherited = { ...process.env };
+  const containers = new Containers({
+    killDelayMs: options.killDelayMs ?? 1000,
+    reaper,
+    memory,
+    withCopies: (launch, signal, run) => copies.use(launch, signal, run),
+    directories({ container: { id, nodeId } }) {
+      const application = applicationDir(nodeId, applicationOfContainer(id));
+      return { application, work: `${application}/${id}`, log: logDir(id) };
+    },
+    surroundings: (launch) => ({
+      inherited,
+      whitelist: options.envWhitelist ?? HADOOP_ENV_WHITELIST,
+      extra: options.environment?.(launch) ?? {},
+      credentials: options.credentials?.(launch),
+      marker: reaper.marker(),
+    }),
+  });
+
+  const ports: Ports = {
+    async download(request, { signal, answer }) {
+      const { downloadId } = request;
+      try {
+        await options.beforeDownload?.(request);
+        const { path, size } = await copies.download(request, signal);
+        answer<DownloadAnswer>({ type: 'DOWNLOADED', downloadId, copy: { path, size } });
+      } catch (failure) {
+        const prefix =
+          failure instanceof DownloadError ? '' : `Cannot fetch ${shownUrl(request.resource.source.url)}: `;
+        answer<DownloadAnswer>({ type: 'DOWNLOAD_FAILED', downloadId, diagnostics: prefix + messageOf(failure) });
+      }
+    },
+    delete: ({ path }) => copies.delete(path),
+    async directory({ action, nodeId, applicationId }, { answer }) {
+      // The first container to start makes the directory along with its own, and can say why if that fails.
+      if (action === 'create') answer<DirectoryAnswer>({ type: 'APPLICATION_INITED' });
+      else await removeTree(applicationDir(nodeId, applicationId));
+    },
+    process: ({ launch }, call) => containers.run(launch, call),
+  };
+
+  const close = async (): Promise<void> => {
+    await Promise.all([copies.close(), memory?.close()]);
+    await Promise.all([removeTree(scratch), reaper.close()]);
+    await state?.close();
+    if (namedLogRoot === undefined) removeIfEmpty(logRoot);
+  };
+  let closing: Promise<void> | undefined;
+  return {
+    ports,
+    logRoot,
+    logDir,
+    applicationDir,
+    recovered: (nodeId) =>
+      copies.recovered(nodeId).map(({ resource, path, size }) => ({ resource, copy: { path, size } })),
+    scratchDir: scratch,
+    signal: (id, signal) => containers.signal(id, signal),
+    adopt: () => reaper.marker(),
+    processCount: () => containers.count,
+    close: () => (closing ??= close()),
+  };
+}
+
+/** Opens the directory, and ends whatever a run that died in it left behind. */
+async function openState(stateDir: string): Promise<StateDirectory> {
+  const { openStateDirectory } = await import('./disk/state-directory.ts');
+  const state = await openStateDirectory(stateDir);
+  for (const name of readdirSync(state.copies.directory)) {
+    const runId = SCRATCH_NAME.exec(name)?.[1];
+    if (runId) await Reaper.sweep(runId, `${state.copies.directory}/${name}`);
+  }
+  return state;
+}
+
+function removeIfEmpty(directory: string): void {
+  try {
+    rmdirSync(directory);
+  } catch {
+    // It holds logs, which outlive the run.
+  }
+}

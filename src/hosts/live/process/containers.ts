@@ -1,0 +1,186 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, createReadStream, existsSync, mkdirSync, openSync, rmdirSync, statSync } from 'node:fs';
+import { constants } from 'node:os';
+import { resolve } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { type Completion, ExitStatus } from '../../../records/container.ts';
+import { InputError } from '../../../records/errors.ts';
+import type { ContainerId } from '../../../records/ids.ts';
+import type { ProcessAnswer } from '../../../records/ports.ts';
+import { codeOf, PRIVATE_DIRECTORY, PRIVATE_FILE, reasonOf, removeTree } from '../disk/files.ts';
+import { DownloadError } from '../download/failure.ts';
+import type { PortCall } from '../live-system.ts';
+import {
+  type ContainerDirectories,
+  type Invocation,
+  type ProcessLaunch,
+  prepareInvocation,
+  type Surroundings,
+} from './invocation.ts';
+import { makeLinks } from './links.ts';
+import type { MemoryMonitor } from './memory-monitor.ts';
+import { endGroup, sendSignal } from './process-group.ts';
+import type { Reaper } from './reaper.ts';
+
+/** As much as Hadoop puts in a failed container's diagnostics. */
+const STDERR_TAIL_BYTES = 4096;
+
+type Ending = Omit<Completion, 'id'>;
+
+export interface ContainerSettings {
+  readonly killDelayMs: number;
+  readonly reaper: Reaper;
+  readonly memory: MemoryMonitor | undefined;
+  readonly directories: (launch: ProcessLaunch) => ContainerDirectories;
+  readonly surroundings: (launch: ProcessLaunch) => Surroundings;
+  /** Calls `run` with the paths to link, which are whole when it starts and stay on disk until it ends. */
+  readonly withCopies: <Result>(
+    launch: ProcessLaunch,
+    signal: AbortSignal,
+    run: (links: ProcessLaunch['links']) => Promise<Result>,
+  ) => Promise<Result>;
+}
+
+/** Runs each container as a process group with a working directory of its own. */
+export class Containers {
+  readonly #settings: ContainerSettings;
+  #lastTurn: Promise<void> = Promise.resolve();
+  readonly #groups = new Map<ContainerId, number>();
+
+  constructor(settings: ContainerSettings) {
+    this.#settings = settings;
+  }
+
+  /** The containers whose processes are running. */
+  get count(): number {
+    return this.#groups.size;
+  }
+
+  signal(id: ContainerId, signal: NodeJS.Signals): boolean {
+    const group = this.#groups.get(id);
+    if (group === undefined) return false;
+    // As in Hadoop, only the leader is asked for a thread dump: the signal would kill its helpers.
+    return signal === 'SIGQUIT' ? sendSignal(group, signal) : sendSignal(-group, signal);
+  }
+
+  async run(launch: ProcessLaunch, call: PortCall): Promise<void> {
+    const directories = this.#settings.directories(launch);
+    const ending = await this.#settings
+      .withCopies(launch, call.signal, (links) => this.#run({ ...launch, links }, directories, call))
+      .catch(
+        (failure): Ending => ({ exitStatus: ExitStatus.INVALID, diagnostics: whyNotStarted(failure, call.signal) }),
+      );
+    try {
+      rmdirSync(directories.work);
+    } catch {
+      await removeTree(directories.work);
+    }
+    call.answer<ProcessAnswer>({ type: 'PROCESS_EXITED', containerId: launch.container.id, ...ending });
+  }
+
+  async #run(launch: ProcessLaunch, directories: ContainerDirectories, call: PortCall): Promise<Ending> {
+    // Spawning blocks, so each container takes a turn of the event loop to itself.
+    this.#lastTurn = this.#lastTurn.then(() => setImmediate());
+    await this.#lastTurn;
+    call.signal.throwIfAborted();
+    const isShell = launch.spec.command.kind === 'shell';
+    mkdirSync(directories.log, { recursive: true, mode: PRIVATE_DIRECTORY });
+    mkdirSync(directories.work, { recursive: true, mode: PRIVATE_DIRECTORY });
+    makeLinks(directories.work, launch.links, isShell);
+    const invocation = prepareInvocation(launch, directories, this.#settings.surroundings(launch));
+    let child: ChildProcess;
+    try {
+      child = spawnGroup(invocation, directories);
+      if (child.pid === undefined) await once(child, 'spawn');
+    } catch (failure) {
+      throw new InputError(
+        `Cannot run ${JSON.stringify(invocation.program)}: ${whyNotRun(failure, invocation, directories)}.`,
+      );
+    }
+    const ending = await this.#supervise(child, launch, call);
+    if (!isShell || ending.exitStatus <= 0 || call.signal.aborted) return ending;
+    // Hadoop's clients show the diagnostics, and nothing else of a container that failed.
+    return { ...ending, diagnostics: ending.diagnostics + (await stderrTail(directories.log).catch(() => '')) };
+  }
+
+  async #supervise(child: ChildProcess, { container }: ProcessLaunch, call: PortCall): Promise<Ending> {
+    const { reaper, memory, killDelayMs } = this.#settings;
+    const group = child.pid as number;
+    const limitMb = container.resource.memory;
+    let overLimit: Ending | undefined;
+    let ending: Promise<void> | undefined;
+    const end = (): Promise<void> => {
+      ending ??= endGroup(group, killDelayMs);
+      return ending;
+    };
+    reaper.watch(group);
+    memory?.watch(group, {
+      limitMb,
+      onExceeded(usedMb) {
+        const diagnostics = `Container ${container.id} is running beyond its physical memory limit: ${usedMb} MB of ${limitMb} MB physical memory used. It was killed; ask for more memory.`;
+        overLimit ??= { exitStatus: ExitStatus.KILLED_EXCEEDED_PMEM, diagnostics };
+        void end();
+      },
+    });
+    call.signal.addEventListener('abort', end);
+    this.#groups.set(container.id, group);
+    call.answer<ProcessAnswer>({ type: 'PROCESS_STARTED', containerId: container.id });
+    const [code, signal] = await once(child, 'exit');
+    memory?.forget(group);
+    await end();
+    reaper.forget(group);
+    this.#groups.delete(container.id);
+    return overLimit ?? endingOf(code, signal);
+  }
+}
+
+function spawnGroup({ program, args, env }: Invocation, { work, log }: ContainerDirectories): ChildProcess {
+  const outputs: number[] = [];
+  try {
+    for (const name of ['stdout', 'stderr']) outputs.push(openSync(`${log}/${name}`, 'a', PRIVATE_FILE));
+    return spawn(program, args, { cwd: work, env, detached: true, stdio: ['ignore', ...outputs] });
+  } finally {
+    for (const fd of outputs) closeSync(fd);
+  }
+}
+
+function endingOf(code: number | null, signal: NodeJS.Signals | null): Ending {
+  if (signal)
+    return { exitStatus: 128 + constants.signals[signal], diagnostics: `The process was killed by ${signal}.` };
+  return { exitStatus: code ?? 0, diagnostics: code ? `The process ended with exit code ${code}.` : '' };
+}
+
+function whyNotStarted(failure: unknown, signal: AbortSignal): string {
+  if (signal.aborted) return 'The container was stopped before it started.';
+  const isWorded = failure instanceof InputError || failure instanceof DownloadError;
+  return isWorded ? failure.message : `Cannot prepare the container: ${reasonOf(failure)}.`;
+}
+
+function whyNotRun(failure: unknown, { program }: Invocation, { work }: ContainerDirectories): string {
+  if (program === '') return 'the command is empty';
+  switch (codeOf(failure)) {
+    case 'EACCES':
+      return 'it is not executable (permission denied)';
+    case 'E2BIG':
+      return 'its arguments and environment are too long';
+    case 'ERR_INVALID_ARG_VALUE':
+      return 'an argument or a variable holds a NUL character';
+    case 'ENOENT':
+      if (!program.includes('/')) return 'command not found';
+      if (existsSync(resolve(work, program)))
+        return 'the interpreter on its #! line was not found, or that line ends in CRLF';
+      return program.startsWith('/')
+        ? 'command not found'
+        : "command not found in the container's own working directory. Send it as a file, or give its absolute path";
+    default:
+      return reasonOf(failure);
+  }
+}
+
+async function stderrTail(logDir: string): Promise<string> {
+  const path = `${logDir}/stderr`;
+  const start = Math.max(0, statSync(path).size - STDERR_TAIL_BYTES);
+  const tail = Buffer.concat(await createReadStream(path, { start, end: start + STDERR_TAIL_BYTES }).toArray());
+  return tail.length > 0 ? `\nThe end of its stderr:\n${tail}` : '';
+}

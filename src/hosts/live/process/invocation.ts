@@ -1,0 +1,91 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname } from 'node:path';
+import type { ProcessRequest } from '../../../records/ports.ts';
+import { PRIVATE_FILE } from '../disk/files.ts';
+import { findJavaHome } from './java-home.ts';
+import { launchScript } from './launch-script.ts';
+
+export type ProcessLaunch = ProcessRequest['launch'];
+type Variables = Record<string, string | undefined>;
+
+/** The default of `yarn.nodemanager.env-whitelist`. */
+export const HADOOP_ENV_WHITELIST: readonly string[] = [
+  'JAVA_HOME',
+  'HADOOP_COMMON_HOME',
+  'HADOOP_HDFS_HOME',
+  'HADOOP_CONF_DIR',
+  'CLASSPATH_PREPEND_DISTCACHE',
+  'HADOOP_YARN_HOME',
+  'HADOOP_HOME',
+  'PATH',
+  'LANG',
+  'TZ',
+];
+
+export interface ContainerDirectories {
+  readonly work: string;
+  readonly log: string;
+  readonly application: string;
+}
+
+/** What a container's variables are made from, besides its launch. */
+export interface Surroundings {
+  readonly inherited: Readonly<Variables>;
+  readonly whitelist: readonly string[];
+  /** The host's own. A launch may replace them, apart from those that start with `NM_`. */
+  readonly extra: Readonly<Variables>;
+  /** Replaces the launch's own credentials file. */
+  readonly credentials: string | undefined;
+  /** Marks every process that the containers start. */
+  readonly marker: Readonly<Variables>;
+}
+
+export interface Invocation {
+  readonly program: string;
+  readonly args: readonly string[];
+  readonly env: Variables;
+}
+
+/** Says what to spawn for a launch, and writes the files that it needs in its working directory. */
+export function prepareInvocation(
+  { container, user, spec }: ProcessLaunch,
+  directories: ContainerDirectories,
+  { inherited, whitelist, extra, credentials = spec.credentials, marker }: Surroundings,
+): Invocation {
+  const { command, environment = {} } = spec;
+  const fixed: Variables = {
+    NM_HOST: container.host,
+    NM_PORT: '0',
+    NM_HTTP_PORT: '0',
+    ...Object.fromEntries(Object.entries(extra).filter(([name]) => name.startsWith('NM_'))),
+    CONTAINER_ID: container.id,
+    LOCAL_DIRS: directories.application,
+    LOCAL_USER_DIRS: dirname(directories.application),
+    LOG_DIRS: directories.log,
+    PWD: directories.work,
+    USER: user,
+    LOGNAME: user,
+    ...marker,
+  };
+  if (credentials) {
+    fixed.HADOOP_TOKEN_FILE_LOCATION = `${directories.work}/container_tokens`;
+    writeFileSync(fixed.HADOOP_TOKEN_FILE_LOCATION, Buffer.from(credentials, 'base64'), NEW_PRIVATE_FILE);
+  }
+  if (command.kind === 'exec') {
+    const [program = '', ...args] = command.argv;
+    return { program, args, env: Object.assign({}, inherited, extra, environment, fixed) };
+  }
+  const own = Object.fromEntries(Object.entries(environment).filter(([name]) => !Object.hasOwn(fixed, name)));
+  const script = `${directories.work}/launch_container.sh`;
+  writeFileSync(script, launchScript(command.commands, own, directories.log), NEW_PRIVATE_FILE);
+  // Clients point java.io.tmpdir here.
+  mkdirSync(`${directories.work}/tmp`, { recursive: true });
+  const passed = Object.fromEntries(whitelist.map((name) => [name, inherited[name]]));
+  const env: Variables = { HOME: homedir(), MALLOC_ARENA_MAX: '4', ...passed, ...extra, ...fixed };
+  env.JAVA_HOME ||= findJavaHome(inherited.PATH);
+  return { program: '/bin/bash', args: [script], env };
+}
+
+/** Exclusive, so that a link of the same name is never written through. */
+const NEW_PRIVATE_FILE = { flag: 'wx', mode: PRIVATE_FILE };
