@@ -1,6 +1,7 @@
 import { type AnyActor, type AnyActorLogic, createActor, isMachineSnapshot, type Snapshot } from 'xstate';
 import type { Effect, Message } from '../records/effects.ts';
 import type { ActorSnapshot, Stepped, SystemEvent } from '../records/system-events.ts';
+import { fastest } from './tabulate.ts';
 
 /** What a step puts out: effects, and from a ledger also what its children did and whether it knew the message. */
 export type Output = Effect | { readonly type: 'CHILD'; readonly event: SystemEvent } | { readonly type: 'INVALID' };
@@ -19,7 +20,7 @@ export class RunningActor<View extends ActorSnapshot = ActorSnapshot> {
     this.address = address;
     this.kind = kind;
     const options = 'saved' in beginning ? { snapshot: beginning.saved as Snapshot<unknown> } : beginning;
-    this.#actor = createActor(logic, options);
+    this.#actor = createActor(fastest(logic), options);
     this.#actor.on('*', (output) => this.outputs.push(output as Output));
     // `step` reads an error from the snapshot. Without a listener xstate would throw it again from a timer.
     this.#actor.subscribe({ error: () => {} });

@@ -1,15 +1,16 @@
-import { type EventObject, enqueueActions, type MachineContext } from 'xstate';
+import { type ActionFunction, type EventObject, enqueueActions, type MachineContext } from 'xstate';
 import type { Effect } from '../records/effects.ts';
 
 /** An action that emits the effects which `decide` derives from the context and the event. */
-export const tell = <Context extends MachineContext, Event extends EventObject>(
+export function tell<Context extends MachineContext, Event extends EventObject>(
   decide: (step: { context: Context; event: Event }) => Effect | readonly Effect[],
-) =>
-  enqueueActions<Context, Event, undefined, Event, never, never, never, never, Effect>(
-    ({ context, event, enqueue }) => {
-      for (const effect of [decide({ context, event })].flat()) enqueue.emit(effect);
-    },
-  );
+): ActionFunction<Context, Event, Event, undefined, never, never, never, never, Effect> {
+  const action: ReturnType<typeof tell<Context, Event>> = enqueueActions(({ context, event, enqueue }) => {
+    for (const effect of [decide({ context, event })].flat()) enqueue.emit(effect);
+  });
+  // `tabulate` calls `decide` directly.
+  return Object.assign(action, { decide });
+}
 
 /** The action of an event that is expected and needs nothing done. Without it the event would count as invalid. */
 export const ignore = (): void => {};
