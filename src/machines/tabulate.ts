@@ -78,7 +78,7 @@ function rowOf(machine: AnyStateMachine, state: AnyStateNode, transition: AnyTra
   };
 }
 
-function tabulate(machine: AnyStateMachine): ActorLogic<FlatSnapshot, EventObject, unknown, never, EventObject> {
+function tabulate(machine: AnyStateMachine): ActorLogic<FlatSnapshot, EventObject, unknown> {
   const { root, config } = machine;
   const states = Object.values(root.states) as AnyStateNode[];
   const initial = root.initial.target[0];

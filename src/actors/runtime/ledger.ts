@@ -1,4 +1,4 @@
-import type { ActorLogic, ActorScope, Snapshot } from 'xstate';
+import type { ActorLogic, ActorScope, AnyActorScope, Snapshot } from 'xstate';
 import { Outbox } from '../../machines/outbox.ts';
 import type { Output, RunningActor } from '../../machines/running-actor.ts';
 import type { Message } from '../../records/effects.ts';
@@ -64,14 +64,14 @@ export function ledgerChildren(snapshot: ActorSnapshot): Iterable<RunningActor> 
 }
 
 type Observed = Snapshot<undefined> & { readonly context: unknown };
-type Scope<Accepted extends Message> = ActorScope<Observed, Accepted, never, Output>;
+type Scope<Accepted extends Message> = ActorScope<Observed, Accepted, AnyActorScope['system'], Output>;
 
 /** The logic carries its definition, so that a variant can be built from it with one handler replaced. */
 export type LedgerLogic<Input, State, Accepted extends Message> = ActorLogic<
   Observed,
   Accepted,
   Input,
-  never,
+  AnyActorScope['system'],
   Output
 > & {
   readonly definition: LedgerDefinition<Input, State, Accepted>;
