@@ -54,7 +54,7 @@ export const DEFAULT_CLUSTER_CONFIG: ClusterConfig = {
     ],
   },
   nodeExpiryMs: 600_000,
-  amExpiryMs: 600_000,
+  amExpiryMs: 900_000,
   amMaxAttempts: 2,
   maxCompletedApplications: 1000,
 };

@@ -103,11 +103,15 @@ export const NO_ONE: Acl = { everyone: false, users: [], groups: [] };
 
 export const percent = (value: number): Share => ({ kind: 'percent', value });
 
+export const absoluteOf = (share: Share): Resource | undefined =>
+  share.kind === 'absolute' ? share.resource : undefined;
+
 export const isLeaf = (queue: QueueConfig): boolean => queue.children.length === 0 && !queue.autoCreation;
 
+/** As in Hadoop, a queue that sets nothing for a label gets none of its nodes, even when they are idle. */
 export function partitionOf(queue: QueueConfig, label: string): PartitionConfig {
   const configured = Object.hasOwn(queue.partitions, label) ? queue.partitions[label] : undefined;
-  return configured ?? { capacity: percent(0), maximumCapacity: percent(100), amShare: queue.amShare };
+  return configured ?? { capacity: percent(0), maximumCapacity: percent(0), amShare: queue.amShare };
 }
 
 export const canAccess = (queue: QueueConfig, label: string): boolean =>

@@ -1,4 +1,4 @@
-import { type Portion, partitionOf, type QueueConfig, type Share } from '../records/queue-config.ts';
+import { absoluteOf, type Portion, partitionOf, type QueueConfig, type Share } from '../records/queue-config.ts';
 import { type Calculator, combine, NO_RESOURCE, plus, type Resource } from '../records/resource.ts';
 import type { SchedulerConfig } from '../records/scheduler-config.ts';
 
@@ -31,9 +31,6 @@ const scaled = (resource: Resource, factor: number): Resource =>
 
 const amountOf = (resource: Resource, type: string): number =>
   type === 'memory' || type === 'vcores' ? resource[type] : (resource.custom?.[type] ?? 0);
-
-export const absoluteOf = (share: Share): Resource | undefined =>
-  share.kind === 'absolute' ? share.resource : undefined;
 
 /** The part of `total` that `resource` is, in the type where that part is largest. */
 function partOf(resource: Resource, total: Resource, calculator: Calculator): number {
@@ -107,9 +104,13 @@ function divideType({ label, total, parent, ofParent }: Family, type: string, st
   ) as [number, number, number];
   const children = parent.children.map((child) => {
     const { capacity, maximumCapacity } = partitionOf(child, label);
+    const portion = portionOf(capacity, type);
+    if (!Object.hasOwn(child.partitions, label) || (capacity.kind === 'vector' && !capacity.portions.memory))
+      return { portion, least: 0, most: 0 };
     const limit = portionOf(maximumCapacity, type);
     const most = limit.kind === 'absolute' ? limit.value : whole * (((parentsMost / whole) * limit.value) / 100);
-    return { portion: portionOf(capacity, type), least: 0, most: Math.min(Math.floor(most) || Infinity, parentsMost) };
+    const isUnlimited = !(most >= 1) || (limit.kind === 'percent' && limit.value === 100);
+    return { portion, least: 0, most: isUnlimited ? parentsMost : Math.min(Math.floor(most), parentsMost) };
   });
   let left = parents;
   for (const kind of ['absolute', 'percent', 'weight']) {

@@ -1,0 +1,113 @@
+import { changedKeys, checkRestarts, differences, type SettingChange } from '../hadoop/config/changes.ts';
+import { type ConfigurationSource, type Reading, readConfiguration } from '../hadoop/config/read.ts';
+import { type Finding, queueKey } from '../records/finding.ts';
+import { NO_LABEL } from '../records/queue-config.ts';
+import { combine, NO_RESOURCE, type Resource } from '../records/resource.ts';
+import { assumedCluster, type QueueSummary, summariseQueues } from '../scheduler/queue-summaries.ts';
+import { refreshRefusals } from '../scheduler/refresh-rules.ts';
+
+export type { ShareSummary } from '../scheduler/queue-summaries.ts';
+export type { Finding, QueueSummary, SettingChange };
+
+export interface CheckOptions {
+  /** The configuration in force, from which `refreshQueues` would go to the one checked. */
+  readonly from?: ConfigurationSource;
+  /** The number of nodes, each of the configured size. With it, capacities also come as amounts. */
+  readonly nodes?: number;
+}
+
+export interface QueueChange {
+  readonly path: string;
+  readonly change: 'added' | 'removed' | 'changed';
+  /** Named as in `QueueSummary`, with `labels.<label>.` before those of a label. */
+  readonly settings: readonly SettingChange[];
+}
+
+export interface CheckReport {
+  /** What would stop a ResourceManager from starting or, with `from`, from refreshing. */
+  readonly errors: readonly Finding[];
+  /** What Hadoop would ignore, and legal values that are almost surely mistakes. */
+  readonly warnings: readonly Finding[];
+  /** Keys that are fine for Hadoop, but that yarnlet's own cluster does not act on. */
+  readonly notHonoured: readonly Finding[];
+  /** Where a value is among the errors, its default stands in. */
+  readonly queues: readonly QueueSummary[];
+  /** Without `nodes`, the cluster of which absolute capacities are given as percentages. */
+  readonly assumedCluster?: Resource;
+  /** With `from`. */
+  readonly changes?: { readonly queues: readonly QueueChange[]; readonly keys: readonly SettingChange[] };
+}
+
+function settingsOf({ labels, ...own }: QueueSummary): Map<string, unknown> {
+  const onLabels = Object.entries(labels).flatMap(([label, share]) =>
+    Object.entries(share).map(([name, value]) => [`labels.${label}.${name}`, value] as const),
+  );
+  return new Map<string, unknown>([...Object.entries(own), ...onLabels]);
+}
+
+function changedQueues(before: readonly QueueSummary[], after: readonly QueueSummary[]): QueueChange[] {
+  const remaining = new Map(before.map((queue) => [queue.path, queue]));
+  const changes = after.flatMap((queue): QueueChange[] => {
+    const { path } = queue;
+    const old = remaining.get(path);
+    if (!old) return [{ path, change: 'added', settings: [] }];
+    remaining.delete(path);
+    const settings = differences(settingsOf(old), settingsOf(queue));
+    return settings.length > 0 ? [{ path, change: 'changed', settings }] : [];
+  });
+  return [...changes, ...Array.from(remaining.keys(), (path) => ({ path, change: 'removed' as const, settings: [] }))];
+}
+
+/** Adds to `next` what a refresh from `old` would refuse, or would not do. */
+function checkRefresh(old: Reading, next: Reading): void {
+  const { properties } = next;
+  for (const { key, message } of old.properties.errors.slice(0, 1)) {
+    properties.warnings.push(
+      old.properties.locate({ key, message: `the old configuration could not be in force: ${message}` }),
+    );
+  }
+  for (const { key, message } of refreshRefusals(old.cluster.scheduler, next.cluster.scheduler)) {
+    // The key at fault is often one that is missing, so the line is that of the nearest key that led here.
+    const suspects = key.endsWith('.maximum-allocation')
+      ? [`${key}-mb`, `${key}-vcores`, 'yarn.scheduler.maximum-allocation-mb']
+      : [];
+    const lists = Array.from(key.matchAll(/\./g), ({ index }) => `${key.slice(0, index)}.queues`).reverse();
+    const near = [...suspects, ...lists].find((each) => properties.has(each));
+    properties.error(key, message, near ?? queueKey('root', 'queues'));
+  }
+  checkRestarts(old, next);
+}
+
+const inFileOrder = (findings: readonly Finding[]): Finding[] =>
+  findings.toSorted((a, b) =>
+    a.file === b.file ? (a.line ?? 0) - (b.line ?? 0) : (a.file ?? '') < (b.file ?? '') ? -1 : 1,
+  );
+
+/** Says what Hadoop would make of a configuration. It throws an `InputError` only for one that cannot be read at all. */
+export async function checkConfiguration(
+  source: ConfigurationSource,
+  { from, nodes }: CheckOptions = {},
+): Promise<CheckReport> {
+  const summarise = ({ cluster }: Reading): QueueSummary[] =>
+    summariseQueues(
+      cluster.scheduler,
+      nodes ? combine(cluster.node.capacity, NO_RESOURCE, (amount) => amount * nodes) : undefined,
+    );
+  const reading = await readConfiguration(source);
+  const queues = summarise(reading);
+  let changes: CheckReport['changes'];
+  if (from !== undefined) {
+    const old = await readConfiguration(from);
+    checkRefresh(old, reading);
+    changes = { queues: changedQueues(summarise(old), queues), keys: changedKeys(old, reading) };
+  }
+  const assumed = nodes ? undefined : assumedCluster(reading.cluster.scheduler, NO_LABEL);
+  return {
+    errors: inFileOrder(reading.properties.errors),
+    warnings: inFileOrder(reading.properties.warnings),
+    notHonoured: inFileOrder(reading.notHonoured),
+    queues,
+    ...(assumed && { assumedCluster: assumed }),
+    ...(changes && { changes }),
+  };
+}

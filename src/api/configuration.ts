@@ -1,0 +1,55 @@
+import { type ConfigurationSource, readConfiguration } from '../hadoop/config/read.ts';
+import type { ClusterConfig } from '../records/cluster-config.ts';
+import { InputError } from '../records/errors.ts';
+import { describeFinding, type Finding } from '../records/finding.ts';
+
+export { readProperties } from '../hadoop/config/read.ts';
+export { configurationXml } from '../hadoop/config/write-xml.ts';
+export type { ConfigurationSource };
+
+const MAX_LISTED = 10;
+
+export interface Configuration {
+  readonly cluster: ClusterConfig;
+  /** Lines to print at start: every key that is not honoured, and the first of `check`'s warnings. */
+  readonly warnings: readonly string[];
+  /** Only the keys that the user set, under their current names and with their variables expanded. */
+  readonly properties: ReadonlyMap<string, string>;
+}
+
+export interface LoadOptions {
+  /** Keys that the caller acts on itself, and that are therefore honoured. */
+  readonly honours?: (key: string) => boolean;
+}
+
+function firstOf(findings: readonly Finding[], noun: string): string[] {
+  const lines = findings.slice(0, MAX_LISTED).map(describeFinding);
+  const more = findings.length - lines.length;
+  return more > 0 ? [...lines, `\`yarnlet check\` lists ${more} more ${noun}${more === 1 ? '' : 's'}`] : lines;
+}
+
+/** One line for each reason, however many keys share it. */
+export function describeNotHonoured(findings: readonly Finding[]): string[] {
+  const keysByReason = new Map<string, string[]>();
+  for (const { key, message } of findings) {
+    const keys = keysByReason.get(message) ?? [];
+    keysByReason.set(message, keys);
+    keys.push(key);
+  }
+  return Array.from(keysByReason, ([reason, keys]) => `not honoured (${reason}): ${keys.join(', ')}`);
+}
+
+/** Reads a configuration as Hadoop does. Whatever would stop a ResourceManager is an `InputError`. */
+export async function loadConfiguration(
+  source: ConfigurationSource,
+  { honours }: LoadOptions = {},
+): Promise<Configuration> {
+  const { cluster, properties, notHonoured } = await readConfiguration(source);
+  if (properties.errors.length > 0) throw new InputError(firstOf(properties.errors, 'error').join('\n'));
+  const lacking = describeNotHonoured(notHonoured.filter(({ key }) => !honours?.(key)));
+  return {
+    cluster,
+    warnings: [...lacking, ...firstOf(properties.warnings, 'warning')],
+    properties: properties.resolved(),
+  };
+}

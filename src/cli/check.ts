@@ -1,0 +1,130 @@
+import type { Command } from 'commander';
+import {
+  type CheckReport,
+  checkConfiguration,
+  type QueueSummary,
+  type SettingChange,
+  type ShareSummary,
+} from '../api/check.ts';
+import { describeNotHonoured } from '../api/configuration.ts';
+import { describeFinding, type Finding } from '../records/finding.ts';
+import { describeResource, type Resource } from '../records/resource.ts';
+import { wholeNumber } from './arguments.ts';
+import { plainText, printJson, table } from './terminal.ts';
+
+const SHARE_HEADINGS = ['CAPACITY', 'GUARANTEED', 'MAXIMUM', 'ONE USER', 'AM LIMIT'];
+
+const percent = (value: number | undefined): string => (value === undefined ? '' : `${Number(value.toPrecision(5))}%`);
+const withAmount = (value: number, amount?: Resource): string =>
+  percent(value) + (amount ? ` (${describeResource(amount)})` : '');
+
+function treeName({ path }: QueueSummary): string {
+  const names = path.split('.');
+  return '  '.repeat(names.length - 1) + names.at(-1);
+}
+
+const shareCells = (share: ShareSummary): string[] => [
+  share.capacity,
+  withAmount(share.absoluteCapacity, share.guaranteed),
+  withAmount(share.absoluteMaximumCapacity, share.maximum),
+  percent(share.userMaximumCapacity),
+  percent(share.amShare && share.amShare * 100),
+];
+
+const notes = ({ state, kind, ordering, maxParallelApps, defaultLabel }: QueueSummary): string =>
+  [
+    state === 'STOPPED' && state,
+    kind === 'auto-creating parent' && 'auto-creates queues',
+    ordering !== 'fifo' && ordering !== 'utilization' && `${ordering} order`,
+    maxParallelApps !== undefined && `${maxParallelApps} apps at once`,
+    defaultLabel && `default label ${defaultLabel}`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+
+function treeSections({ queues, assumedCluster }: CheckReport): string[] {
+  const rows = queues.map((queue) => [
+    treeName(queue),
+    ...shareCells(queue),
+    queue.maximumApplications ?? '',
+    notes(queue),
+  ]);
+  const byLabel = Object.keys(queues[0]?.labels ?? {}).map((label) => {
+    const labelRows = queues.flatMap((queue) =>
+      Object.hasOwn(queue.labels, label) ? [[treeName(queue), ...shareCells(queue.labels[label] as ShareSummary)]] : [],
+    );
+    return table([[`LABEL ${label}`, ...SHARE_HEADINGS], ...labelRows]);
+  });
+  const assumption =
+    assumedCluster && `Percentages are of a cluster of ${describeResource(assumedCluster)}; --nodes gives another.`;
+  return [table([['QUEUE', ...SHARE_HEADINGS, 'MAX APPS'], ...rows]), ...byLabel, assumption ?? ''];
+}
+
+function describeValue(name: string, value: unknown): string {
+  if (value === undefined) return 'unset';
+  if (typeof value === 'number' && name.endsWith('Capacity')) return percent(value);
+  const isResource = /(guaranteed|maximum|maximumAllocation)$/.test(name) && typeof value === 'object';
+  return isResource
+    ? describeResource(value as Resource)
+    : name.endsWith('Acl') || typeof value === 'object'
+      ? JSON.stringify(value)
+      : String(value);
+}
+
+function changeSection({ queues, keys }: NonNullable<CheckReport['changes']>): string {
+  const cells = ({ name, from, to }: SettingChange): string[] => [
+    name,
+    describeValue(name, from),
+    describeValue(name, to),
+  ];
+  const rows = queues.flatMap(({ path, change, settings }) =>
+    change === 'changed'
+      ? settings.map((setting, index) => [index === 0 ? path : '', ...cells(setting)])
+      : [[path, change]],
+  );
+  const tables = [
+    rows.length > 0 && table([['QUEUE', 'CHANGE', 'FROM', 'TO'], ...rows]),
+    keys.length > 0 && table([['KEY', 'FROM', 'TO'], ...keys.map(cells)]),
+  ];
+  return tables.filter(Boolean).join('\n\n') || 'Nothing changes.';
+}
+
+function describeReport(report: CheckReport): string {
+  const { errors, warnings, notHonoured, changes } = report;
+  const listed = (severity: string, findings: readonly Finding[]): string[] =>
+    findings.map((finding) => `${severity}: ${describeFinding(finding)}`);
+  const count = (findings: readonly Finding[], noun: string): string =>
+    `${findings.length} ${noun}${findings.length === 1 ? '' : 's'}`;
+  const notices = describeNotHonoured(notHonoured).map((line) => `note: ${line}`);
+  const verdict = `Hadoop would ${errors.length > 0 ? 'refuse' : 'accept'} this ${changes ? 'change' : 'configuration'}`;
+  return [
+    ...treeSections(report),
+    changes && changeSection(changes),
+    [...notices, ...listed('warning', warnings), ...listed('error', errors)]
+      .map((line) => plainText(line).replaceAll('\n', ' '))
+      .join('\n'),
+    `${verdict}: ${count(errors, 'error')}, ${count(warnings, 'warning')}.`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+export function define(command: Command): void {
+  command
+    .description("Validate Hadoop's configuration files, and show the queues that they make")
+    .argument('<path>', 'a configuration directory, or one file by any name')
+    .option('--from <old>', 'also show what changes from this configuration, and what refreshQueues would refuse')
+    .option('--nodes <n>', 'show amounts too, for this many nodes of the configured size', wholeNumber(1, 1_000_000))
+    .option('--strict', 'exit with 1 on warnings too')
+    .option('--json', 'print one JSON document')
+    .addHelpText(
+      'after',
+      '\nExamples:\n  yarnlet check /etc/hadoop/conf\n  yarnlet check new.xml --from capacity-scheduler.xml',
+    )
+    .action(async (path: string, options: { from?: string; nodes?: number; strict?: boolean; json?: boolean }) => {
+      const report = await checkConfiguration(path, options);
+      if (options.json) printJson(report);
+      else console.log(describeReport(report));
+      if (report.errors.length > 0 || (options.strict && report.warnings.length > 0)) process.exitCode = 1;
+    });
+}

@@ -1,0 +1,87 @@
+import { type ClusterConfig, DEFAULT_CLUSTER_CONFIG, type NodeConfig } from '../../records/cluster-config.ts';
+import type { Properties } from './properties.ts';
+import { convert, type ResourceTypes, readResourceTypes, resourceOf, UNITS } from './resource-types.ts';
+import { readScheduler } from './scheduler.ts';
+
+const NODE = 'yarn.nodemanager.';
+const NODE_EXPIRY = 'yarn.nm.liveness-monitor.expiry-interval-ms';
+const HEARTBEAT = 'yarn.resourcemanager.nodemanagers.heartbeat-interval-ms';
+const MILLISECONDS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+function positive(properties: Properties, key: string): number | undefined {
+  const value = properties.long(key);
+  return value === undefined || value > 0 ? value : properties.invalid(key, 'above 0');
+}
+
+/** Milliseconds, or a number with a unit, such as `15m`. */
+function duration(properties: Properties, key: string): number | undefined {
+  const [, digits, unit] = /^(\d+)(ms|[smhd])$/.exec(properties.text(key)?.trim().toLowerCase() ?? '') ?? [];
+  return unit ? Number(digits) * MILLISECONDS[unit as keyof typeof MILLISECONDS] : positive(properties, key);
+}
+
+function readNodeCapacity(properties: Properties, types: ResourceTypes): NodeConfig['capacity'] {
+  const builtIn = (['memory', 'vcores'] as const).map((type): [string, number] => {
+    const key = `${NODE}resource.${type === 'memory' ? 'memory-mb' : 'cpu-vcores'}`;
+    const written = properties.integer(key) ?? -1;
+    const amount = written === -1 ? DEFAULT_CLUSTER_CONFIG.node.capacity[type] : written;
+    const least = types.minimumAllocation[type];
+    if (amount < least)
+      properties.warn(
+        key,
+        `a node of ${amount} cannot hold the smallest container (${least}), so Hadoop turns it away`,
+      );
+    return [type, amount];
+  });
+  const custom = types.custom.map((type): [string, number] => {
+    const key = `${NODE}resource-type.${type}`;
+    const [, digits, unit = ''] = /^(\d+)([a-z]*)$/i.exec(properties.text(key) ?? '0') ?? [];
+    if (digits && UNITS.has(unit)) return [type, convert(Number(digits), unit, types.units.get(type) ?? '')];
+    return [type, properties.invalid(key, 'an amount such as 4 or 16Gi') ?? 0];
+  });
+  return resourceOf([...builtIn, ...custom]);
+}
+
+function readNode(properties: Properties, types: ResourceTypes): NodeConfig {
+  const defaults = DEFAULT_CLUSTER_CONFIG.node;
+  const cacheTargetMb = properties.long(`${NODE}localizer.cache.target-size-mb`);
+  const label = properties.text(`${NODE}node-labels.provider.configured-node-partition`)?.trim();
+  const isMonitored = properties.boolean(`${NODE}container-monitor.enabled`) ?? true;
+  const monitorIntervalMs = properties.long(`${NODE}resource-monitor.interval-ms`) ?? defaults.memoryCheckIntervalMs;
+  const checkIntervalMs = properties.long(`${NODE}container-monitor.interval-ms`) ?? monitorIntervalMs;
+  const checksMemory = properties.boolean(`${NODE}pmem-check-enabled`) ?? defaults.enforceMemory;
+  return {
+    ...defaults,
+    capacity: readNodeCapacity(properties, types),
+    ...(label && { label }),
+    cacheTargetBytes: cacheTargetMb === undefined ? defaults.cacheTargetBytes : Math.max(0, cacheTargetMb) * 2 ** 20,
+    cacheCleanupIntervalMs:
+      positive(properties, `${NODE}localizer.cache.cleanup.interval-ms`) ?? defaults.cacheCleanupIntervalMs,
+    heartbeatIntervalMs: positive(properties, HEARTBEAT) ?? defaults.heartbeatIntervalMs,
+    killDelayMs: Math.max(0, properties.long(`${NODE}sleep-delay-before-sigkill.ms`) ?? defaults.killDelayMs),
+    enforceMemory: checksMemory && isMonitored && checkIntervalMs > 0,
+    memoryCheckIntervalMs: checkIntervalMs > 0 ? checkIntervalMs : defaults.memoryCheckIntervalMs,
+    envWhitelist: properties.list(`${NODE}env-whitelist`) ?? defaults.envWhitelist,
+  };
+}
+
+/** Reads every key that yarnlet honours. Where `properties` notes an error, the result has the default. */
+export function readCluster(properties: Properties): ClusterConfig {
+  const defaults = DEFAULT_CLUSTER_CONFIG;
+  const types = readResourceTypes(properties);
+  const node = readNode(properties, types);
+  const nodeExpiryMs = properties.long(NODE_EXPIRY) ?? defaults.nodeExpiryMs;
+  if (nodeExpiryMs < node.heartbeatIntervalMs) {
+    const message = `nodes expire after ${nodeExpiryMs} ms, but send a heartbeat only every ${node.heartbeatIntervalMs} ms`;
+    properties.error(properties.has(NODE_EXPIRY) ? NODE_EXPIRY : HEARTBEAT, message);
+  }
+  return {
+    ...defaults,
+    scheduler: readScheduler(properties, types),
+    node,
+    nodeExpiryMs,
+    amExpiryMs: duration(properties, 'yarn.am.liveness-monitor.expiry-interval-ms') ?? defaults.amExpiryMs,
+    amMaxAttempts: positive(properties, 'yarn.resourcemanager.am.max-attempts') ?? defaults.amMaxAttempts,
+    maxCompletedApplications:
+      properties.integer('yarn.resourcemanager.max-completed-applications') ?? defaults.maxCompletedApplications,
+  };
+}

@@ -1,0 +1,30 @@
+import { InputError } from '../../records/errors.ts';
+import { describeFinding } from '../../records/finding.ts';
+
+/** One `<property>`, as it was written. */
+export interface Definition {
+  readonly key: string;
+  /** Hadoop passes over a property whose value is empty. */
+  readonly value: string;
+  readonly final?: boolean;
+  readonly file?: string;
+  readonly line?: number;
+  /** What is odd about how it was written, if Hadoop would say nothing of it. */
+  readonly oddity?: string;
+}
+
+/** For all the files of one configuration together; also for what variables, or entities, expand to. */
+export const MAX_BYTES = 64 * 2 ** 20;
+
+export const unreadable = (file: string, line: number | undefined, message: string, key = ''): InputError =>
+  new InputError(describeFinding({ file, line, key, message }));
+
+export const fairSchedulerFile = (file: string): InputError =>
+  unreadable(
+    file,
+    undefined,
+    'this is a Fair Scheduler allocation file, and yarnlet has only the CapacityScheduler. `yarn fs2cs` converts it',
+  );
+
+/** A user's text, short enough for a message and with its spaces visible. */
+export const quoted = (text: string): string => JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}…` : text);

@@ -1,0 +1,103 @@
+import { isUtf8 } from 'node:buffer';
+import { createReadStream, existsSync, statSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { fileURLToPath } from 'node:url';
+import { getEncoding } from 'encoding-sniffer/sniffer';
+import { messageOf } from '../../records/errors.ts';
+import { type Definition, fairSchedulerFile, MAX_BYTES, unreadable } from './definition.ts';
+import { type Include, type Item, parseXml } from './xml.ts';
+
+export const SCHEDULER_FILE = 'capacity-scheduler.xml';
+/** In the order in which Hadoop loads them: a later file wins. */
+const SITE_FILES = ['core-site.xml', 'yarn-site.xml', 'resource-types.xml', 'node-resources.xml'];
+const MAX_FILES = 1000;
+
+/** What a path holds. */
+export interface Sources {
+  readonly site: readonly Definition[];
+  /** From a directory's `capacity-scheduler.xml`. */
+  readonly scheduler?: readonly Definition[];
+  /** The file that ought to list root's queues, if there is one. */
+  readonly schedulerFile?: string;
+  /** False for a lone file, which other files may complete. */
+  readonly isWhole: boolean;
+}
+
+/** Reads files and what they include, within one budget. */
+class FileReader {
+  #bytesLeft = MAX_BYTES;
+  #filesLeft = MAX_FILES;
+
+  async read(file: string, includers: readonly string[] = [], into: Definition[] = []): Promise<Definition[]> {
+    const text = await this.#text(file);
+    if (text.trim() === '') throw unreadable(file, undefined, 'the file is empty');
+    const isJson = /^\s*[{[]/.test(text);
+    const items = isJson ? (await import('./json.ts')).parseJson(text, file) : parseXml(text, file);
+    await this.#expand(items, file, [...includers, resolve(file)], into);
+    return into;
+  }
+
+  async #text(file: string): Promise<string> {
+    const bytes = await buffer(createReadStream(file, { end: this.#bytesLeft })).catch((failure) => {
+      throw unreadable(file, undefined, failure.code === 'ENOENT' ? 'no such file or directory' : messageOf(failure));
+    });
+    this.#bytesLeft -= bytes.length;
+    if (this.#bytesLeft < 0)
+      throw unreadable(file, undefined, `a configuration may hold at most ${MAX_BYTES / 2 ** 20} MB`);
+    const decoder = new TextDecoder(getEncoding(bytes, { defaultEncoding: 'UTF-8' }));
+    const text = decoder.decode(bytes);
+    if (decoder.encoding !== 'utf-8' || isUtf8(bytes)) return text;
+    const line = text.slice(0, text.indexOf('\ufffd')).split('\n').length;
+    throw unreadable(file, line, 'this is not UTF-8, and the file declares no other encoding');
+  }
+
+  async #expand(items: readonly Item[], file: string, includers: readonly string[], into: Definition[]): Promise<void> {
+    for (const item of items) {
+      if (!('href' in item)) {
+        into.push(item);
+        continue;
+      }
+      const target = targetOf(item, file);
+      if (includers.includes(resolve(target))) throw unreadable(file, item.line, `${item.href} includes itself`);
+      if (--this.#filesLeft < 0) throw unreadable(file, item.line, `there are more than ${MAX_FILES} includes`);
+      if (existsSync(target)) await this.read(target, includers, into);
+      else if (item.fallback) await this.#expand(item.fallback, file, includers, into);
+      else throw unreadable(file, item.line, `the included file ${target} does not exist, and has no <xi:fallback>`);
+    }
+  }
+}
+
+function targetOf({ href, line }: Include, includer: string): string {
+  if (!href) throw unreadable(includer, line, '<xi:include> has no href');
+  if (!URL.canParse(href)) return isAbsolute(href) ? href : join(dirname(includer), href);
+  try {
+    return fileURLToPath(href);
+  } catch {
+    throw unreadable(includer, line, `only local files are included, so ${href} is not fetched`);
+  }
+}
+
+const isDirectory = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
+
+/** Reads a directory laid out as `HADOOP_CONF_DIR`, or one file by any name. */
+export async function readSources(path: string): Promise<Sources> {
+  const reader = new FileReader();
+  if (!isDirectory(path)) {
+    const definitions = await reader.read(path);
+    const mustHaveQueues =
+      basename(path) === SCHEDULER_FILE ||
+      definitions.some(({ key }) => key.startsWith('yarn.scheduler.capacity.root.'));
+    return { site: definitions, isWhole: false, ...(mustHaveQueues && { schedulerFile: path }) };
+  }
+  const present = (name: string): boolean => existsSync(join(path, name));
+  if (![...SITE_FILES, SCHEDULER_FILE].some(present)) {
+    if (present('fair-scheduler.xml')) throw fairSchedulerFile(join(path, 'fair-scheduler.xml'));
+    throw unreadable(path, undefined, `this directory has none of ${[SCHEDULER_FILE, ...SITE_FILES].join(', ')}`);
+  }
+  const site: Definition[] = [];
+  for (const name of SITE_FILES.filter(present)) await reader.read(join(path, name), [], site);
+  if (!present(SCHEDULER_FILE)) return { site, isWhole: true };
+  const schedulerFile = join(path, SCHEDULER_FILE);
+  return { site, scheduler: await reader.read(schedulerFile), schedulerFile, isWhole: true };
+}

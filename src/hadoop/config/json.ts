@@ -1,0 +1,42 @@
+import { printParseErrorCode, visit } from 'jsonc-parser';
+import { type Definition, unreadable } from './definition.ts';
+
+const MAX_NESTING = 8;
+
+/**
+ * Reads the JSON of `/ws/v1/cluster/scheduler-conf`, whose `property` holds `{name, value}`,
+ * or of `/conf?format=json`, whose `properties` holds `{key, value, isFinal}`.
+ */
+export function parseJson(text: string, file: string): Definition[] {
+  const definitions: Definition[] = [];
+  const open: { fields: Map<string, unknown>; field: string; line: number }[] = [];
+  let hasList = false;
+  const begin = (_offset: number, _length: number, line: number): void => {
+    if (open.length === MAX_NESTING) throw unreadable(file, line + 1, `JSON is nested more than ${MAX_NESTING} deep`);
+    open.push({ fields: new Map(), field: '', line: line + 1 });
+  };
+  visit(text, {
+    onObjectBegin: begin,
+    onArrayBegin: begin,
+    onArrayEnd: () => open.pop(),
+    onObjectProperty(field) {
+      hasList ||= open.length === 1 && (field === 'property' || field === 'properties');
+      const object = open.at(-1);
+      if (object) object.field = field;
+    },
+    onLiteralValue: (value) => open.at(-1)?.fields.set(open.at(-1)?.field ?? '', value),
+    onObjectEnd() {
+      const { fields, line } = open.pop() ?? {};
+      if (!fields || open.length === 0) return;
+      const key = String(fields.get('name') ?? fields.get('key') ?? '').trim();
+      const value = String(fields.get('value') ?? '');
+      definitions.push({ key, value, final: fields.get('isFinal') === true, file, line });
+    },
+    onError(code, _offset, _length, line) {
+      const cause = printParseErrorCode(code).replace(/\B[A-Z]/g, ' $&');
+      throw unreadable(file, line + 1, `malformed JSON: ${cause.toLowerCase()}`);
+    },
+  });
+  if (hasList) return definitions;
+  throw unreadable(file, undefined, 'this JSON has no "property" list, as /ws/v1/cluster/scheduler-conf gives');
+}

@@ -1,0 +1,86 @@
+import { queueKey, SCHEDULER_PREFIX } from '../../records/finding.ts';
+import type { QueueConfig } from '../../records/queue-config.ts';
+import type { Calculator } from '../../records/resource.ts';
+import type { Properties } from './properties.ts';
+import type { ShareContext } from './shares.ts';
+
+const LABELS = '.accessible-node-labels.';
+const USER_WEIGHT = /^(.+?)\.user-settings\.(\S+)\.weight$/;
+
+/** The labels and users that keys name, found in one pass so that no queue has to search all the keys. */
+export interface KeyIndex {
+  /** Each label, with the first key that names it. */
+  readonly allLabels: ReadonlyMap<string, string>;
+  readonly labelsByPath: ReadonlyMap<string, ReadonlySet<string>>;
+  readonly usersByPath: ReadonlyMap<string, ReadonlySet<string>>;
+}
+
+/** What reading any queue needs. */
+export interface TreeContext extends ShareContext {
+  readonly index: KeyIndex;
+  readonly calculator: Calculator;
+  readonly maximumApplicationPriority: number;
+  /** Cluster-wide keys that stand in for a queue's own. */
+  readonly leafDefaults: Pick<
+    QueueConfig,
+    'amShare' | 'minimumUserLimitPercent' | 'userLimitFactor' | 'maxParallelApps'
+  >;
+}
+
+export function indexKeys(properties: Properties): KeyIndex {
+  const allLabels = new Map<string, string>();
+  const labelsByPath = new Map<string, Set<string>>();
+  const usersByPath = new Map<string, Set<string>>();
+  const add = (byPath: Map<string, Set<string>>, path: string, name: string): void => {
+    byPath.set(path, (byPath.get(path) ?? new Set<string>()).add(name));
+  };
+  for (const key of properties.keys()) {
+    if (!key.startsWith(SCHEDULER_PREFIX)) continue;
+    if (key.includes(LABELS)) {
+      const [path = '', rest = ''] = key.slice(SCHEDULER_PREFIX.length).split(LABELS);
+      const [label = '', setting] = rest.split('.');
+      if (setting === undefined) {
+        properties.text(key);
+        properties.error(key, 'a label must be followed by a setting, such as .capacity');
+      } else if (label) {
+        add(labelsByPath, path, label);
+        if (!allLabels.has(label)) allLabels.set(label, key);
+      }
+    } else if (key.endsWith('.weight')) {
+      const [, path, user] = USER_WEIGHT.exec(key.slice(SCHEDULER_PREFIX.length)) ?? [];
+      if (path && user) add(usersByPath, path, user);
+    }
+  }
+  return { allLabels, labelsByPath, usersByPath };
+}
+
+/** Where a queue's settings stand: under its path or, for a template, under the first of several that has each. */
+export class QueueKeys {
+  readonly #context: TreeContext;
+  readonly #paths: readonly string[];
+
+  constructor(context: TreeContext, paths: readonly string[]) {
+    this.#context = context;
+    this.#paths = paths;
+  }
+
+  of(setting: string, label?: string): string {
+    const first = queueKey(this.#paths[0] ?? '', setting, label);
+    if (this.#paths.length === 1) return first;
+    const keys = this.#paths.map((path) => queueKey(path, setting, label));
+    return keys.find((key) => this.#context.properties.has(key)) ?? first;
+  }
+
+  labels(): Set<string> {
+    return this.#union(this.#context.index.labelsByPath);
+  }
+
+  /** The users who have a weight here. */
+  users(): Set<string> {
+    return this.#union(this.#context.index.usersByPath);
+  }
+
+  #union(byPath: KeyIndex['labelsByPath']): Set<string> {
+    return new Set(this.#paths.flatMap((path) => [...(byPath.get(path) ?? [])]));
+  }
+}

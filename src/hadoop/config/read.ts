@@ -1,0 +1,68 @@
+import type { ClusterConfig } from '../../records/cluster-config.ts';
+import { InputError } from '../../records/errors.ts';
+import { type Finding, queueKey } from '../../records/finding.ts';
+import { readCluster } from './cluster.ts';
+import { warnOfDoubts } from './doubts.ts';
+import { readSources, SCHEDULER_FILE, type Sources } from './files.ts';
+import { warnOfIgnoredKeys } from './ignored-keys.ts';
+import { featuresNotHonoured, keysNotHonoured } from './not-honoured.ts';
+import { Properties } from './properties.ts';
+
+/** A directory laid out as `HADOOP_CONF_DIR`, a file, or Hadoop's keys with their values. */
+export type ConfigurationSource = string | Readonly<Record<string, string | number | boolean>>;
+
+export interface Reading {
+  /** Has a default in the place of each value that is among the errors. */
+  readonly cluster: ClusterConfig;
+  /** Holds the errors and the warnings. */
+  readonly properties: Properties;
+  readonly notHonoured: readonly Finding[];
+}
+
+/** Only the scheduler loads its file, so the rest of Hadoop does not see these there. */
+const SITE_ONLY =
+  /^yarn\.(nodemanager\.|(nm|am)\.|scheduler\.minimum-allocation-|resourcemanager\.(am\.|nodemanagers\.|scheduler\.(class|monitor\.)))/;
+
+function sourcesOf(record: Exclude<ConfigurationSource, string>): Sources {
+  const site = Object.entries(record).map(([key, value]) => {
+    if (['string', 'number', 'boolean'].includes(typeof value)) return { key: key.trim(), value: String(value) };
+    throw new InputError(`${key}: a value must be a string, a number or a boolean`);
+  });
+  return { site, isWhole: true };
+}
+
+async function propertiesOf(source: ConfigurationSource): Promise<[Properties, Sources]> {
+  const sources = typeof source === 'string' ? await readSources(source) : sourcesOf(source);
+  const properties = new Properties();
+  for (const definition of sources.site) properties.define(definition);
+  for (const definition of sources.scheduler ?? []) {
+    if (!SITE_ONLY.test(definition.key)) properties.define(definition);
+    else properties.warnAt(definition, `Hadoop ignores this in ${SCHEDULER_FILE}: it belongs in yarn-site.xml`);
+  }
+  return [properties, sources];
+}
+
+/** The keys that are set, with their variables expanded. Nothing is validated, so any cluster's files will do. */
+export const readProperties = async (source: ConfigurationSource): Promise<Map<string, string>> =>
+  (await propertiesOf(source))[0].resolved();
+
+/** Throws only if the source cannot be read at all. */
+export async function readConfiguration(source: ConfigurationSource): Promise<Reading> {
+  const [properties, { schedulerFile, isWhole }] = await propertiesOf(source);
+  const listKey = queueKey('root', 'queues');
+  if (!properties.has(listKey)) {
+    if (schedulerFile)
+      properties.errors.push(
+        properties.locate({ key: listKey, message: 'root has no queues: list at least one here', file: schedulerFile }),
+      );
+    // Hadoop ships a file with this one queue.
+    properties.assume(listKey, 'default');
+    properties.assume(queueKey('root.default', 'capacity'), '100');
+  }
+  const cluster = readCluster(properties);
+  const features = featuresNotHonoured(properties, cluster.scheduler);
+  const { ignored, others, forCreatedQueues } = warnOfIgnoredKeys(properties, cluster.scheduler);
+  properties.warnOfBadVariables();
+  warnOfDoubts(properties, cluster.scheduler, isWhole, ignored);
+  return { cluster, properties, notHonoured: [...features, ...keysNotHonoured(properties, others, forCreatedQueues)] };
+}

@@ -1,0 +1,103 @@
+import { SaxesParser } from 'saxes';
+import { type Definition, fairSchedulerFile, MAX_BYTES, unreadable } from './definition.ts';
+
+/** An `<xi:include>`. */
+export interface Include {
+  readonly href: string;
+  readonly line: number;
+  fallback?: Item[];
+}
+
+export type Item = Definition | Include;
+
+const MAX_NESTING = 64;
+const HARMLESS_ELEMENTS = new Set(['description', 'source', 'tag']);
+const ENTITY_DECLARATION = /<!ENTITY\s+([^\s%]+)\s+(?:"([^"]*)"|'([^']*)'|SYSTEM|PUBLIC)/g;
+
+const localName = (name: string): string => name.slice(name.indexOf(':') + 1);
+
+/** Entities that stand for plain text work. One that names a file or other entities is refused where it is used. */
+function declareEntities(parser: SaxesParser, doctype: string): void {
+  let budget = MAX_BYTES;
+  for (const [, name = '', doubleQuoted, singleQuoted] of doctype.matchAll(ENTITY_DECLARATION)) {
+    const text = doubleQuoted ?? singleQuoted;
+    const expand = (): string | undefined => {
+      if (text === undefined) parser.fail(`&${name}; is an external entity, which is never fetched; use <xi:include>`);
+      else if (/[&<]/.test(text)) parser.fail(`&${name}; holds markup or other entities, which are not expanded`);
+      budget -= text?.length ?? 0;
+      if (budget < 0) parser.fail(`entities expand to more than ${MAX_BYTES / 2 ** 20} MB`);
+      return text;
+    };
+    Object.defineProperty(parser.ENTITIES, name, { get: expand, configurable: true });
+  }
+}
+
+/** Like Hadoop, this goes by element names alone, wherever they stand. */
+export function parseXml(text: string, file: string): Item[] {
+  const parser = new SaxesParser();
+  const items: Item[] = [];
+  const lists = [items];
+  let depth = 0;
+  let content = '';
+  let property: { -readonly [Field in keyof Definition]: Definition[Field] } | undefined;
+
+  parser.on('error', (failure) => {
+    const cause = failure.message.replace(/^\d+:\d+: |\.$/g, '');
+    throw unreadable(file, parser.line, `malformed XML: ${cause}`, property?.key);
+  });
+  parser.on('doctype', (doctype) => declareEntities(parser, doctype));
+  const collect = (more: string): void => {
+    content += more;
+  };
+  parser.on('text', collect);
+  parser.on('cdata', collect);
+
+  parser.on('opentag', ({ name, attributes }) => {
+    const element = localName(name);
+    const { line } = parser;
+    if (depth === 0 && element === 'allocations') throw fairSchedulerFile(file);
+    if (depth === 0 && element !== 'configuration' && element !== 'property') {
+      throw unreadable(file, line, `this is not a Hadoop configuration: it begins with <${name}>, not <configuration>`);
+    }
+    if (++depth > MAX_NESTING) throw unreadable(file, line, `elements are nested more than ${MAX_NESTING} deep`);
+    content = '';
+    if (element === 'property') {
+      if (property?.key)
+        lists.at(-1)?.push({ ...property, value: '', oddity: 'another <property> begins inside this one' });
+      const { name: key = '', value = '', final } = attributes;
+      property = { key, value, final: final === 'true', file, line };
+    } else if (element === 'include') {
+      lists.at(-1)?.push({ href: attributes.href ?? '', line });
+    } else if (element === 'fallback') {
+      const include = lists.at(-1)?.at(-1);
+      const fallback: Item[] = [];
+      if (include && 'href' in include) include.fallback = fallback;
+      lists.push(fallback);
+    } else if (element === 'name' && property) {
+      if (property.key) property.oddity = `it shares its <property> with ${property.key}, which is lost`;
+      property.line = line;
+    }
+  });
+
+  parser.on('closetag', ({ name }) => {
+    const element = localName(name);
+    depth--;
+    if (element === 'fallback') lists.pop();
+    else if (!property) {
+      if (element !== 'name') return;
+      const oddity = 'it is not inside a <property>';
+      lists.at(-1)?.push({ key: content.trim(), value: '', file, line: parser.line, oddity });
+    } else if (element === 'name') property.key = content.trim();
+    else if (element === 'value') property.value = content || property.value;
+    else if (element === 'final') property.final = content === 'true';
+    else if (element === 'property') {
+      lists.at(-1)?.push(property);
+      property = undefined;
+    } else if (!HARMLESS_ELEMENTS.has(element) && !(property.key && property.value)) {
+      property.oddity ??= `it has <${name}> where <name> or <value> belongs`;
+    }
+  });
+
+  parser.write(text).close();
+  return items;
+}
