@@ -1,4 +1,6 @@
 import type { Command } from 'commander';
 
 /** Each command's file exports `define`, which describes it and sets its action. */
-export const commands: Record<string, () => Promise<{ define(command: Command): void }>> = {};
+export const commands: Record<string, () => Promise<{ define(command: Command): void }>> = {
+  check: () => import('./check.ts'),
+};
