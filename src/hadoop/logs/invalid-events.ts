@@ -1,0 +1,108 @@
+import type { Place } from './scan.ts';
+import { APPLICATION_ID, ATTEMPT_ID, CONTAINER_ID, type Machine } from './transitions.ts';
+
+/** Hadoop's report that a machine had no transition for an event. An excerpt may lack any of the parts. */
+export interface InvalidEvent extends Place {
+  readonly type: 'invalid-event';
+  line: number;
+  machine?: Machine;
+  id?: string;
+  state?: string;
+  event?: string;
+}
+
+const COMPLAINT = 'handle this event at current state';
+export const INVALID_EVENT_MARKERS = [COMPLAINT, 'Invalid event'];
+
+/** How many lines after the last part of a report may still belong to it, not counting its stack trace. */
+const REACH = 4;
+
+const EXCEPTION = /(?:^\s*|InvalidStateTransiti?onException: )Invalid event: (\w+) at (\w+)/;
+const CONTAINER_DETAILS = /Current: \[(\w+)\], eventType: \[(\w+)\]/;
+const AFTERWORD = /Invalid event (\w+) on (container|Node) +(\S+)(?: oldState (\w+))?/;
+const TO_NULL = / (\S+) transitioned from (\w+) to null/;
+const ANY_ID = new RegExp(`${CONTAINER_ID}|${ATTEMPT_ID}|${APPLICATION_ID}`);
+const STACK_FRAME = /^\s*at \S+\(/;
+
+const CLASSES: Readonly<Record<string, Machine>> = {
+  RMApp: 'app',
+  RMAppAttempt: 'app-attempt',
+  RMContainer: 'rm-container',
+  RMNode: 'rm-node',
+  Application: 'application',
+  Container: 'container',
+  LocalizedResource: 'localized-resource',
+};
+const CLASS_NAME = new RegExp(String.raw`\b(${Object.keys(CLASSES).join('|')})(?:Impl)?(?:\.handle\(|[:\]]| [-(])`);
+const machineNamedIn = (text: string): Machine | undefined => CLASSES[CLASS_NAME.exec(text)?.[1] ?? ''];
+
+/** Puts together a report from its lines: a complaint, an exception, its stack, and sometimes a line with the id. */
+export class InvalidEventReader {
+  readonly #emit: (entry: InvalidEvent) => void;
+  #open: InvalidEvent | undefined;
+  #hasException = false;
+  #linesLeft = 0;
+
+  constructor(emit: (entry: InvalidEvent) => void) {
+    this.#emit = emit;
+  }
+
+  get isOpen(): boolean {
+    return this.#open !== undefined;
+  }
+
+  read(text: string, marker: string, place: Place): void {
+    if (marker === COMPLAINT) this.#readComplaint(text, place);
+    else if (INVALID_EVENT_MARKERS.includes(marker)) this.#readDetails(text, place);
+    else if (this.#open) this.#readFollowing(this.#open, text, marker);
+  }
+
+  close(): void {
+    if (this.#open) this.#emit(this.#open);
+    this.#open = undefined;
+  }
+
+  #begin(place: Place): InvalidEvent {
+    this.close();
+    this.#hasException = false;
+    this.#linesLeft = REACH;
+    this.#open = { type: 'invalid-event', ...place };
+    return this.#open;
+  }
+
+  #readComplaint(text: string, place: Place): void {
+    const [, state, event] = CONTAINER_DETAILS.exec(text) ?? [];
+    const machine = machineNamedIn(text.slice(0, text.indexOf(COMPLAINT)));
+    Object.assign(this.#begin(place), { machine, id: ANY_ID.exec(text)?.[0], state, event });
+    // Some layouts put the exception on the same line.
+    this.#readDetails(text, place);
+  }
+
+  #readDetails(text: string, place: Place): void {
+    const exception = EXCEPTION.exec(text);
+    if (exception) {
+      const report = this.#open && !this.#hasException ? this.#open : this.#begin(place);
+      Object.assign(report, { line: place.line, event: exception[1], state: exception[2] });
+      this.#hasException = true;
+      return;
+    }
+    const [, event, kind, id, state] = AFTERWORD.exec(text) ?? [];
+    if (!event) return;
+    const report = this.#open && (this.#open.event ?? event) === event ? this.#open : this.#begin(place);
+    Object.assign(report, { machine: kind === 'Node' ? 'rm-node' : 'rm-container', id, event });
+    report.state ??= state;
+    this.close();
+  }
+
+  #readFollowing(report: InvalidEvent, text: string, marker: string): void {
+    if (text.trim() === '') return;
+    if (STACK_FRAME.test(text)) {
+      report.machine ??= machineNamedIn(text);
+      return;
+    }
+    const [, id, state] = TO_NULL.exec(text) ?? [];
+    if (id && state === report.state) report.id ??= id;
+    // The next entry must come after this one, whose history it would otherwise join.
+    if (marker || --this.#linesLeft === 0) this.close();
+  }
+}

@@ -1,0 +1,169 @@
+// Finds the few lines that matter in a log. Only those are cut out and parsed, whatever the layout around them.
+import { InputError } from '../../records/errors.ts';
+import { detached, type OnBytes, readText } from '../text-stream.ts';
+import { LogClock } from './clock.ts';
+
+export const MAX_LOG_FILES = 2000;
+const MAX_LINE_LENGTH = 16 * 2 ** 20;
+/** No message that we read needs more, and patterns stay quick on lines of any length. */
+const PARSED_LENGTH = 4096;
+
+export interface Place {
+  readonly file: string;
+  readonly line: number;
+  /** The line's time, or that of the nearest line above with one; 0 if there is none. */
+  readonly at: number;
+}
+
+/** Turns one file's lines into entries, which it hands to the `emit` that it was made with. */
+export interface LineParser {
+  /** Finds, with the `g` flag, the words that make a line worth parsing. */
+  readonly markers: RegExp;
+  /** While true, every line is wanted: the parser is inside a record of several lines. */
+  readonly wantsNextLine?: boolean;
+  /** `marker` is the first on the line, or empty. */
+  parse(text: string, marker: string, place: Place): void;
+  /** Called for the first and the last line of each minute. */
+  tick?(place: Place): void;
+  end?(): void;
+}
+
+export type ParserFactory<Entry> = (emit: (entry: Entry) => void) => LineParser;
+
+export interface LogFile {
+  readonly file: string;
+  lines: number;
+  /** Whether any line had a time. */
+  timed: boolean;
+}
+
+class FileScanner<Entry extends Place> {
+  readonly summary: LogFile;
+  entries: Entry[] = [];
+  position = 0;
+  readonly #pieces: AsyncGenerator<string>;
+  readonly #parser: LineParser;
+  readonly #clock = new LogClock();
+  #unfinishedLine = '';
+  #minute = 0;
+  #ended = false;
+
+  constructor(file: string, parser: ParserFactory<Entry>, onBytes?: OnBytes) {
+    this.summary = { file, lines: 0, timed: false };
+    this.#pieces = readText(file, onBytes);
+    this.#parser = parser((entry) => this.entries.push(entry));
+  }
+
+  get nextTime(): number {
+    return this.entries[this.position]?.at ?? Number.POSITIVE_INFINITY;
+  }
+
+  /** Reads on until there are entries, and says whether there are. */
+  async refill(): Promise<boolean> {
+    this.entries = [];
+    this.position = 0;
+    while (this.entries.length === 0 && !this.#ended) {
+      const piece = await this.#pieces.next();
+      if (piece.done) this.#finish();
+      else this.#take(piece.value);
+    }
+    return this.entries.length > 0;
+  }
+
+  async close(): Promise<void> {
+    await this.#pieces.return(undefined);
+  }
+
+  #take(piece: string): void {
+    const firstEnd = piece.indexOf('\n') + 1;
+    if (firstEnd > 0) {
+      const lastEnd = piece.lastIndexOf('\n') + 1;
+      this.#scan(this.#unfinishedLine + piece.slice(0, firstEnd), 0);
+      this.#scan(piece.slice(0, lastEnd), firstEnd);
+      this.#unfinishedLine = piece.slice(lastEnd);
+    } else this.#unfinishedLine += piece;
+    if (this.#unfinishedLine.length <= MAX_LINE_LENGTH) return;
+    const { file, lines } = this.summary;
+    throw new InputError(`${file}:${lines + 1}: a line may be at most ${MAX_LINE_LENGTH / 2 ** 20} MB long`);
+  }
+
+  #finish(): void {
+    this.#ended = true;
+    if (this.#unfinishedLine) this.#scan(`${this.#unfinishedLine}\n`, 0);
+    this.#parser.end?.();
+    if (this.summary.timed) this.#parser.tick?.(this.#place(this.#clock.time));
+  }
+
+  #scan(text: string, from: number): void {
+    const parser = this.#parser;
+    let found = this.#find(text, from);
+    for (let start = from; start < text.length; ) {
+      const end = text.indexOf('\n', start);
+      const previousTime = this.#clock.time;
+      this.summary.lines++;
+      if (this.#clock.read(text, start, end)) this.#noteMinute(previousTime);
+      const marker = found && found.index < end ? found[0] : '';
+      if (marker || parser.wantsNextLine) {
+        const line = detached(text.slice(start, Math.min(end, start + PARSED_LENGTH)));
+        parser.parse(line, marker, this.#place(this.#clock.time));
+      }
+      start = end + 1;
+      if (marker) found = this.#find(text, start);
+    }
+  }
+
+  #find(text: string, from: number): RegExpExecArray | null {
+    this.#parser.markers.lastIndex = from;
+    return this.#parser.markers.exec(text);
+  }
+
+  #noteMinute(previousTime: number): void {
+    const minute = Math.floor(this.#clock.time / 60_000);
+    if (minute === this.#minute) return;
+    this.#minute = minute;
+    if (this.summary.timed) this.#parser.tick?.(this.#place(previousTime));
+    this.summary.timed = true;
+    this.#parser.tick?.(this.#place(this.#clock.time));
+  }
+
+  #place(at: number): Place {
+    return { file: this.summary.file, line: this.summary.lines, at };
+  }
+}
+
+/** Several logs as one stream in order of time. Each file keeps its own order, even where its clock goes back. */
+export class LogScan<Entry extends Place> implements AsyncIterable<Entry[]> {
+  readonly files: readonly LogFile[];
+  readonly #scanners: FileScanner<Entry>[];
+
+  constructor(files: readonly string[], parser: ParserFactory<Entry>, onBytes?: OnBytes) {
+    if (files.length > MAX_LOG_FILES) throw new InputError(`At most ${MAX_LOG_FILES} logs can be read at once.`);
+    this.#scanners = files.map((file) => new FileScanner(file, parser, onBytes));
+    this.files = this.#scanners.map(({ summary }) => summary);
+  }
+
+  async *[Symbol.asyncIterator](): AsyncGenerator<Entry[]> {
+    try {
+      const waiting: FileScanner<Entry>[] = [];
+      for (const scanner of this.#scanners) if (await scanner.refill()) insertByTime(waiting, scanner);
+      let batch: Entry[] = [];
+      for (let scanner = waiting.pop(); scanner; scanner = waiting.pop()) {
+        const until = waiting.at(-1)?.nextTime ?? Number.MAX_VALUE;
+        while (scanner.nextTime <= until) batch.push(scanner.entries[scanner.position++] as Entry);
+        if (scanner.position === scanner.entries.length) {
+          yield batch;
+          batch = [];
+          if (!(await scanner.refill())) continue;
+        }
+        insertByTime(waiting, scanner);
+      }
+    } finally {
+      await Promise.all(this.#scanners.map((scanner) => scanner.close()));
+    }
+  }
+}
+
+/** Keeps the earliest last. */
+function insertByTime<Scanner extends { nextTime: number }>(scanners: Scanner[], scanner: Scanner): void {
+  scanners.splice(scanners.findLastIndex(({ nextTime }) => nextTime > scanner.nextTime) + 1, 0, scanner);
+}

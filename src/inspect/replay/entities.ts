@@ -1,0 +1,124 @@
+import type { Machine, Transition } from '../../hadoop/logs/transitions.ts';
+import { applicationOfAttempt, applicationOfContainer } from '../../records/ids.ts';
+import { isOnNode, MACHINES } from './states.ts';
+
+/** Ended entities are remembered for a while, because lines about them still come. */
+const ENDED_REMEMBERED = 5000;
+
+/** One daemon's log, which may be several rotated files. */
+export interface Daemon {
+  readonly name: string;
+  /** The time of the latest line. */
+  now: number;
+  /** Its entities in a passing state, whose every line since they entered it has been seen, as far as we can tell. */
+  readonly watched: Set<Entity>;
+  /** Counts its starts and stops. */
+  run: number;
+  /** The entity of each machine that moved last. */
+  readonly lastToMove: Map<Machine, Entity>;
+  lastFailedDownloadAt?: number;
+}
+
+/** One life of one machine. */
+export interface Entity {
+  readonly machine: Machine;
+  readonly id: string;
+  readonly key: string;
+  readonly daemon: Daemon;
+  readonly run: number;
+  readonly history: Transition[];
+  last: Transition;
+  /** The entities that cannot outlive the same application, this one included. */
+  family?: Set<Entity>;
+  /** For how long it was seen to stay in its present state, if that was too long. */
+  overdueMs?: number;
+}
+
+/** The newest entries of a map: at least `limit` of them, and at most twice that. */
+export class Recent<Value> {
+  #young = new Map<string, Value>();
+  #old = new Map<string, Value>();
+  readonly #limit: number;
+
+  constructor(limit = ENDED_REMEMBERED) {
+    this.#limit = limit;
+  }
+
+  get(key: string): Value | undefined {
+    return this.#young.get(key) ?? this.#old.get(key);
+  }
+
+  set(key: string, value: Value): void {
+    if (this.#young.size >= this.#limit) [this.#old, this.#young] = [this.#young, new Map()];
+    this.#young.set(key, value);
+  }
+}
+
+/** Every node has an application and a resource of the same name. */
+const keyOf = (machine: Machine, id: string, daemon: Daemon): string =>
+  machine === 'application' || machine === 'localized-resource' ? `${id} ${daemon.name}` : id;
+
+function applicationOf(machine: Machine, id: string): string | undefined {
+  if (machine === 'app' || machine === 'application') return id;
+  if (machine === 'app-attempt') return applicationOfAttempt(id);
+  if (machine === 'rm-node' || machine === 'localized-resource') return undefined;
+  return applicationOfContainer(id);
+}
+
+const familyKey = (machine: Machine, id: string, daemon: Daemon): string | undefined => {
+  const application = applicationOf(machine, id);
+  return application && isOnNode(machine) ? `${application} ${daemon.name}` : application;
+};
+
+/** The live entities, and those that ended lately. */
+export class Entities {
+  readonly #tables = Object.fromEntries(
+    MACHINES.map((machine) => [machine, { live: new Map<string, Entity>(), ended: new Recent<Entity>() }]),
+  ) as Record<Machine, { live: Map<string, Entity>; ended: Recent<Entity> }>;
+  readonly #families = new Map<string, Set<Entity>>();
+
+  find(machine: Machine, id: string, daemon: Daemon): Entity | undefined {
+    const key = keyOf(machine, id, daemon);
+    const { live, ended } = this.#tables[machine];
+    return live.get(key) ?? ended.get(key);
+  }
+
+  isLive(entity: Entity): boolean {
+    return this.#tables[entity.machine].live.get(entity.key) === entity;
+  }
+
+  live(): Entity[] {
+    return MACHINES.flatMap((machine) => [...this.#tables[machine].live.values()]);
+  }
+
+  /** An application's live entities on the ResourceManager. */
+  familyOf(applicationId: string): Entity[] {
+    return [...(this.#families.get(applicationId) ?? [])];
+  }
+
+  create(first: Transition, daemon: Daemon): Entity {
+    const { machine, id } = first;
+    const key = keyOf(machine, id, daemon);
+    const name = familyKey(machine, id, daemon);
+    let family = name === undefined ? undefined : this.#families.get(name);
+    if (name !== undefined && !family) {
+      family = new Set();
+      this.#families.set(name, family);
+    }
+    const entity: Entity = { machine, id, key, daemon, run: daemon.run, history: [], last: first, family };
+    family?.add(entity);
+    this.#tables[machine].live.set(key, entity);
+    return entity;
+  }
+
+  end(entity: Entity): void {
+    if (!this.isLive(entity)) return;
+    const { machine, id, key, daemon, family } = entity;
+    this.#tables[machine].live.delete(key);
+    this.#tables[machine].ended.set(key, entity);
+    daemon.watched.delete(entity);
+    family?.delete(entity);
+    if (family?.size === 0) this.#families.delete(familyKey(machine, id, daemon) ?? '');
+    entity.family = undefined;
+  }
+}
