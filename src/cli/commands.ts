@@ -3,4 +3,5 @@ import type { Command } from 'commander';
 /** Each command's file exports `define`, which describes it and sets its action. */
 export const commands: Record<string, () => Promise<{ define(command: Command): void }>> = {
   check: () => import('./check.ts'),
+  replay: () => import('./replay.ts'),
 };
