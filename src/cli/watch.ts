@@ -1,0 +1,115 @@
+// `--ui`, `--inspect` and `--html`, for every command that has a run to show. Nothing is loaded unless one is given.
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { type Command, InvalidArgumentError } from 'commander';
+import type { Recorder } from '../inspect/recorder.ts';
+import type { Table } from '../inspect/recording.ts';
+import type { Show } from '../inspect/show.ts';
+import type { WatchServer } from '../inspect/watch-server.ts';
+import { messageOf } from '../records/errors.ts';
+import { plainText } from './terminal.ts';
+
+export interface WatchOptions {
+  readonly ui?: boolean;
+  readonly inspect?: boolean;
+  readonly html?: string;
+}
+
+export interface Watch {
+  /** Adds a run to the page. With two, the broken one comes first. */
+  record(label?: string): Recorder;
+  /** A few sentences on what the reader is looking at. */
+  description?: string;
+  /** Shown beside the findings. */
+  readonly tables: Table[];
+  /** Set it to put each container's logs in the live viewer. */
+  logDirOf?: (containerId: string) => string | undefined;
+}
+
+/** Refuses at once what would otherwise fail only after the run. */
+function writableFile(path: string): string {
+  try {
+    if (statSync(resolve(path), { throwIfNoEntry: false })?.isDirectory()) throw new Error('it is a directory');
+    accessSync(existsSync(path) ? path : dirname(path), constants.W_OK);
+    return path;
+  } catch (failure) {
+    throw new InvalidArgumentError(`It cannot be written: ${messageOf(failure)}.`);
+  }
+}
+
+export const addWatchOptions = (command: Command): Command =>
+  command
+    .option('--ui', 'watch in the viewer, which needs no network')
+    .option('--inspect', "watch in Stately's inspector, a page hosted by Stately")
+    .option('--html <file>', 'write the viewer and the run as one file', writableFile);
+
+function interrupted(): Promise<void> {
+  return new Promise((done) => {
+    const stop = (): void => {
+      process.off('SIGINT', stop).off('SIGTERM', stop);
+      done();
+    };
+    process.on('SIGINT', stop).on('SIGTERM', stop);
+  });
+}
+
+async function invite({ viewerLink, inspectorLink, visited }: WatchServer): Promise<void> {
+  if (viewerLink) console.error(`Viewer: ${viewerLink}`);
+  if (inspectorLink) {
+    console.error(`Inspector: ${inspectorLink}`);
+    console.error(
+      "The inspector's page is hosted by Stately: your browser loads it from stately.ai and hands it the run.",
+    );
+  }
+  console.error('Waiting for a browser to open it…');
+  await visited;
+}
+
+/**
+ * Does `work` under watch, or with `undefined` if nobody asked to watch. For a live page it first waits for the
+ * browser, and afterwards for Ctrl-C, so `work` should print the command's result itself.
+ */
+export async function watching<Result>(
+  { ui, inspect, html }: WatchOptions,
+  title: string,
+  work: (watch: Watch | undefined) => Promise<Result>,
+): Promise<Result> {
+  if (!ui && !inspect && html === undefined) return work(undefined);
+  const { Recorder } = await import('../inspect/recorder.ts');
+  const runs: Recorder[] = [];
+  let finished = false;
+  const watch: Watch = {
+    tables: [],
+    record(label) {
+      const run = new Recorder(label);
+      runs.push(run);
+      return run;
+    },
+  };
+  const show = (): Show => {
+    const { description, tables, logDirOf } = watch;
+    return { title, description, runs, tables, finished, hasLogs: logDirOf !== undefined };
+  };
+  let server: WatchServer | undefined;
+  if (ui || inspect) {
+    const { serveWatchers } = await import('../inspect/watch-server.ts');
+    server = await serveWatchers({ ui, inspect, show, logDirOf: (id) => watch.logDirOf?.(id) });
+  }
+  try {
+    if (server) await invite(server);
+    const result = await work(watch);
+    finished = true;
+    if (html !== undefined) {
+      await (await import('../inspect/viewer-page.ts')).writeViewerFile(html, show());
+      console.error(`Wrote ${plainText(html)}`);
+    }
+    if (server) {
+      const stopped = interrupted();
+      console.error('The run is over, and its page stays up. Press Ctrl-C to stop.');
+      await stopped;
+    }
+    return result;
+  } finally {
+    await server?.close();
+  }
+}

@@ -1,0 +1,139 @@
+// A machine reduced to what a reader needs. Every format draws from this.
+import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition } from 'xstate';
+
+/** An edge that this many states share is drawn once. */
+const SHARED_BY = 3;
+
+export interface Trigger {
+  readonly event: string;
+  /** Its guard; or `else` if it comes after guarded transitions. */
+  readonly condition?: string;
+}
+
+export interface State {
+  readonly name: string;
+  readonly description: string;
+  readonly final: boolean;
+  /** The events that it acts on without leaving. */
+  readonly stays: readonly string[];
+  readonly ignores: readonly string[];
+}
+
+/** Stands for several states, as the source of the edges that they share. */
+export interface Group {
+  readonly name: string;
+  readonly states: readonly string[];
+  /** Whether those are all the states that are not final. */
+  readonly all: boolean;
+  readonly stays: readonly string[];
+  /** Set if some of its states have no other way out, and so need a line to it. */
+  readonly joined: boolean;
+}
+
+export interface Edge {
+  /** The name of a state or a group. */
+  readonly from: string;
+  readonly sources: readonly string[];
+  readonly to: string;
+  readonly triggers: readonly Trigger[];
+}
+
+export interface Diagram {
+  readonly id: string;
+  readonly initial: string;
+  readonly states: readonly State[];
+  readonly groups: readonly Group[];
+  readonly edges: readonly Edge[];
+}
+
+interface Move extends Trigger {
+  readonly from: string;
+  readonly to: string;
+}
+
+export const describeTrigger = ({ event, condition }: Trigger): string =>
+  condition ? `${event} [${condition}]` : event;
+
+const nameOf = (named: unknown): string => (typeof named === 'string' ? named : (named as { type: string }).type);
+const isIgnored = ({ target, actions }: AnyTransitionDefinition): boolean =>
+  !target && actions.every((action) => nameOf(action) === 'ignore');
+
+function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): [Item, ...Item[]][] {
+  const groups = new Map<string, [Item, ...Item[]]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return [...groups.values()];
+}
+
+function movesOf(state: AnyStateNode, root: AnyStateNode): Move[] {
+  return [...new Map([...root.transitions, ...state.transitions])].flatMap(([event, choices]) =>
+    choices.flatMap(({ target, guard }, rank) => {
+      const to = target?.[0]?.key;
+      const condition = guard ? nameOf(guard) : rank > 0 ? 'else' : undefined;
+      return to === undefined ? [] : { from: state.key, to, event, condition };
+    }),
+  );
+}
+
+const eventsWhere = (node: AnyStateNode, test: (choices: AnyTransitionDefinition[]) => boolean): string[] =>
+  [...node.transitions].filter(([, choices]) => test(choices)).map(([event]) => event);
+
+const staysOf = (node: AnyStateNode): string[] =>
+  eventsWhere(node, (choices) => choices.some((choice) => !choice.target && !isIgnored(choice)));
+
+/** Our charts are flat, so only the top level of states is read. */
+export function diagramOf({ id, root }: AnyStateMachine): Diagram {
+  const nodes: AnyStateNode[] = Object.values(root.states);
+  const living = nodes.filter(({ type }) => type !== 'final');
+  const moves = living.flatMap((node) => movesOf(node, root));
+  const alike = groupBy(moves, (move) => `${describeTrigger(move)} ${move.to}`);
+  const single = alike.filter(({ length }) => length < SHARED_BY).flat();
+  const shared = alike.filter(({ length }) => length >= SHARED_BY);
+
+  const edgesOf = (from: string, sources: string[], leaving: Move[]): Edge[] =>
+    groupBy(leaving, ({ to }) => to).map((parallel) => ({
+      from,
+      sources,
+      to: parallel[0].to,
+      triggers: parallel.map(({ event, condition }) => ({ event, condition })),
+    }));
+
+  const edges = living.flatMap(({ key }) =>
+    edgesOf(
+      key,
+      [key],
+      single.filter(({ from }) => from === key),
+    ),
+  );
+  const groups = groupBy(shared, (same) => same.map(({ from }) => from).join()).map((bundle, index): Group => {
+    const name = `group${index + 1}`;
+    const states = bundle[0].map(({ from }) => from);
+    edges.push(
+      ...edgesOf(
+        name,
+        states,
+        bundle.map(([move]) => move),
+      ),
+    );
+    const joined = states.some((state) => !single.some(({ from }) => from === state));
+    return { name, states, all: states.length === living.length, stays: [], joined };
+  });
+  const stays = staysOf(root);
+  const everyState = { name: 'everyState', states: living.map(({ key }) => key), all: true, stays, joined: false };
+
+  return {
+    id,
+    initial: root.initial.target[0]?.key ?? '',
+    states: nodes.map((node) => ({
+      name: node.key,
+      description: node.description ?? '',
+      final: node.type === 'final',
+      stays: staysOf(node),
+      ignores: eventsWhere(node, (choices) => choices.every(isIgnored)),
+    })),
+    groups: stays.length > 0 ? [...groups, everyState] : groups,
+    edges,
+  };
+}

@@ -1,0 +1,24 @@
+import type { AnyStateMachine } from 'xstate';
+import { describeTrigger, diagramOf, type Group } from './diagram.ts';
+
+/** Anything that Mermaid could read as syntax becomes an entity. */
+const escaped = (text: string): string => text.replace(/[^\w ,.[\]-]/gu, (mark) => `#${mark.codePointAt(0)};`);
+const lines = (texts: readonly string[]): string => texts.map(escaped).join('<br>');
+
+function groupLines({ name, states, all, stays, joined }: Group): string[] {
+  if (joined) return [`state ${name} <<choice>>`, ...states.map((state) => `${state} --> ${name}`)];
+  return [`${name}: ${lines(all ? ['any state', ...stays] : ['any of', ...states])}`, `class ${name} shared`];
+}
+
+export function drawMermaid(machine: AnyStateMachine): string {
+  const { initial, states, groups, edges } = diagramOf(machine);
+  const body = [
+    'classDef shared fill:none,stroke-dasharray:4',
+    `[*] --> ${initial}`,
+    ...states.flatMap(({ name, stays }) => (stays.length > 0 ? [`${name}: ${name}`, `${name}: ${lines(stays)}`] : [])),
+    ...groups.flatMap(groupLines),
+    ...edges.map(({ from, to, triggers }) => `${from} --> ${to}: ${lines(triggers.map(describeTrigger))}`),
+    ...states.filter(({ final }) => final).map(({ name }) => `${name} --> [*]`),
+  ];
+  return `stateDiagram-v2\n${body.map((line) => `  ${line}\n`).join('')}`;
+}

@@ -1,0 +1,38 @@
+import type { StatelyInspectionEvent } from '@statelyai/inspect';
+import type { InspectionEvent, Observer } from 'xstate';
+import { existingActors, Framer, type Watchable } from '../framer.ts';
+import { Translator } from './translator.ts';
+
+/** An inspector from `@statelyai/inspect`, its `inspect` observer, or a function to be given the inspector's messages. */
+export type InspectOption =
+  | { readonly inspect: Observer<InspectionEvent> }
+  | Observer<InspectionEvent>
+  | { send(message: StatelyInspectionEvent): void }
+  | ((message: StatelyInspectionEvent) => void);
+
+export async function observerOf(option: InspectOption): Promise<Observer<InspectionEvent>> {
+  if (typeof option === 'function') return observerOf({ send: option });
+  if ('send' in option) return (await import('@statelyai/inspect')).createInspector(option).inspect;
+  return 'inspect' in option ? option.inspect : option;
+}
+
+/** An inspector passes each event on from a timer of its own, and timers fire in order. */
+export const delivered = (): Promise<void> => new Promise((resolve) => setTimeout(resolve));
+
+/**
+ * Feeds an inspector with the actors that exist and all that happens from now on.
+ * The function returned stops that, and resolves once the inspector has had everything.
+ */
+export function connectInspector(option: InspectOption, source: Watchable): () => Promise<void> {
+  const ready = observerOf(option);
+  const framer = new Framer();
+  const translator = new Translator((event) => void ready.then((observer) => observer.next?.(event)));
+  for (const event of existingActors(source, Date.now())) translator.translate(framer.frame(event));
+  const subscription = source.events$.subscribe((event) => translator.translate(framer.frame(event)));
+  return async () => {
+    subscription.unsubscribe();
+    translator.summarize(framer.catchUp());
+    await ready;
+    await delivered();
+  };
+}

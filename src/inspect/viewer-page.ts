@@ -1,0 +1,47 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { promisify } from 'node:util';
+import { gzip } from 'node:zlib';
+import { InputError, messageOf } from '../records/errors.ts';
+import { drawSvg } from './chart/svg.ts';
+import { htmlPage } from './html.ts';
+import { machines } from './machines.ts';
+import type { Drawing, PageData, Update } from './recording.ts';
+import { redactText } from './redact.ts';
+import { type Show, updateOf } from './show.ts';
+
+const asset = (name: string): Promise<string> =>
+  readFile(createRequire(import.meta.url).resolve(`#dist/viewer/${name}`), 'utf8');
+
+async function drawCharts(): Promise<PageData['charts']> {
+  const charts: Record<string, Drawing> = {};
+  for (const [kind, machine] of machines) {
+    charts[kind] = { full: await drawSvg(machine), outline: await drawSvg(machine, 'outline') };
+  }
+  return charts;
+}
+
+let drawn: Promise<PageData['charts']> | undefined;
+
+/** Without an `update`, the page asks the server that it came from. */
+export async function viewerPage(title: string, update?: Update): Promise<string> {
+  drawn ??= drawCharts();
+  const data: PageData = { charts: await drawn, update };
+  // Packing makes a long run some twenty times smaller, and leaves nothing in it that could be read as markup.
+  const packed = await promisify(gzip)(JSON.stringify(data));
+  return htmlPage({
+    title: redactText(title),
+    style: await asset('main.css'),
+    body: `<div id="app"></div>\n<script id="data" type="application/gzip">${packed.toString('base64')}</script>`,
+    script: await asset('main.js'),
+    allowed: update ? [] : ["connect-src 'self'"],
+  });
+}
+
+/** Writes the viewer and what it shows as one file, which needs no network. */
+export async function writeViewerFile(path: string, show: Show): Promise<void> {
+  const page = await viewerPage(show.title, { ...updateOf(show), finished: true, hasLogs: false });
+  await writeFile(path, page).catch((failure) => {
+    throw new InputError(`Cannot write ${path}: ${messageOf(failure)}`);
+  });
+}
