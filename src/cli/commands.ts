@@ -4,4 +4,5 @@ import type { Command } from 'commander';
 export const commands: Record<string, () => Promise<{ define(command: Command): void }>> = {
   check: () => import('./check.ts'),
   replay: () => import('./replay.ts'),
+  chart: () => import('./chart.ts'),
 };
