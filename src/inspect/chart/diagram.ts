@@ -6,7 +6,7 @@ const SHARED_BY = 3;
 
 export interface Trigger {
   readonly event: string;
-  /** Its guard; or `else` if it comes after guarded transitions. */
+  /** Its guard, or else the opposite of the guard before it. */
   readonly condition?: string;
 }
 
@@ -23,8 +23,8 @@ export interface State {
 export interface Group {
   readonly name: string;
   readonly states: readonly string[];
-  /** Whether those are all the states that are not final. */
-  readonly all: boolean;
+  /** A heading and then names, which together say what `states` are. Final states go without saying. */
+  readonly caption: readonly [string, ...string[]];
   readonly stays: readonly string[];
   /** Set if some of its states have no other way out, and so need a line to it. */
   readonly joined: boolean;
@@ -71,7 +71,8 @@ function movesOf(state: AnyStateNode, root: AnyStateNode): Move[] {
   return [...new Map([...root.transitions, ...state.transitions])].flatMap(([event, choices]) =>
     choices.flatMap(({ target, guard }, rank) => {
       const to = target?.[0]?.key;
-      const condition = guard ? nameOf(guard) : rank > 0 ? 'else' : undefined;
+      const earlier = choices[rank - 1]?.guard;
+      const condition = guard ? nameOf(guard) : earlier && `not ${nameOf(earlier)}`;
       return to === undefined ? [] : { from: state.key, to, event, condition };
     }),
   );
@@ -83,10 +84,17 @@ const eventsWhere = (node: AnyStateNode, test: (choices: AnyTransitionDefinition
 const staysOf = (node: AnyStateNode): string[] =>
   eventsWhere(node, (choices) => choices.some((choice) => !choice.target && !isIgnored(choice)));
 
+function captionOf(states: readonly string[], all: readonly string[]): Group['caption'] {
+  const others = all.filter((name) => !states.includes(name));
+  if (others.length === 0) return ['any state'];
+  return others.length * SHARED_BY < states.length ? ['any state but', ...others] : ['any of', ...states];
+}
+
 /** Our charts are flat, so only the top level of states is read. */
 export function diagramOf({ id, root }: AnyStateMachine): Diagram {
   const nodes: AnyStateNode[] = Object.values(root.states);
   const living = nodes.filter(({ type }) => type !== 'final');
+  const names = living.map(({ key }) => key);
   const moves = living.flatMap((node) => movesOf(node, root));
   const alike = groupBy(moves, (move) => `${describeTrigger(move)} ${move.to}`);
   const single = alike.filter(({ length }) => length < SHARED_BY).flat();
@@ -100,28 +108,17 @@ export function diagramOf({ id, root }: AnyStateMachine): Diagram {
       triggers: parallel.map(({ event, condition }) => ({ event, condition })),
     }));
 
-  const edges = living.flatMap(({ key }) =>
-    edgesOf(
-      key,
-      [key],
-      single.filter(({ from }) => from === key),
-    ),
-  );
+  const edges = names.flatMap((name) => edgesOf(name, [name], single.filter(({ from }) => from === name)));
   const groups = groupBy(shared, (same) => same.map(({ from }) => from).join()).map((bundle, index): Group => {
     const name = `group${index + 1}`;
     const states = bundle[0].map(({ from }) => from);
-    edges.push(
-      ...edgesOf(
-        name,
-        states,
-        bundle.map(([move]) => move),
-      ),
-    );
+    edges.push(...edgesOf(name, states, bundle.map(([move]) => move)));
     const joined = states.some((state) => !single.some(({ from }) => from === state));
-    return { name, states, all: states.length === living.length, stays: [], joined };
+    return { name, states, caption: captionOf(states, names), stays: [], joined };
   });
   const stays = staysOf(root);
-  const everyState = { name: 'everyState', states: living.map(({ key }) => key), all: true, stays, joined: false };
+  const whole = groups.find(({ states, joined }) => !joined && states.length === names.length);
+  const everyState: Group = { name: 'everyState', states: names, caption: ['any state'], joined: false, ...whole, stays };
 
   return {
     id,
@@ -133,7 +130,7 @@ export function diagramOf({ id, root }: AnyStateMachine): Diagram {
       stays: staysOf(node),
       ignores: eventsWhere(node, (choices) => choices.every(isIgnored)),
     })),
-    groups: stays.length > 0 ? [...groups, everyState] : groups,
+    groups: stays.length > 0 ? [...groups.filter((group) => group !== whole), everyState] : groups,
     edges,
   };
 }

@@ -5,9 +5,9 @@ import { describeTrigger, diagramOf, type Group } from './diagram.ts';
 const escaped = (text: string): string => text.replace(/[^\w ,.[\]-]/gu, (mark) => `#${mark.codePointAt(0)};`);
 const lines = (texts: readonly string[]): string => texts.map(escaped).join('<br>');
 
-function groupLines({ name, states, all, stays, joined }: Group): string[] {
+function groupLines({ name, states, caption, stays, joined }: Group): string[] {
   if (joined) return [`state ${name} <<choice>>`, ...states.map((state) => `${state} --> ${name}`)];
-  return [`${name}: ${lines(all ? ['any state', ...stays] : ['any of', ...states])}`, `class ${name} shared`];
+  return [`${name}: ${lines([...caption, ...stays])}`, `class ${name} shared`];
 }
 
 export function drawMermaid(machine: AnyStateMachine): string {

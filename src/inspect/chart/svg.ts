@@ -1,6 +1,6 @@
 import { instance, type Viz } from '@viz-js/viz';
 import type { AnyStateMachine } from 'xstate';
-import { type Diagram, diagramOf, type Edge, type Group, type State } from './diagram.ts';
+import { type Diagram, diagramOf, type Edge, type Group, type State, type Trigger } from './diagram.ts';
 
 /** `outline` leaves out the events, to fit in a narrow panel. */
 export type Detail = 'full' | 'outline';
@@ -23,7 +23,7 @@ const lines = (rows: readonly string[]): { html: string } => ({
 });
 
 function nameLines(name: string): string[] {
-  const cut = name.length > LONGEST_NAME_LINE ? name.indexOf('_', name.length / 2 - 1) + 1 : 0;
+  const cut = name.length > LONGEST_NAME_LINE ? name.lastIndexOf('_', name.length * 0.65) + 1 : 0;
   return (cut > 0 ? [name.slice(0, cut), name.slice(cut)] : [name]).map(escaped);
 }
 
@@ -41,67 +41,83 @@ function stateNode({ name, description, final, stays, ignores }: State, detail: 
   };
 }
 
-function groupNode({ states, all, stays, joined }: Group, detail: Detail): Attributes {
+function groupNode({ caption: [heading, ...names], stays, joined }: Group, detail: Detail): Attributes {
   if (joined) return { shape: 'point', width: 0.07, color: LINE, fillcolor: LINE };
-  const heading = font(`<i>${all ? 'any state' : 'any of'}</i>`, 11, MUTED);
-  const members = all ? [] : states.map((state) => font(escaped(state), 10, INK));
+  const caption = [font(`<i>${heading}</i>`, 11, MUTED), ...names.map((name) => font(`<b>${escaped(name)}</b>`, 10, MUTED))];
   return {
-    label: lines([heading, ...members, ...(detail === 'full' ? stayLines(stays) : [])]),
+    label: lines([...caption, ...(detail === 'full' ? stayLines(stays) : [])]),
     style: 'rounded,dashed',
     color: LINE,
   };
 }
 
-/** The classes let a page light the edge that an actor took. */
-function edgeAttributes({ sources, to, triggers }: Edge, group: Group | undefined, detail: Detail): Attributes {
-  const classes = [...sources.map((from) => `from-${from}`), `to-${to}`, ...triggers.map(({ event }) => `on-${event}`)];
-  const label = triggers.flatMap(({ event, condition }) => [
-    escaped(event),
-    ...(condition ? [font(`[${escaped(condition)}]`, 10, MUTED)] : []),
-  ]);
-  return {
-    class: classes.join(' '),
-    style: group && !group.joined ? 'dashed' : 'solid',
-    ...(detail === 'full' && { label: lines(label) }),
-  };
+const triggerLines = ({ event, condition }: Trigger): string[] => [
+  ...nameLines(event),
+  ...(condition ? [font(`[${escaped(condition)}]`, 10, MUTED)] : []),
+];
+
+/** The first way out of a state is the usual one, so following those gives the line to draw straight. */
+function usualEdges({ initial, edges }: Diagram): Set<Edge> {
+  const usual = new Set<Edge>();
+  const firstFrom = (state: string) => edges.find(({ from }) => from === state);
+  for (let edge = firstFrom(initial); edge && !usual.has(edge); edge = firstFrom(edge.to)) usual.add(edge);
+  return usual;
 }
 
-function graphOf({ id, initial, states, groups, edges }: Diagram, detail: Detail) {
+function graphOf(diagram: Diagram, detail: Detail) {
+  const { id, initial, states, groups, edges } = diagram;
   const full = detail === 'full';
-  const shown = groups.filter(({ name }) => full || edges.some(({ from }) => from === name));
-  const groupOf = ({ from }: Edge) => groups.find(({ name }) => name === from);
-  const joins = groups.flatMap(({ name, states, joined }) =>
-    joined
-      ? states.map((tail) => ({ tail, head: name, attributes: { arrowhead: 'none', class: `join-${tail}` } }))
-      : [],
-  );
+  const usual = usualEdges(diagram);
+  const order = (state: string): number => states.findIndex(({ name }) => name === state);
+  const nodes = [
+    { name: 'start', attributes: { shape: 'point', width: 0.13, color: INK, fillcolor: INK } },
+    ...states.map((state) => ({ name: state.name, attributes: stateNode(state, detail) })),
+    ...groups
+      .filter(({ name }) => full || edges.some(({ from }) => from === name))
+      .map((group) => ({ name: group.name, attributes: groupNode(group, detail) })),
+  ];
+  const links = [{ tail: 'start', head: initial, attributes: { dir: 'forward', weight: 20 } as Attributes }];
+
+  for (const [index, edge] of edges.entries()) {
+    const { from, sources, to, triggers } = edge;
+    // The classes let a page light the edge that an actor took.
+    const classes = [...sources.map((name) => `from-${name}`), `to-${to}`, ...triggers.map(({ event }) => `on-${event}`)];
+    const dashed = groups.some(({ name, joined }) => name === from && !joined);
+    const line = { class: classes.join(' '), style: dashed ? 'dashed' : 'solid', weight: usual.has(edge) ? 20 : 1 };
+    // An edge back to an earlier state is laid out downwards like the rest, with its arrow at the top.
+    const back = order(to) < order(from);
+    const link = (tail: string, head: string, arrow: boolean): void => {
+      const dir = arrow ? (back ? 'back' : 'forward') : 'none';
+      links.push({ tail: back ? head : tail, head: back ? tail : head, attributes: { ...line, dir } });
+    };
+    // A label that is a node sits on its own line, and not between two.
+    const label = full ? `label${index}` : from;
+    if (full) {
+      const text = lines(triggers.flatMap(triggerLines));
+      nodes.push({ name: label, attributes: { class: line.class, shape: 'plain', style: '', fontsize: 10, label: text } });
+      link(from, label, false);
+    }
+    link(label, to, true);
+  }
+  for (const { name, states, joined } of groups) {
+    for (const tail of joined ? states : []) links.push({ tail, head: name, attributes: { dir: 'none' } });
+  }
+
   return {
     name: id,
-    graphAttributes: { bgcolor: 'white', pad: 0.15, nodesep: full ? 0.35 : 0.18, ranksep: full ? 0.32 : 0.24 },
+    graphAttributes: { bgcolor: 'white', pad: 0.15, nodesep: full ? 0.3 : 0.16, ranksep: full ? 0.22 : 0.26 },
     nodeAttributes: {
       shape: 'box',
       style: 'rounded,filled',
       fontname: FONT,
       fontsize: 12,
       fontcolor: INK,
-      margin: full ? '0.14,0.06' : '0.1,0.03',
+      margin: full ? '0.14,0.06' : '0.08,0.03',
       height: 0.3,
     },
-    edgeAttributes: { fontname: FONT, fontsize: 10, fontcolor: INK, color: LINE, arrowsize: 0.7 },
-    nodes: [
-      { name: 'start', attributes: { shape: 'point', width: 0.13, color: INK, fillcolor: INK } },
-      ...states.map((state) => ({ name: state.name, attributes: stateNode(state, detail) })),
-      ...shown.map((group) => ({ name: group.name, attributes: groupNode(group, detail) })),
-    ],
-    edges: [
-      { tail: 'start', head: initial },
-      ...edges.map((edge) => ({
-        tail: edge.from,
-        head: edge.to,
-        attributes: edgeAttributes(edge, groupOf(edge), detail),
-      })),
-      ...joins,
-    ],
+    edgeAttributes: { color: LINE, arrowsize: 0.7 },
+    nodes,
+    edges: links,
   };
 }
 
