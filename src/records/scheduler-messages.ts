@@ -1,9 +1,12 @@
 import type { Submission } from './application.ts';
 import type { Ask, BlacklistChange } from './ask.ts';
 import type { Completion, Container, RunningContainer } from './container.ts';
+import type { Address } from './effects.ts';
+import type { Finding } from './finding.ts';
 import type { ApplicationId, AttemptId, ContainerId, NodeId } from './ids.ts';
 import type { NodeInfo } from './node.ts';
 import type { Resource } from './resource.ts';
+import type { SchedulerConfig } from './scheduler-config.ts';
 
 /** What the scheduler needs of a submission. */
 export interface SchedulerSubmission
@@ -53,7 +56,29 @@ export type SchedulingMessage =
   /** Applies the changes, then hands over the grants made before this call. New grants wait for the next. */
   | ({ type: 'ALLOCATE'; attemptId: AttemptId } & AskChanges)
   /** Takes a container at once, as preemption does when its warning has run out. */
-  | { type: 'PREEMPT_CONTAINER'; containerId: ContainerId };
+  | { type: 'PREEMPT_CONTAINER'; containerId: ContainerId }
+  /** A refused refresh leaves the old queues in force. */
+  | { type: 'REFRESH_QUEUES'; config: SchedulerConfig; replyTo: Address<RefreshReply> }
+  /** Without a `caller`, no ACL is checked. */
+  | {
+      type: 'UPDATE_PRIORITY';
+      applicationId: ApplicationId;
+      priority: number;
+      caller?: Caller;
+      replyTo: Address<PriorityReply>;
+    }
+  /** The scheduler's own timers. `deadline` is the time for which the timer was set. */
+  | { type: 'EXPIRY_DUE'; deadline: number }
+  | { type: 'PREEMPTION_DUE' };
+
+export type Caller = Pick<Submission, 'user' | 'groups'>;
+
+export type RefreshReply = { type: 'QUEUES_REFRESHED' } | { type: 'REFRESH_REFUSED'; findings: readonly Finding[] };
+
+export type PriorityReply =
+  /** `priority` is the one in force, which the cluster's maximum may have lowered. */
+  | { type: 'PRIORITY_UPDATED'; applicationId: ApplicationId; priority: number }
+  | { type: 'PRIORITY_REFUSED'; applicationId: ApplicationId; diagnostics: string };
 
 /** How ask sizes are rounded, and the largest that the application's queue allows. */
 export interface AllocationBounds {

@@ -1,0 +1,101 @@
+// Who may submit what to which queue, and at what priority.
+import { queueKey, SCHEDULER_PREFIX } from '../records/finding.ts';
+import type { ApplicationId } from '../records/ids.ts';
+import { allows, NO_LABEL, partitionOf } from '../records/queue-config.ts';
+import type { Caller, SchedulerSubmission } from '../records/scheduler-messages.ts';
+import { applicationLimits } from './capacities.ts';
+import { defaultLabelOf } from './limits.ts';
+import { chooseQueue } from './queue-choice.ts';
+import { lineage, measuredAccount, pruneCreatedQueue } from './queues.ts';
+import type { App, Queue, SchedulerState } from './state.ts';
+import { labelRefusal, maximumAllocationOf, sizeRefusal } from './validation.ts';
+
+export type Admission = Pick<App, 'submission' | 'queue' | 'master' | 'priority'>;
+
+const passes = (queue: Queue, acl: 'submitAcl' | 'administerAcl', { user, groups }: Caller): boolean =>
+  lineage(queue).some(({ config }) => allows(config[acl], user, groups));
+
+/** A queue's administrators may submit to it too. */
+export const maySubmit = (state: SchedulerState, queue: Queue, caller: Caller): boolean =>
+  !state.config.aclsEnabled || passes(queue, 'submitAcl', caller) || passes(queue, 'administerAcl', caller);
+
+/** Whether the caller owns an application that has not ended, or administers its queue. */
+export function mayAdminister(state: SchedulerState, id: ApplicationId, caller: Caller): boolean {
+  if (!state.config.aclsEnabled) return true;
+  const app = state.apps.get(id);
+  return app !== undefined && (app.user.name === caller.user || passes(app.queue, 'administerAcl', caller));
+}
+
+/** The priority that an application gets, or why it may not have the one asked for. */
+export function priorityFor(state: SchedulerState, leaf: Queue, asked?: number, caller?: Caller): number | string {
+  const { path, priorityAcls, defaultApplicationPriority } = leaf.config;
+  const checked = state.config.aclsEnabled && priorityAcls.length > 0 ? caller : undefined;
+  const entries = checked ? priorityAcls.filter(({ acl }) => allows(acl, checked.user, checked.groups)) : [];
+  const wanted = asked ?? entries.at(-1)?.defaultPriority ?? defaultApplicationPriority;
+  if (!Number.isSafeInteger(wanted)) return `the priority ${wanted} is not a whole number`;
+  const priority = Math.min(wanted, state.config.maximumApplicationPriority);
+  if (!checked || entries.some(({ maximumPriority }) => priority <= maximumPriority)) return priority;
+  return `${checked.user} may not use priority ${priority}; see ${queueKey(path, 'acl_application_max_priority')}`;
+}
+
+/** How many applications a leaf admits, in all and from one user. */
+export function admissionLimits(state: SchedulerState, leaf: Queue) {
+  const labels = Object.keys(leaf.config.partitions);
+  const part = Math.max(...labels.map((label) => measuredAccount(state, leaf, label).capacity.absoluteCapacity));
+  // An absolute capacity is no part of anything until a node registers.
+  const unknown = state.nodes.size === 0 && partitionOf(leaf.config, NO_LABEL).capacity.kind !== 'percent';
+  return applicationLimits(state.config, leaf.config, unknown && part === 0 ? 1 : part);
+}
+
+function countRefusal(state: SchedulerState, leaf: Queue, user: string): string | undefined {
+  const { path } = leaf.config;
+  const { maximumApplications } = state.config;
+  if (state.apps.size >= maximumApplications) {
+    return `the cluster has ${state.apps.size} applications already; raise ${SCHEDULER_PREFIX}maximum-applications`;
+  }
+  const creation = leaf.parent?.config.autoCreation;
+  if (leaf.parent && creation?.kind === 'legacy') {
+    const hasShare = measuredAccount(state, leaf, NO_LABEL).capacity.absoluteCapacity > 0;
+    if (hasShare || !creation.failWhenFull || leaf.apps > 0) return undefined;
+    const key = queueKey(leaf.parent.config.path, 'auto-create-child-queue.fail-on-exceeding-parent-capacity');
+    return `${leaf.parent.config.path} has no capacity left for ${path}; see ${key}`;
+  }
+  const limits = admissionLimits(state, leaf);
+  const key = queueKey(path, 'maximum-applications');
+  if (leaf.apps >= limits.queue)
+    return `${path} has ${leaf.apps} applications and admits ${limits.queue}; raise ${key}`;
+  const own = leaf.users.get(user)?.apps ?? 0;
+  if (own < limits.perUser) return undefined;
+  const keys = `${queueKey(path, 'user-limit-factor')} or ${key}`;
+  return `${path} has ${own} applications from ${user} and admits ${limits.perUser} from one user; raise ${keys}`;
+}
+
+function admitTo(state: SchedulerState, queue: Queue, submission: SchedulerSubmission): Admission | string {
+  const { path } = queue.config;
+  const { user, master } = submission;
+  if (!maySubmit(state, queue, submission)) {
+    return `${user} may not submit to ${path}; see ${queueKey(path, 'acl_submit_applications')}`;
+  }
+  const stopped = lineage(queue).findLast(({ config }) => config.state === 'STOPPED')?.config.path;
+  if (stopped) return `${stopped} is STOPPED; see ${queueKey(stopped, 'state')}`;
+  const label = master?.label ?? defaultLabelOf({ submission, queue });
+  const refusal =
+    countRefusal(state, queue, user) ??
+    labelRefusal(queue, label) ??
+    (master && sizeRefusal(state, queue, master.resource));
+  const priority = refusal ?? priorityFor(state, queue, submission.priority, submission);
+  if (typeof priority === 'string') return priority;
+  // As in Hadoop, an unmanaged AM counts against the AM limits as the smallest container.
+  if (!master) return { submission, queue, priority, master: { resource: state.math.step, label: NO_LABEL } };
+  const resource = state.math.normalize(master.resource, maximumAllocationOf(state, queue));
+  return { submission, queue, priority, master: { resource, label } };
+}
+
+/** The terms on which an application is accepted, or why it is not. */
+export function admit(state: SchedulerState, submission: SchedulerSubmission): Admission | string {
+  const queue = chooseQueue(state, submission);
+  if (typeof queue === 'string') return queue;
+  const admission = admitTo(state, queue, submission);
+  if (typeof admission === 'string') pruneCreatedQueue(state, queue);
+  return admission;
+}

@@ -1,0 +1,150 @@
+import { type AttemptId, applicationOfAttempt, attemptOfContainer } from '../records/ids.ts';
+import { NO_RESOURCE } from '../records/resource.ts';
+import type { Allocation, AskChanges, AttemptTerms } from '../records/scheduler-messages.ts';
+import { activate, bookStage, unhold, unholdAll } from './activation.ts';
+import type { Admission } from './admission.ts';
+import { cancelAsks, MASTER_KEY, setDemand, tableFor, updateAsks } from './asks.ts';
+import { acquire, containerOf, inOrder, isMaster, phaseOf, revoke } from './claims.ts';
+import { headroomOf } from './limits.ts';
+import { byUrgency } from './ordering.ts';
+import { lineage, pruneCreatedQueue } from './queues.ts';
+import { SortedList } from './sorted-list.ts';
+import type { App, AskTable, Attempt, Claim, SchedulerState, Step } from './state.ts';
+import { maximumAllocationOf } from './validation.ts';
+
+const APPLICATION_ENDED = 'Container of a completed application';
+
+/** The attempt, if it is its application's current one. */
+export function findAttempt(state: SchedulerState, id: AttemptId): Attempt | undefined {
+  const attempt = state.apps.get(applicationOfAttempt(id))?.attempt;
+  return attempt?.id === id ? attempt : undefined;
+}
+
+export function enterApp(state: SchedulerState, { submission, queue, master, priority }: Admission): App {
+  const { user: name } = submission;
+  const { userWeights } = queue.config;
+  const weight = Object.hasOwn(userWeights, name) ? (userWeights[name] ?? 1) : 1;
+  const user = queue.users.get(name) ?? { name, weight, apps: 0, inactiveApps: 0, activeApps: 0, competingApps: 0 };
+  queue.users.set(name, user);
+  user.apps++;
+  for (const each of lineage(queue)) each.apps++;
+  const app: App = {
+    submission,
+    queue,
+    user,
+    master,
+    priority,
+    attempt: undefined,
+    claims: new Set(),
+    allocated: NO_RESOURCE,
+    reserved: NO_RESOURCE,
+    magnitude: 0,
+  };
+  state.apps.set(submission.id, app);
+  return app;
+}
+
+export function enterAttempt(state: SchedulerState, app: App, id: AttemptId, stage: Attempt['stage']): Attempt {
+  app.attempt = {
+    id,
+    app,
+    stage,
+    competes: false,
+    sequence: 0,
+    tables: new Map(),
+    asking: new SortedList<AskTable>(byUrgency),
+    askingIn: new Map(),
+    blacklist: new Set(),
+    uncollected: new Set(),
+    notified: false,
+  };
+  bookStage(state, app.attempt, 1);
+  return app.attempt;
+}
+
+export function addAttempt(step: Step, app: App, id: AttemptId): void {
+  const { state } = step;
+  const attempt = enterAttempt(state, app, id, 'held');
+  unhold(state, app);
+  if (!app.submission.master) return;
+  setDemand(step, tableFor(state, attempt, MASTER_KEY), { ...app.master, count: 1, relaxLocality: true });
+}
+
+export function removeAttempt(step: Step, attempt: Attempt): void {
+  const { state } = step;
+  const { app } = attempt;
+  const isKept = (claim: Claim) => app.submission.keepContainers && phaseOf(claim) === 'RUNNING' && !isMaster(claim);
+  // Without an attempt, the grants that nobody collected restore no ask as they end.
+  bookStage(state, attempt, -1);
+  attempt.stage = 'held';
+  app.attempt = undefined;
+  for (const claim of inOrder(app.claims)) if (!isKept(claim)) revoke(step, claim, 'KILL', APPLICATION_ENDED);
+  cancelAsks(step, attempt);
+  for (const account of app.queue.accounts.values()) activate(state, account);
+  unholdAll(state);
+}
+
+export function removeApp(step: Step, app: App): void {
+  const { state } = step;
+  const { queue, user } = app;
+  if (app.attempt) removeAttempt(step, app.attempt);
+  for (const claim of inOrder(app.claims)) revoke(step, claim, 'KILL', APPLICATION_ENDED);
+  state.apps.delete(app.submission.id);
+  for (const each of lineage(queue)) each.apps--;
+  if (--user.apps === 0) {
+    queue.users.delete(user.name);
+    for (const account of queue.accounts.values()) account.usage.delete(user);
+  }
+  pruneCreatedQueue(state, queue);
+}
+
+export function setPriority(state: SchedulerState, app: App, priority: number): void {
+  if (app.attempt) bookStage(state, app.attempt, -1);
+  app.priority = priority;
+  if (app.attempt) bookStage(state, app.attempt, 1);
+}
+
+export function termsOf(state: SchedulerState, { id, app }: Attempt): AttemptTerms {
+  return {
+    queue: app.queue.config.path,
+    bounds: { minimum: state.math.step, maximum: maximumAllocationOf(state, app.queue) },
+    inherited: inOrder(app.claims)
+      .filter((claim) => attemptOfContainer(claim.id) !== id)
+      .map(containerOf),
+  };
+}
+
+/** Applies an AM's changes, which are valid. */
+export function applyChanges(step: Step, attempt: Attempt, { asks, releases, blacklist }: AskChanges): void {
+  const { state } = step;
+  const { app } = attempt;
+  for (const id of releases) {
+    const claim = state.claims.get(id);
+    const wasHandedOut = claim?.app === app && !claim.reservedFor && !claim.consumed;
+    if (wasHandedOut) revoke(step, claim, 'RELEASED', 'Container released by application');
+  }
+  if (asks.length > 0) updateAsks(step, attempt, asks, maximumAllocationOf(state, app.queue));
+  if (!blacklist) return;
+  for (const place of blacklist.add) attempt.blacklist.add(place);
+  for (const place of blacklist.remove) attempt.blacklist.delete(place);
+  state.revision++;
+}
+
+/** Hands an AM its new grants and preemption warnings. */
+export function collect(step: Step, attempt: Attempt): Allocation {
+  const { state } = step;
+  const { app } = attempt;
+  const granted = inOrder(attempt.uncollected).filter((claim) => !isMaster(claim));
+  for (const claim of granted) acquire(step, claim);
+  // A warning always notifies, so most calls need not look for one.
+  const warned = attempt.notified ? [...state.warned].filter((claim) => claim.app === app && !claim.warning?.told) : [];
+  for (const { warning } of warned) if (warning) warning.told = true;
+  attempt.notified = false;
+  return {
+    granted: granted.map(containerOf),
+    headroom: headroomOf(state, app),
+    clusterNodes: state.nodes.size,
+    applicationPriority: app.priority,
+    preempting: inOrder(warned).map(({ id }) => id),
+  };
+}

@@ -1,0 +1,139 @@
+// What each queue would hold if a partition were shared out afresh, given guarantees and demand.
+import { isLeaf } from '../records/queue-config.ts';
+import { combine, minus, NO_RESOURCE, plus, type Resource } from '../records/resource.ts';
+import { atLeastZero, float, smallerOfEach, times } from './arithmetic.ts';
+import { pendingOf } from './books.ts';
+import { userHeadroom } from './limits.ts';
+import { compareService } from './ordering.ts';
+import { accountOf, measure } from './queues.ts';
+import type { Account, Partition, SchedulerState, User } from './state.ts';
+
+interface Standing {
+  readonly account: Account;
+  readonly children: readonly Standing[];
+  /** What it asks for within its user limits, with and without what it has reserved. */
+  readonly pending: Resource;
+  readonly unreserved: Resource;
+  /** Its use above the guarantee, split by whether preemption may touch it. */
+  readonly untouchable: Resource;
+  readonly preemptable: Resource;
+  ideal: Resource;
+}
+
+function demandOf(state: SchedulerState, account: Account, withoutReserved: boolean): Resource {
+  const headrooms = new Map<User, Resource>();
+  let demand = NO_RESOURCE;
+  for (const app of [...account.askers.items, ...account.inactive.items]) {
+    const headroom = headrooms.get(app.user) ?? userHeadroom(state, account, app.user);
+    const pending = atLeastZero(minus(pendingOf(app, account), withoutReserved ? app.reserved : NO_RESOURCE));
+    const allowed = smallerOfEach(headroom, pending);
+    headrooms.set(app.user, minus(headroom, allowed));
+    demand = plus(demand, allowed);
+  }
+  return demand;
+}
+
+function standingOf(state: SchedulerState, account: Account): Standing {
+  const { math } = state;
+  const { queue, partition, used, capacity } = account;
+  const children = queue.children.map((child) => standingOf(state, accountOf(child, partition)));
+  const sum = (field: 'pending' | 'unreserved' | 'preemptable'): Resource =>
+    children.reduce((all, child) => plus(all, child[field]), NO_RESOURCE);
+  const leaf = isLeaf(queue.config);
+  const extra = math.greater(minus(used, capacity.guaranteed), NO_RESOURCE, partition.total);
+  const ofLeaf = queue.config.preemptionDisabled ? NO_RESOURCE : extra;
+  const preemptable = leaf ? ofLeaf : math.lesser(sum('preemptable'), extra, partition.total);
+  return {
+    account,
+    children,
+    pending: leaf ? demandOf(state, account, false) : sum('pending'),
+    unreserved: leaf ? demandOf(state, account, true) : sum('unreserved'),
+    untouchable: minus(extra, preemptable),
+    preemptable,
+    ideal: NO_RESOURCE,
+  };
+}
+
+/** The part of an offer that a queue has a use for. A leaf is never raised above both its use and its guarantee. */
+function accepted({ math }: SchedulerState, standing: Standing, offered: Resource, whole: Resource): Resource {
+  const { ideal, unreserved, children } = standing;
+  const { used, capacity } = standing.account;
+  const wanted = math.lesser(offered, minus(plus(used, unreserved), ideal), whole);
+  let taken = smallerOfEach(atLeastZero(minus(capacity.maximum, ideal)), wanted);
+  if (children.length === 0) {
+    const room = minus(math.greater(used, capacity.guaranteed, whole), ideal);
+    taken = math.lesser(taken, math.greater(room, NO_RESOURCE, whole), whole);
+  }
+  return smallerOfEach(atLeastZero(taken), offered);
+}
+
+/** Gives each queue what it uses of its guarantee, then offers the rest to the least served. Returns what is left. */
+function shareAmong(
+  state: SchedulerState,
+  queues: readonly Standing[],
+  whole: Resource,
+  available: Resource,
+): Resource {
+  const { math } = state;
+  let left = available;
+  for (const queue of queues) {
+    const { used, capacity } = queue.account;
+    const isOver = math.compare(used, capacity.guaranteed, whole) > 0;
+    queue.ideal = isOver ? plus(smallerOfEach(capacity.guaranteed, used), queue.untouchable) : used;
+    left = minus(left, queue.ideal);
+  }
+  const served = ({ ideal, account: { capacity } }: Standing): number =>
+    math.isSome(capacity.guaranteed) ? math.ratio(ideal, capacity.guaranteed, whole) : Number.MAX_SAFE_INTEGER;
+  const byNeed = (a: Standing, b: Standing) => compareService(a.account.queue, served(a), b.account.queue, served(b));
+  let needy = queues.filter(
+    ({ ideal, account, pending }) => math.compare(ideal, plus(account.used, pending), whole) < 0,
+  );
+  while (needy.length > 0 && math.compare(left, NO_RESOURCE, whole) > 0) {
+    const guarantees = needy.reduce((all, { account }) => plus(all, account.capacity.guaranteed), NO_RESOURCE);
+    const neediest = needy.reduce((best, queue) => (byNeed(queue, best) < 0 ? queue : best));
+    const satisfied = new Set<Standing>();
+    const pool = left;
+    for (const queue of needy.filter((each) => byNeed(each, neediest) === 0)) {
+      const parts = combine(queue.account.capacity.guaranteed, guarantees, (own, all) =>
+        all ? float(own / all) : 1 / needy.length,
+      );
+      const offered = combine(pool, parts, (amount, part) => Math.ceil(float(amount * part)));
+      const taken = accepted(state, queue, smallerOfEach(offered, left), whole);
+      if (!math.isSome(taken)) satisfied.add(queue);
+      queue.ideal = plus(queue.ideal, taken);
+      left = atLeastZero(minus(left, taken));
+    }
+    needy = needy.filter((queue) => !satisfied.has(queue));
+  }
+  return left;
+}
+
+/** Divides a parent's ideal among its children, and notes what each leaf beneath it has to give up. */
+function divide(state: SchedulerState, parent: Standing, allowed: Resource, excesses: Map<Account, Resource>): void {
+  const { math } = state;
+  const { children, ideal: whole } = parent;
+  const isGuaranteed = ({ account }: Standing): boolean => math.isSome(account.capacity.guaranteed);
+  const left = shareAmong(state, children.filter(isGuaranteed), whole, whole);
+  const others = children.filter((child) => !isGuaranteed(child));
+  if (math.compare(left, NO_RESOURCE, whole) > 0) shareAmong(state, others, whole, left);
+
+  const above = (used: Resource, kept: Resource): Resource =>
+    math.compare(used, kept, whole) > 0 ? minus(used, kept) : NO_RESOURCE;
+  const needed = children.reduce((all, { account, ideal }) => plus(all, above(account.used, ideal)), NO_RESOURCE);
+  const scale = math.compare(needed, allowed, whole) > 0 ? math.ratio(allowed, needed, state.total) : 1;
+  for (const child of children) {
+    const { account, pending, ideal } = child;
+    const owed = math.lesser(plus(account.used, pending), account.capacity.guaranteed, whole);
+    if (child.children.length > 0) divide(state, child, allowed, excesses);
+    else excesses.set(account, times(above(account.used, math.greater(owed, ideal, whole)), scale));
+  }
+}
+
+/** What each leaf holds above its ideal share, scaled so that siblings give up no more than `allowed` together. */
+export function excessesOn(state: SchedulerState, partition: Partition, allowed: Resource): Map<Account, Resource> {
+  measure(state, partition);
+  const excesses = new Map<Account, Resource>();
+  const root = standingOf(state, accountOf(state.root, partition));
+  divide(state, { ...root, ideal: partition.total }, allowed, excesses);
+  return excesses;
+}

@@ -1,0 +1,34 @@
+import type { Resource } from '../records/resource.ts';
+import type { QueueLimit, UserLimit } from './limits.ts';
+import type { Account, App, AskTable, Queue } from './state.ts';
+
+/** What a check found in an application's way, with the numbers that it used. `reasons.ts` puts it in words. */
+export type Obstacle =
+  | { readonly kind: 'empty-cluster' }
+  /** Without a queue, the limit is the user's. */
+  | { readonly kind: 'parallel-apps'; readonly queue?: Queue; readonly limit: number }
+  | {
+      readonly kind: 'am-limit' | 'user-am-limit';
+      readonly account: Account;
+      readonly limit: Resource;
+      readonly used: Resource;
+    }
+  /** An AM limit applied when it was last checked, and would not now. */
+  | { readonly kind: 'activation' }
+  | { readonly kind: 'queue-limit'; readonly account: Account; readonly limit: QueueLimit }
+  | {
+      readonly kind: 'user-limit';
+      readonly account: Account;
+      readonly limit: Resource;
+      readonly used: Resource;
+      readonly setBy: UserLimit['setBy'];
+    }
+  /** An ask ahead in line could not be served, and is not passed over. */
+  | { readonly kind: 'behind'; readonly ahead: AskTable }
+  /** No limit applies, but no node will do. */
+  | { readonly kind: 'nodes' }
+  /** Nothing is in the way. */
+  | { readonly kind: 'heartbeat' };
+
+/** Hears of each obstacle that an offer meets, and of what it applies to: one ask, or all beneath something larger. */
+export type Witness = (subject: Account | App | AskTable, obstacle: Obstacle) => void;

@@ -1,0 +1,133 @@
+// Puts an obstacle in words, with the key that would lift it.
+import { queueKey, SCHEDULER_PREFIX } from '../records/finding.ts';
+import { NO_LABEL, partitionOf } from '../records/queue-config.ts';
+import { minus, type Resource } from '../records/resource.ts';
+import type { WaitingReason } from '../records/waiting.ts';
+import { masterAccount } from './activation.ts';
+import { atLeastZero } from './arithmetic.ts';
+import { amountText, emptyClusterReason, HEARTBEAT_REASON, nodesReason } from './node-reasons.ts';
+import type { Obstacle } from './obstacles.ts';
+import type { Account, App, AskTable, SchedulerState } from './state.ts';
+
+type Of<Kind> = Obstacle & { readonly kind: Kind };
+
+const AM_SHARE = 'maximum-am-resource-percent';
+
+const onLabel = ({ partition: { label } }: Account): string => (label === NO_LABEL ? '' : ` on label "${label}"`);
+
+/** The most specific key that sets the share: any that differs from the one above it must have been set. */
+function amShareSetting({ root }: SchedulerState, { queue: { config }, partition: { label } }: Account) {
+  const { amShare: value } = partitionOf(config, label);
+  if (value !== config.amShare) return { key: queueKey(config.path, AM_SHARE, label), value };
+  return { key: value === root.config.amShare ? SCHEDULER_PREFIX + AM_SHARE : queueKey(config.path, AM_SHARE), value };
+}
+
+function parallelReason({ config }: SchedulerState, app: App, { queue, limit }: Of<'parallel-apps'>): WaitingReason {
+  const { name } = app.user;
+  const ofUser = Object.hasOwn(config.maxParallelAppsByUser, name) ? `user.${name}` : 'user';
+  const key = `${SCHEDULER_PREFIX}${queue?.config.path ?? ofUser}.max-parallel-apps`;
+  const message = `${queue?.config.path ?? name} is running as many applications as it may; raise ${key} (now ${limit})`;
+  return { limit: queue ? 'queue-parallel-apps' : 'user-parallel-apps', message, key, numbers: { limit } };
+}
+
+function masterReason(state: SchedulerState, app: App, obstacle: Of<'am-limit' | 'user-am-limit'>): WaitingReason {
+  const { kind, account, limit, used } = obstacle;
+  const { path } = account.queue.config;
+  const needed = app.master.resource;
+  const share = amShareSetting(state, account);
+  // A share of a guarantee of nothing is nothing, however large the share.
+  const isShareless = !state.math.isSome(kind === 'am-limit' ? limit : account.capacity.guaranteed) && share.value > 0;
+  const key = isShareless ? queueKey(path, 'capacity', account.partition.label) : share.key;
+  const whose = kind === 'am-limit' ? `${path}'s AM limit` : `${app.user.name}'s AM limit in ${path}`;
+  const facts = `${whose}${onLabel(account)} is ${amountText(state, limit)} and ${amountText(state, used)} is in use`;
+  const need = state.math.fits(limit, used) ? '' : `, too much for this AM's ${amountText(state, needed)}`;
+  const message = `${facts}${need}; raise ${key}${isShareless ? '' : ` (now ${share.value})`}`;
+  return { limit: kind, message, key, numbers: { limit, used, needed } };
+}
+
+function activationReason(state: SchedulerState, app: App): WaitingReason {
+  const { key, value } = amShareSetting(state, masterAccount(state, app));
+  const { path } = app.queue.config;
+  const facts = `${path}'s AM limit was reached when last checked, and is checked again when an application there starts or ends`;
+  return { limit: 'am-limit', message: `${facts}; raise ${key} (now ${value})`, key, numbers: {} };
+}
+
+function queueReason(state: SchedulerState, needed: Resource, obstacle: Of<'queue-limit'>): WaitingReason {
+  const { setBy, keptFor } = obstacle.limit;
+  const { used, partition } = setBy;
+  const { path } = setBy.queue.config;
+  const limit = setBy.parent ? setBy.capacity.maximum : partition.total;
+  const numbers = { limit, used, needed };
+  const text = (resource: Resource): string => amountText(state, resource);
+  const left = atLeastZero(minus(limit, used));
+  if (keptFor && state.math.fits(needed, left)) {
+    const ahead = keptFor.queue.config.path;
+    const message = `the ${text(left)} left in ${path} is being kept for ${ahead}, which is ahead in line and needs more`;
+    return { limit: 'queue-order', message, numbers };
+  }
+  const held = state.math.isSome(setBy.reserved) ? `in use or reserved` : 'in use';
+  const facts = `${text(limit)}${onLabel(setBy)} and ${text(used)} is ${held}, with no room for ${text(needed)}`;
+  if (!setBy.parent) {
+    const remedy = state.config.preemption.enabled ? '' : '; it must wait for containers to end, or for more nodes';
+    return { limit: 'cluster-full', message: `the cluster has ${facts}${remedy}`, numbers };
+  }
+  const key = queueKey(path, 'maximum-capacity', partition.label);
+  const { maximumCapacity } = partitionOf(setBy.queue.config, partition.label);
+  const now = maximumCapacity.kind === 'percent' ? ` (now ${maximumCapacity.value})` : '';
+  return { limit: 'queue-maximum', message: `${path}'s maximum is ${facts}; raise ${key}${now}`, key, numbers };
+}
+
+function userReason(state: SchedulerState, app: App, { account, limit, used, setBy }: Of<'user-limit'>): WaitingReason {
+  const { path, userLimitFactor, minimumUserLimitPercent } = account.queue.config;
+  const key = queueKey(path, setBy, setBy === 'maximum-capacity' ? account.partition.label : NO_LABEL);
+  const now = {
+    'user-limit-factor': ` (now ${userLimitFactor})`,
+    'minimum-user-limit-percent': ` (now ${minimumUserLimitPercent})`,
+    'maximum-capacity': '',
+  }[setBy];
+  const whose = `${app.user.name}'s limit in ${path}${onLabel(account)}`;
+  const message = `${whose} is ${amountText(state, limit)} and ${amountText(state, used)} is in use; raise ${key}${now}`;
+  return { limit: 'user-limit', message, key, numbers: { limit, used } };
+}
+
+function orderReason(state: SchedulerState, app: App, { ahead }: Of<'behind'>): WaitingReason {
+  const { resource: needed, priority, attempt } = ahead;
+  const size = amountText(state, needed);
+  if (attempt.app === app) {
+    const message = `it is behind the application's own ask for ${size} at priority ${priority}, which is still waiting`;
+    return { limit: 'ask-order', message, numbers: { needed, priority } };
+  }
+  const first = `${attempt.app.submission.id} is ahead of it in ${app.queue.config.path}`;
+  return { limit: 'application-order', message: `${first}, and is waiting for ${size}`, numbers: { needed } };
+}
+
+function reasonFor(state: SchedulerState, app: App, obstacle: Obstacle, table: AskTable | undefined): WaitingReason {
+  switch (obstacle.kind) {
+    case 'empty-cluster':
+      return emptyClusterReason(state);
+    case 'parallel-apps':
+      return parallelReason(state, app, obstacle);
+    case 'am-limit':
+    case 'user-am-limit':
+      return masterReason(state, app, obstacle);
+    case 'activation':
+      return activationReason(state, app);
+    case 'queue-limit':
+      return queueReason(state, (table ?? app.master).resource, obstacle);
+    case 'user-limit':
+      return userReason(state, app, obstacle);
+    case 'behind':
+      return orderReason(state, app, obstacle);
+    case 'nodes':
+      return table ? nodesReason(state, table) : emptyClusterReason(state);
+    case 'heartbeat':
+      return HEARTBEAT_REASON;
+  }
+}
+
+export function explain(state: SchedulerState, app: App, obstacle: Obstacle, table?: AskTable): WaitingReason {
+  const reason = reasonFor(state, app, obstacle, table);
+  if (!table) return reason;
+  const { priority, allocationRequestId, master, count, resource } = table;
+  return { ...reason, ask: { priority, allocationRequestId, master, count, resource } };
+}

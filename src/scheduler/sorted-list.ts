@@ -1,0 +1,48 @@
+/** A set kept in order. An item's place must not change while it is in the list, and no two may compare equal. */
+export class SortedList<Item> {
+  readonly #items: Item[] = [];
+  readonly #compare: (a: Item, b: Item) => number;
+
+  constructor(compare: (a: Item, b: Item) => number) {
+    this.#compare = compare;
+  }
+
+  get items(): readonly Item[] {
+    return this.#items;
+  }
+
+  get size(): number {
+    return this.#items.length;
+  }
+
+  add(item: Item): void {
+    const place = this.#placeOf(item);
+    if (place === this.#items.length) this.#items.push(item);
+    else if (this.#items[place] !== item) this.#items.splice(place, 0, item);
+  }
+
+  /** Says whether the item was there. */
+  delete(item: Item): boolean {
+    const place = this.#placeOf(item);
+    if (this.#items[place] !== item) return false;
+    if (place === this.#items.length - 1) this.#items.pop();
+    else this.#items.splice(place, 1);
+    return true;
+  }
+
+  /** Restores the order after the places of many items have changed. */
+  sort(): void {
+    this.#items.sort(this.#compare);
+  }
+
+  #placeOf(item: Item): number {
+    let low = 0;
+    let high = this.#items.length;
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (this.#compare(this.#items[middle] as Item, item) < 0) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+}
