@@ -1,0 +1,26 @@
+import type { MasterPlace } from '../../records/launch.ts';
+import { ledger } from '../runtime/ledger.ts';
+import { type ClientSettings, masterExit, spawnAmrmClient } from './master-place.ts';
+
+export interface HostedMasterInput {
+  readonly client: ClientSettings;
+}
+
+export type HostedMasterMessage = { type: 'EXIT'; exitStatus: number; diagnostics: string };
+
+/** Where the code of an attempt's hosted ApplicationMaster listens. */
+export const hostedMasterInbox = ({ attemptId }: Pick<MasterPlace, 'attemptId'>): string => `client/${attemptId}`;
+
+/** Stands in the system for an ApplicationMaster that is ordinary code outside it, and lives as long as that may. */
+export const hostedMaster = ledger<HostedMasterInput & MasterPlace, MasterPlace, HostedMasterMessage>({
+  create({ client, ...place }, out) {
+    out.emit(spawnAmrmClient(place, client, hostedMasterInbox(place)));
+    return place;
+  },
+  on: {
+    EXIT(place, { exitStatus, diagnostics }, out) {
+      for (const effect of masterExit(place, exitStatus, diagnostics)) out.emit(effect);
+    },
+  },
+  summarize: (place) => ({ ...place }),
+});

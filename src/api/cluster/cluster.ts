@@ -1,0 +1,171 @@
+import type { Observable } from 'rxjs';
+import { type ApplicationReport, applicationReports } from '../../actors/reports/applications.ts';
+import { type NodeReport, nodeReports, schedulerOf } from '../../actors/reports/nodes.ts';
+import type { Breach } from '../../actors/runtime/invariant.ts';
+import { ledgerChildren } from '../../actors/runtime/ledger.ts';
+import { LiveCluster } from '../../hosts/live/live-cluster.ts';
+import type { NodePortsOptions } from '../../hosts/live/node-ports.ts';
+import { rm } from '../../records/addresses.ts';
+import { InputError } from '../../records/errors.ts';
+import { describeFinding } from '../../records/finding.ts';
+import type { ApplicationId, NodeId } from '../../records/ids.ts';
+import type { RefreshReply, SchedulingMessage } from '../../records/scheduler-messages.ts';
+import type { SystemEvent } from '../../records/system-events.ts';
+import type { WaitingReason } from '../../records/waiting.ts';
+import { type QueueReport, queueReport } from '../../scheduler/reports.ts';
+import { whyWaiting } from '../../scheduler/waiting.ts';
+import type { ApplicationResult, Running } from './application.ts';
+import { Faults } from './faults.ts';
+import { type MasterFunction, type MasterOptions, runMaster } from './hosted-master.ts';
+import { type Job, type JobOptions, submitJob } from './job.ts';
+import { type ClusterOptions, type Conf, layOut, type NodeOptions, nodeInfo, readConf } from './options.ts';
+
+/** What a cluster holds at this moment. After any finished job they are what they were before it. */
+export interface ClusterCounts {
+  readonly actors: number;
+  readonly cacheEntries: number;
+  readonly processes: number;
+  /** Messages that an actor had no answer to, since the start. Each is a fault in yarnlet. */
+  readonly invalidEvents: number;
+}
+
+const warnByDefault = (warning: string): void => process.emitWarning(warning, 'YarnletWarning');
+
+/** A ResourceManager and its NodeManagers, in this process. Make one with `createCluster`. */
+export class Cluster implements AsyncDisposable {
+  /** Every start, step and stop of every actor. It ends when the cluster stops. */
+  readonly events$: Observable<SystemEvent>;
+  readonly faults: Faults;
+  /** The directory that holds each application's logs. It outlives the cluster. */
+  readonly logRoot: string;
+  /** @internal */
+  readonly host: LiveCluster;
+  readonly #options: ClusterOptions;
+  readonly #running = new Set<Running<unknown>>();
+
+  /** @internal */
+  constructor(host: LiveCluster, faults: Faults, options: ClusterOptions) {
+    this.host = host;
+    this.faults = faults;
+    this.events$ = host.system.events$;
+    this.logRoot = host.ports.logRoot;
+    this.#options = options;
+  }
+
+  /**
+   * Runs a command in one container or many. The result says how each ended; a job that fails is no exception.
+   * Options that could never work, such as a missing file, reject with an `InputError`.
+   */
+  submit(job: JobOptions): Job {
+    return this.#track(submitJob(this.host, job, this.#options.stateDir !== undefined));
+  }
+
+  /** Runs an application whose ApplicationMaster is your own function. */
+  runMaster(main: MasterFunction, options: MasterOptions = {}): Running<ApplicationResult> {
+    return this.#track(runMaster(this.host, main, options, this.#options.stateDir !== undefined));
+  }
+
+  /** Why an application, or each of its asks, waits: the binding limit, its numbers and the key to change. */
+  why(id: ApplicationId): WaitingReason[] {
+    return whyWaiting(schedulerOf(this.host.system), id);
+  }
+
+  application(id: ApplicationId): ApplicationReport | undefined {
+    return this.host.report(id);
+  }
+
+  /** Those under way, and the last 1,000 that ended. */
+  applications(): ApplicationReport[] {
+    return applicationReports(this.host.system);
+  }
+
+  nodes(): NodeReport[] {
+    return nodeReports(this.host.system);
+  }
+
+  /** A queue and all beneath it, with use against guarantee, on the nodes of one label. */
+  queue(name = 'root', label = ''): QueueReport | undefined {
+    return queueReport(schedulerOf(this.host.system), name, label);
+  }
+
+  /** Starts one more NodeManager, and gives its name. */
+  addNode(options: NodeOptions = {}): NodeId {
+    const node = nodeInfo(options, this.host.nodes, this.host.config);
+    this.host.addNode(node);
+    return node.id;
+  }
+
+  /** Changes the queues while applications run. If the change is refused, the old queues stay in force. */
+  async refreshQueues(conf: Conf): Promise<void> {
+    const { scheduler } = await readConf(conf, this.#options.onWarning ?? warnByDefault);
+    const reply = await this.host.ask<SchedulingMessage, RefreshReply>(rm.scheduler, (replyTo) => ({
+      type: 'REFRESH_QUEUES',
+      config: scheduler,
+      replyTo,
+    }));
+    if (reply.type === 'REFRESH_REFUSED') throw new InputError(reply.findings.map(describeFinding).join('\n'));
+  }
+
+  counts(): ClusterCounts {
+    const { system, ports, live } = this.host;
+    const children = system.actors().flatMap(({ snapshot }) => [...ledgerChildren(snapshot)]);
+    return {
+      actors: system.actors().length + children.length,
+      cacheEntries: children.filter(({ kind }) => kind === 'localized-resource').length,
+      processes: ports.processCount(),
+      invalidEvents: live.invalidEvents,
+    };
+  }
+
+  /** The invariants that are broken now: those that hold `always`, or also those that hold once it has `settled`. */
+  async checkInvariants(when: 'always' | 'settled' = 'always'): Promise<Breach[]> {
+    const [{ invariants }, { findBreaches }] = await Promise.all([
+      import('../../actors/invariants/index.ts'),
+      import('../../actors/runtime/invariant.ts'),
+    ]);
+    return findBreaches(this.host.system, invariants, when);
+  }
+
+  /** Kills what is running, and removes the scratch files. It leaves no process, timer or handle. */
+  async stop(): Promise<void> {
+    this.faults.heal();
+    for (const application of this.#running) application.kill();
+    await Promise.allSettled(this.#running);
+    await this.host.stop();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.stop();
+  }
+
+  #track<Application extends Running<unknown>>(application: Application): Application {
+    const forget = (): boolean => this.#running.delete(application);
+    this.#running.add(application);
+    application.then(forget, forget);
+    return application;
+  }
+}
+
+/** @internal What the servers need beyond a user's options. */
+export interface HostOptions extends Pick<NodePortsOptions, 'environment' | 'credentials'> {
+  readonly config?: LiveCluster['config'];
+}
+
+/** Starts a cluster in this process. It resolves when every node can take containers. */
+export async function createCluster(options: ClusterOptions = {}): Promise<Cluster> {
+  const { conf, onWarning = warnByDefault } = options;
+  return startCluster(options, { config: conf === undefined ? undefined : await readConf(conf, onWarning) });
+}
+
+/** @internal */
+export async function startCluster(options: ClusterOptions, { config, ...hooks }: HostOptions): Promise<Cluster> {
+  const { stateDir, logDir, wiring, onWarning = warnByDefault } = options;
+  const faults = new Faults(() => host);
+  const host: LiveCluster = await LiveCluster.start({
+    ...layOut(options.nodes, config),
+    wiring,
+    ports: { ...hooks, stateDir, logDir, beforeDownload: (request) => faults.beforeDownload(request) },
+    onInvalidEvent: onWarning,
+  });
+  return new Cluster(host, faults, options);
+}

@@ -1,0 +1,121 @@
+import { timer } from 'rxjs';
+import type { Interceptor } from '../../actors/runtime/bus.ts';
+import { delay, drop, duplicate, hold, type Match } from '../../actors/runtime/operators.ts';
+import type { LiveCluster } from '../../hosts/live/live-cluster.ts';
+import { nm, rm } from '../../records/addresses.ts';
+import { InputError } from '../../records/errors.ts';
+import type { ContainerId, NodeId } from '../../records/ids.ts';
+import type { DownloadRequest } from '../../records/ports.ts';
+
+/** Ends a fault, and lets go any message that it holds. */
+export type Undo = () => void;
+
+/** Ways to make a cluster misbehave, for tests. Each takes effect within the next few messages. */
+export class Faults {
+  readonly #cluster: () => LiveCluster;
+  readonly #failingDownloads = new Set<{ part: string; times: number }>();
+  readonly #intercepts = new Set<Undo>();
+
+  /** @internal */
+  constructor(cluster: () => LiveCluster) {
+    this.#cluster = cluster;
+  }
+
+  /** The node dies, and the ResourceManager finds it LOST. With `returns`, it registers again at its next heartbeat. */
+  loseNode(node: NodeId, { returns = false } = {}): void {
+    const { system } = this.#having(node);
+    system.send(rm.node(node), { type: 'EXPIRE' });
+    if (!returns) system.send(nm.statusUpdater(node), { type: 'SHUTDOWN_ORDERED', diagnostics: `${node} was lost.` });
+  }
+
+  /** The NodeManager restarts: its containers die unreported, and it reconnects. */
+  restartNode(node: NodeId): void {
+    this.#having(node).system.send(nm.statusUpdater(node), { type: 'RESTART' });
+  }
+
+  /** An unhealthy node loses its containers, and gets no more until it is healthy again. */
+  setNodeHealth(node: NodeId, healthy: boolean, report = healthy ? '' : 'marked unhealthy'): void {
+    this.#having(node).system.send(nm.statusUpdater(node), { type: 'HEALTH_CHANGED', health: { healthy, report } });
+  }
+
+  /** Takes a node out for good: at once, or with `graceful` when the applications on it have ended. */
+  decommissionNode(node: NodeId, { graceful = false } = {}): void {
+    this.#having(node).system.send(rm.node(node), { type: graceful ? 'GRACEFUL_DECOMMISSION' : 'DECOMMISSION' });
+  }
+
+  /** Calls off a graceful decommissioning. */
+  recommissionNode(node: NodeId): void {
+    this.#having(node).system.send(rm.node(node), { type: 'RECOMMISSION' });
+  }
+
+  /** Kills a container as preemption does, with `ExitStatus.PREEMPTED`. */
+  preempt(containerId: ContainerId): void {
+    this.#cluster().system.send(rm.scheduler, { type: 'PREEMPT_CONTAINER', containerId });
+  }
+
+  /** Fails the next downloads whose URL contains `part`. */
+  failDownload(part = '', { times = 1 } = {}): Undo {
+    const failing = { part, times };
+    this.#failingDownloads.add(failing);
+    return () => void this.#failingDownloads.delete(failing);
+  }
+
+  /** Keeps matching messages back until undone. Heartbeats have the type `STATUS_UPDATE`. */
+  hold(match: Match): Undo {
+    return this.intercept(hold(match));
+  }
+
+  /** Delivers matching messages late, by real time. */
+  delay(match: Match, ms: number): Undo {
+    return this.intercept(delay(match, () => timer(ms)));
+  }
+
+  /** Loses matching heartbeats, allocate calls and their replies. */
+  drop(match: Match): Undo {
+    return this.intercept(drop(match));
+  }
+
+  /** Delivers matching heartbeats, allocate calls and their replies twice. */
+  duplicate(match: Match): Undo {
+    return this.intercept(duplicate(match));
+  }
+
+  /** Puts any rxjs operator in the path of every message. */
+  intercept(interceptor: Interceptor): Undo {
+    const remove = this.#cluster().system.bus.intercept(interceptor);
+    const undo = (): void => {
+      this.#intercepts.delete(undo);
+      remove();
+    };
+    this.#intercepts.add(undo);
+    return undo;
+  }
+
+  /** Skips time for the cluster's timers: heartbeats, expiry and preemption. Processes are not hurried. */
+  advanceClock(ms: number): void {
+    const { live, system } = this.#cluster();
+    live.timers.advance(ms, () => system.bus.drain());
+  }
+
+  /** Undoes every fault that can be undone. */
+  heal(): void {
+    this.#failingDownloads.clear();
+    for (const undo of this.#intercepts) undo();
+  }
+
+  /** @internal */
+  beforeDownload({ resource }: DownloadRequest): void {
+    const failing = [...this.#failingDownloads].find(
+      ({ part, times }) => times > 0 && resource.source.url.includes(part),
+    );
+    if (!failing) return;
+    failing.times--;
+    throw new Error('the download was made to fail');
+  }
+
+  #having(node: NodeId): LiveCluster {
+    const cluster = this.#cluster();
+    if (cluster.nodes.some(({ id }) => id === node)) return cluster;
+    throw new InputError(`There is no node named ${JSON.stringify(node)}.`);
+  }
+}

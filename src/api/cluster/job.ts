@@ -1,0 +1,121 @@
+import { type Observable, Subject } from 'rxjs';
+import type { JobPlan, TaskReport } from '../../actors/master/job-master.ts';
+import type { LiveCluster } from '../../hosts/live/live-cluster.ts';
+import { ExitStatus } from '../../records/container.ts';
+import type { ContainerId, NodeId } from '../../records/ids.ts';
+import {
+  type ApplicationOptions,
+  type ApplicationResult,
+  clientSettings,
+  currentUser,
+  type Running,
+  runApplication,
+} from './application.ts';
+import { demandRoom, demandWholeNumber, type Placement, requestOf } from './placement.ts';
+import { launchSpecOf, type Task } from './task.ts';
+
+export const MOST_TASKS = 1_000_000;
+const DEFAULT_RETRIES = 3;
+
+/** The same command in several containers. Each sees `YARNLET_TASK_INDEX`, from 0, and `YARNLET_TASK_COUNT`. */
+export interface JobOptions extends Task, Placement, ApplicationOptions {
+  /** How many containers. Default 1. Those that don't fit at once run in waves. */
+  readonly count?: number;
+  /** How often a task is run again after its node fails. Default 3. A task that itself fails never is. */
+  readonly retries?: number;
+}
+
+export interface StartedContainer {
+  readonly id: ContainerId;
+  readonly index: number;
+  readonly node: NodeId;
+  /** Holds `stdout` and `stderr`, once the process has started. */
+  readonly logDir: string;
+}
+
+export interface EndedContainer extends StartedContainer {
+  /** The process's exit code, 128 plus a signal's number, or one of Hadoop's negative `ExitStatus` values. */
+  readonly exitCode: number;
+  readonly diagnostics: string;
+  /** Set if the cluster took this container away, and its task ran again in another. */
+  readonly retried?: true;
+}
+
+export type TaskEvent =
+  ({ readonly type: 'started' } & StartedContainer) | ({ readonly type: 'ended' } & EndedContainer);
+
+export interface JobResult extends ApplicationResult {
+  /** By task index. */
+  readonly containers: readonly EndedContainer[];
+}
+
+export interface Job extends Running<JobResult> {
+  /** Each container's start and end. */
+  readonly tasks$: Observable<TaskEvent>;
+}
+
+/** Gathers a job's containers from its master's reports. */
+class TaskLog {
+  readonly events = new Subject<TaskEvent>();
+  readonly running = new Map<ContainerId, StartedContainer>();
+  readonly ended: EndedContainer[] = [];
+
+  start(container: StartedContainer): void {
+    this.running.set(container.id, container);
+    this.events.next({ type: 'started', ...container });
+  }
+
+  end(id: ContainerId, exitCode: number, diagnostics: string, retried: boolean): void {
+    const started = this.running.get(id);
+    if (!started) return;
+    const container: EndedContainer = { ...started, exitCode, diagnostics, ...(retried && { retried }) };
+    this.running.delete(id);
+    this.ended.push(container);
+    this.events.next({ type: 'ended', ...container });
+  }
+}
+
+export function submitJob(cluster: LiveCluster, options: JobOptions, keepLocalFiles: boolean): Job {
+  const id = cluster.newApplicationId();
+  const reportTo = `client/${id}`;
+  const log = new TaskLog();
+  const stopListening = cluster.system.listen<TaskReport>(reportTo, (report) => {
+    if (report.type === 'TASK_ENDED') {
+      const { id, exitStatus, diagnostics } = report.completion;
+      log.end(id, exitStatus, diagnostics, report.retried);
+    } else {
+      const { id, nodeId } = report.container;
+      log.start({ id, index: report.index, node: nodeId, logDir: cluster.ports.logDir(id) });
+    }
+  });
+
+  const application = runApplication(cluster, id, { name: options.command?.[0], ...options }, async () => {
+    const request = requestOf(options);
+    demandRoom(request, cluster.nodes, cluster.config.scheduler.calculator);
+    const plan: JobPlan = {
+      request,
+      reportTo,
+      user: options.user ?? currentUser(),
+      count: demandWholeNumber('count', options.count ?? 1, 1, MOST_TASKS),
+      maxLosses: demandWholeNumber('retries', options.retries ?? DEFAULT_RETRIES, 0),
+      spec: await launchSpecOf(options, keepLocalFiles),
+      client: clientSettings(cluster),
+    };
+    return { kind: 'actor', actor: 'job-master', input: plan };
+  });
+
+  const result = application
+    .then((outcome): JobResult => {
+      // The master was gone before these ended, so only their nodes know how they did.
+      for (const id of [...log.running.keys()]) {
+        const { exitStatus = ExitStatus.ABORTED, diagnostics = '' } = cluster.containers.get(id) ?? {};
+        log.end(id, exitStatus, diagnostics, false);
+      }
+      return { ...outcome, containers: log.ended.sort((a, b) => a.index - b.index) };
+    })
+    .finally(() => {
+      stopListening();
+      log.events.complete();
+    });
+  return Object.assign(result, { id, kill: application.kill, tasks$: log.events.asObservable() });
+}

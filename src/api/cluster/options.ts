@@ -1,0 +1,81 @@
+import type { Wiring } from '../../actors/runtime/wiring.ts';
+import { DEFAULT_RACK } from '../../records/ask.ts';
+import { type ClusterConfig, DEFAULT_CLUSTER_CONFIG } from '../../records/cluster-config.ts';
+import { InputError } from '../../records/errors.ts';
+import type { NodeInfo } from '../../records/node.ts';
+import { schedulerConfig } from '../../records/scheduler-config.ts';
+import { demandWholeNumber } from './placement.ts';
+
+export const MOST_NODES = 10_000;
+
+/** One NodeManager. What it leaves out comes from the configuration: 8192 MB and 8 vcores by default. */
+export interface NodeOptions {
+  /** Default: `node1`, `node2` and so on. It is also the host name by which asks know the node. */
+  readonly name?: string;
+  readonly memory?: number;
+  readonly vcores?: number;
+  /** Custom resource types, by name. */
+  readonly resources?: Readonly<Record<string, number>>;
+  readonly rack?: string;
+  readonly label?: string;
+}
+
+/** A Hadoop configuration directory or file, or Hadoop's keys with their values. */
+export type Conf = string | Readonly<Record<string, string | number | boolean>>;
+
+export interface ClusterOptions {
+  /** A number of like nodes, or each node's description. Default 1. */
+  readonly nodes?: number | readonly NodeOptions[];
+  /** Default: Hadoop's defaults, except that a container may be as large as the largest node. */
+  readonly conf?: Conf;
+  /** Keeps the download cache, and the logs, from one run to the next. */
+  readonly stateDir?: string;
+  /** Where containers' logs go. Default: under `stateDir`, or a new temporary directory. */
+  readonly logDir?: string;
+  /** Takes configuration keys that are not honoured, and invalid events. Default: `process.emitWarning`. */
+  readonly onWarning?: (warning: string) => void;
+  /** Other logic for some of the actors, such as a historical bug's. */
+  readonly wiring?: Wiring;
+}
+
+export function nodeInfo(options: NodeOptions, others: readonly NodeInfo[], config: ClusterConfig): NodeInfo {
+  const { capacity } = config.node;
+  const { name = `node${others.length + 1}`, rack = DEFAULT_RACK, label = config.node.label } = options;
+  if (!/^\w[\w.-]*$/.test(name))
+    throw new InputError(`${JSON.stringify(name)} is not a host name, so cannot name a node.`);
+  if (others.some(({ id }) => id === name)) throw new InputError(`Two nodes are named ${name}.`);
+  const memory = demandWholeNumber(`${name}'s memory`, options.memory ?? capacity.memory, 1);
+  const vcores = demandWholeNumber(`${name}'s vcores`, options.vcores ?? capacity.vcores, 1);
+  const custom = options.resources ?? capacity.custom;
+  return { id: name, host: name, rack, label, capacity: custom ? { memory, vcores, custom } : { memory, vcores } };
+}
+
+export async function readConf(conf: Conf, warn: (warning: string) => void): Promise<ClusterConfig> {
+  const { loadConfiguration } = await import('../configuration.ts');
+  const { cluster, warnings } = await loadConfiguration(conf);
+  for (const warning of warnings) warn(warning);
+  return cluster;
+}
+
+/** The nodes that the options describe, and the configuration to run them under, if `conf` gave none. */
+export function layOut(
+  nodeOptions: ClusterOptions['nodes'] = 1,
+  given?: ClusterConfig,
+): { config: ClusterConfig; nodes: NodeInfo[] } {
+  const count = demandWholeNumber(
+    'nodes',
+    typeof nodeOptions === 'number' ? nodeOptions : nodeOptions.length,
+    0,
+    MOST_NODES,
+  );
+  const nodes: NodeInfo[] = [];
+  for (let index = 0; index < count; index++) {
+    const options = typeof nodeOptions === 'number' ? {} : (nodeOptions[index] ?? {});
+    nodes.push(nodeInfo(options, nodes, given ?? DEFAULT_CLUSTER_CONFIG));
+  }
+  if (given) return { config: given, nodes };
+  const capacities = [DEFAULT_CLUSTER_CONFIG.node.capacity, ...nodes.map(({ capacity }) => capacity)];
+  const largest = (type: 'memory' | 'vcores'): number => Math.max(...capacities.map((capacity) => capacity[type]));
+  const scheduler = schedulerConfig({ maximumAllocation: { memory: largest('memory'), vcores: largest('vcores') } });
+  return { config: { ...DEFAULT_CLUSTER_CONFIG, scheduler }, nodes };
+}

@@ -1,0 +1,100 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { createCluster } from '../api/cluster/cluster.ts';
+import { type JobOptions, MOST_TASKS } from '../api/cluster/job.ts';
+import { MOST_NODES } from '../api/cluster/options.ts';
+import { scriptsOf } from '../api/cluster/scripts.ts';
+import { repeatable, wholeNumber } from './arguments.ts';
+import { describeResult, followJob } from './job-display.ts';
+import { plainText, printJson } from './terminal.ts';
+
+interface RunFlags {
+  containers: number;
+  memory?: number;
+  vcores?: number;
+  file?: string[];
+  archive?: string[];
+  env?: Record<string, string>;
+  queue?: string;
+  name?: string;
+  retries?: number;
+  nodes: number;
+  nodeMemory?: number;
+  conf?: string;
+  state?: string;
+  logs?: string;
+  quiet?: boolean;
+  json?: boolean;
+}
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+function variable(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (name === undefined || value === undefined) throw new InvalidArgumentError('It must look like NAME=VALUE.');
+  return { ...earlier, [name]: value };
+}
+
+function jobOptions(command: string[], flags: RunFlags): JobOptions {
+  const { containers: count, memory, vcores, file: files = [], archive: archives, env, queue, name, retries } = flags;
+  const scripts = scriptsOf({ command, files, archives });
+  return {
+    command,
+    count,
+    memory,
+    vcores,
+    files: [...files, ...scripts],
+    archives,
+    env,
+    queue,
+    retries,
+    ...(name && { name }),
+  };
+}
+
+async function run(command: string[], flags: RunFlags): Promise<void> {
+  const cluster = await createCluster({
+    nodes: Array.from({ length: flags.nodes }, () => ({ memory: flags.nodeMemory })),
+    conf: flags.conf,
+    stateDir: flags.state,
+    logDir: flags.logs,
+    onWarning: (warning) => console.error(`yarnlet: ${plainText(warning)}`),
+  });
+  try {
+    const job = cluster.submit(jobOptions(command, flags));
+    for (const signal of STOP_SIGNALS) process.on(signal, job.kill);
+    const showOutput = !flags.json && !flags.quiet;
+    const whyWaiting = () => cluster.why(job.id).map(({ message }) => message);
+    const result = await followJob(job, { count: flags.containers, showOutput, whyWaiting });
+    if (flags.json) printJson(result);
+    else console.error(await describeResult(result, !showOutput || flags.containers > 1));
+    if (result.finalStatus !== 'SUCCEEDED') process.exitCode = 1;
+  } finally {
+    await cluster.stop();
+  }
+}
+
+export function define(command: Command): void {
+  command
+    .description('Run a command in containers, on a cluster that lasts as long as the job')
+    .usage('[options] -- COMMAND...')
+    .argument('<command...>', 'the program and its arguments; a script that it names is brought along')
+    .option('-n, --containers <count>', 'how many containers', wholeNumber(1, MOST_TASKS), 1)
+    .option('--memory <MB>', 'memory for each container; one that uses more is killed (default: 1024)', wholeNumber(1))
+    .option('--vcores <count>', 'virtual cores for each container (default: 1)', wholeNumber(1))
+    .option('--file <source[#name]>', 'a path or URL to link into each working directory; repeatable', repeatable)
+    .option('--archive <source[#name]>', 'a zip, jar, tar or tar.gz to unpack and link; repeatable', repeatable)
+    .option('--env <NAME=VALUE>', 'a variable for the containers; repeatable', variable)
+    .option('--queue <name>', 'the queue to submit to')
+    .option('--name <name>', "the application's name")
+    .option('--retries <count>', 'how often a task runs again after its node fails (default: 3)', wholeNumber(0))
+    .option('--nodes <count>', 'how many NodeManagers', wholeNumber(1, MOST_NODES), 1)
+    .option('--node-memory <MB>', "each node's memory (default: 8192)", wholeNumber(1))
+    .option('--conf <dir>', 'a Hadoop configuration directory, for queues and limits')
+    .option('--state <dir>', 'keep cached files and logs here between runs')
+    .option('--logs <dir>', "where containers' logs go (default: a new temporary directory)")
+    .option('-q, --quiet', "don't show the containers' output")
+    .option('--json', 'print the result as JSON, in place of the output and the table')
+    .passThroughOptions()
+    .addHelpText('after', '\nExample:\n  yarnlet run -n 4 --file https://example.org/data.csv -- python count.py')
+    .action(run);
+}
