@@ -5,4 +5,5 @@ export const commands: Record<string, () => Promise<{ define(command: Command): 
   check: () => import('./check.ts'),
   replay: () => import('./replay.ts'),
   chart: () => import('./chart.ts'),
+  run: () => import('./run.ts'),
 };
