@@ -1,8 +1,8 @@
 // A machine reduced to what a reader needs. Every format draws from this.
 import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition } from 'xstate';
 
-/** An edge that this many states share is drawn once. */
-const SHARED_BY = 3;
+/** Edges that several states share are drawn once, if they would otherwise take this many lines. */
+const WORTH_GROUPING = 3;
 
 export interface Trigger {
   readonly event: string;
@@ -87,7 +87,7 @@ const staysOf = (node: AnyStateNode): string[] =>
 function captionOf(states: readonly string[], all: readonly string[]): Group['caption'] {
   const others = all.filter((name) => !states.includes(name));
   if (others.length === 0) return ['any state'];
-  return others.length * SHARED_BY < states.length ? ['any state but', ...others] : ['any of', ...states];
+  return others.length * 2 < states.length ? ['any state but', ...others] : ['any of', ...states];
 }
 
 /** Our charts are flat, so only the top level of states is read. */
@@ -97,8 +97,10 @@ export function diagramOf({ id, root }: AnyStateMachine): Diagram {
   const names = living.map(({ key }) => key);
   const moves = living.flatMap((node) => movesOf(node, root));
   const alike = groupBy(moves, (move) => `${describeTrigger(move)} ${move.to}`);
-  const single = alike.filter(({ length }) => length < SHARED_BY).flat();
-  const shared = alike.filter(({ length }) => length >= SHARED_BY);
+  const bundles = groupBy(alike, (same) => same.map(({ from }) => from).join()).filter(
+    (bundle) => bundle[0].length > 1 && bundle.flat().length >= WORTH_GROUPING,
+  );
+  const single = moves.filter((move) => !bundles.flat(2).includes(move));
 
   const edgesOf = (from: string, sources: string[], leaving: Move[]): Edge[] =>
     groupBy(leaving, ({ to }) => to).map((parallel) => ({
@@ -109,7 +111,7 @@ export function diagramOf({ id, root }: AnyStateMachine): Diagram {
     }));
 
   const edges = names.flatMap((name) => edgesOf(name, [name], single.filter(({ from }) => from === name)));
-  const groups = groupBy(shared, (same) => same.map(({ from }) => from).join()).map((bundle, index): Group => {
+  const groups = bundles.map((bundle, index): Group => {
     const name = `group${index + 1}`;
     const states = bundle[0].map(({ from }) => from);
     edges.push(...edgesOf(name, states, bundle.map(([move]) => move)));

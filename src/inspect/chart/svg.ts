@@ -8,8 +8,8 @@ export type Detail = 'full' | 'outline';
 const INK = '#1c2430';
 const MUTED = '#5d6878';
 const LINE = '#8792a2';
-const FONT = 'Helvetica,Arial,sans-serif';
-const LONGEST_NAME_LINE = 20;
+const FONT = 'Helvetica';
+const LINE_LENGTH = { full: 20, outline: 12 };
 
 type Attributes = Record<string, string | number | boolean | { html: string }>;
 
@@ -22,15 +22,16 @@ const lines = (rows: readonly string[]): { html: string } => ({
   html: `<table border="0" cellspacing="0" cellpadding="1">${rows.map((row) => `<tr><td>${row}</td></tr>`).join('')}</table>`,
 });
 
-function nameLines(name: string): string[] {
-  const cut = name.length > LONGEST_NAME_LINE ? name.lastIndexOf('_', name.length * 0.65) + 1 : 0;
-  return (cut > 0 ? [name.slice(0, cut), name.slice(cut)] : [name]).map(escaped);
+/** Breaks a long name after its underscores. */
+function nameLines(name: string, detail: Detail = 'full'): string[] {
+  const parts = new RegExp(`.{1,${LINE_LENGTH[detail]}}(?:_|$)|[^_]+_?`, 'g');
+  return (name.match(parts) ?? []).map(escaped);
 }
 
 const stayLines = (events: readonly string[]): string[] => events.map((event) => font(escaped(event), 10, MUTED));
 
 function stateNode({ name, description, final, stays, ignores }: State, detail: Detail): Attributes {
-  const title = nameLines(name).map((line) => `<b>${line}</b>`);
+  const title = nameLines(name, detail).map((line) => `<b>${line}</b>`);
   return {
     class: `state state-${name}`,
     label: lines(detail === 'full' ? [...title, ...stayLines(stays)] : title),
@@ -57,17 +58,21 @@ const triggerLines = ({ event, condition }: Trigger): string[] => [
 ];
 
 /** The first way out of a state is the usual one, so following those gives the line to draw straight. */
-function usualEdges({ initial, edges }: Diagram): Set<Edge> {
-  const usual = new Set<Edge>();
-  const firstFrom = (state: string) => edges.find(({ from }) => from === state);
-  for (let edge = firstFrom(initial); edge && !usual.has(edge); edge = firstFrom(edge.to)) usual.add(edge);
-  return usual;
+function usualPath({ initial, edges, groups }: Diagram): string[] {
+  const path = ['start'];
+  for (let at: string | undefined = initial; at && !path.includes(at); ) {
+    const here: string = at;
+    path.push(here);
+    at = edges.find(({ from }) => from === here)?.to ?? groups.find(({ joined, states }) => joined && states.includes(here))?.name;
+  }
+  return path;
 }
 
 function graphOf(diagram: Diagram, detail: Detail) {
   const { id, initial, states, groups, edges } = diagram;
   const full = detail === 'full';
-  const usual = usualEdges(diagram);
+  const usual = usualPath(diagram);
+  const weightOf = (from: string, to: string): number => (usual.indexOf(from) + 1 === usual.indexOf(to) ? 50 : 1);
   const order = (state: string): number => states.findIndex(({ name }) => name === state);
   const nodes = [
     { name: 'start', attributes: { shape: 'point', width: 0.13, color: INK, fillcolor: INK } },
@@ -76,14 +81,14 @@ function graphOf(diagram: Diagram, detail: Detail) {
       .filter(({ name }) => full || edges.some(({ from }) => from === name))
       .map((group) => ({ name: group.name, attributes: groupNode(group, detail) })),
   ];
-  const links = [{ tail: 'start', head: initial, attributes: { dir: 'forward', weight: 20 } as Attributes }];
+  const links = [{ tail: 'start', head: initial, attributes: { dir: 'forward', weight: 50 } as Attributes }];
 
   for (const [index, edge] of edges.entries()) {
     const { from, sources, to, triggers } = edge;
     // The classes let a page light the edge that an actor took.
     const classes = [...sources.map((name) => `from-${name}`), `to-${to}`, ...triggers.map(({ event }) => `on-${event}`)];
     const dashed = groups.some(({ name, joined }) => name === from && !joined);
-    const line = { class: classes.join(' '), style: dashed ? 'dashed' : 'solid', weight: usual.has(edge) ? 20 : 1 };
+    const line = { class: classes.join(' '), style: dashed ? 'dashed' : 'solid', weight: weightOf(from, to) };
     // An edge back to an earlier state is laid out downwards like the rest, with its arrow at the top.
     const back = order(to) < order(from);
     const link = (tail: string, head: string, arrow: boolean): void => {
@@ -94,13 +99,13 @@ function graphOf(diagram: Diagram, detail: Detail) {
     const label = full ? `label${index}` : from;
     if (full) {
       const text = lines(triggers.flatMap(triggerLines));
-      nodes.push({ name: label, attributes: { class: line.class, shape: 'plain', style: '', fontsize: 10, label: text } });
+      nodes.push({ name: label, attributes: { class: line.class, shape: 'plain', style: 'solid', fontsize: 10, label: text } });
       link(from, label, false);
     }
     link(label, to, true);
   }
   for (const { name, states, joined } of groups) {
-    for (const tail of joined ? states : []) links.push({ tail, head: name, attributes: { dir: 'none' } });
+    for (const tail of joined ? states : []) links.push({ tail, head: name, attributes: { dir: 'none', weight: weightOf(tail, name) } });
   }
 
   return {
