@@ -1,13 +1,14 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { createCluster } from '../api/cluster/cluster.ts';
+import { startCluster } from '../api/cluster/cluster.ts';
 import { type JobOptions, MOST_TASKS } from '../api/cluster/job.ts';
-import { MOST_NODES } from '../api/cluster/options.ts';
+import { type ClusterOptions, MOST_NODES } from '../api/cluster/options.ts';
 import { scriptsOf } from '../api/cluster/scripts.ts';
 import { repeatable, wholeNumber } from './arguments.ts';
 import { describeResult, followJob } from './job-display.ts';
 import { plainText, printJson } from './terminal.ts';
+import { addWatchOptions, type Watch, type WatchOptions, watching } from './watch.ts';
 
-interface RunFlags {
+interface RunFlags extends WatchOptions {
   containers: number;
   memory?: number;
   vcores?: number;
@@ -51,17 +52,20 @@ function jobOptions(command: string[], flags: RunFlags): JobOptions {
   };
 }
 
-async function run(command: string[], flags: RunFlags): Promise<void> {
-  const cluster = await createCluster({
+async function run(command: string[], flags: RunFlags, watch?: Watch): Promise<void> {
+  const options: ClusterOptions = {
     nodes: Array.from({ length: flags.nodes }, () => ({ memory: flags.nodeMemory })),
     conf: flags.conf,
     stateDir: flags.state,
     logDir: flags.logs,
     onWarning: (warning) => console.error(`yarnlet: ${plainText(warning)}`),
-  });
+  };
+  const cluster = await startCluster(options, { observe: (system) => watch?.record().follow(system) });
+  if (watch) watch.logDirOf = cluster.host.ports.logDir;
+  const stop = (): void => void cluster.stop();
+  for (const signal of STOP_SIGNALS) process.on(signal, stop);
   try {
     const job = cluster.submit(jobOptions(command, flags));
-    for (const signal of STOP_SIGNALS) process.on(signal, job.kill);
     const showOutput = !flags.json && !flags.quiet;
     const whyWaiting = () => cluster.why(job.id).map(({ message }) => message);
     const result = await followJob(job, { count: flags.containers, showOutput, whyWaiting });
@@ -70,6 +74,7 @@ async function run(command: string[], flags: RunFlags): Promise<void> {
     if (result.finalStatus !== 'SUCCEEDED') process.exitCode = 1;
   } finally {
     await cluster.stop();
+    for (const signal of STOP_SIGNALS) process.off(signal, stop);
   }
 }
 
@@ -96,5 +101,6 @@ export function define(command: Command): void {
     .option('--json', 'print the result as JSON, in place of the output and the table')
     .passThroughOptions()
     .addHelpText('after', '\nExample:\n  yarnlet run -n 4 --file https://example.org/data.csv -- python count.py')
-    .action(run);
+    .action((words: string[], flags: RunFlags) => watching(flags, 'yarnlet run', (watch) => run(words, flags, watch)));
+  addWatchOptions(command);
 }

@@ -146,26 +146,33 @@ export class Cluster implements AsyncDisposable {
   }
 }
 
-/** @internal What the servers need beyond a user's options. */
+/** @internal What the commands and servers need beyond a user's options. */
 export interface HostOptions extends Pick<NodePortsOptions, 'environment' | 'credentials'> {
+  /** In place of the options' `conf`. */
   readonly config?: LiveCluster['config'];
+  readonly observe?: (system: LiveCluster['system']) => void;
 }
 
 /** Starts a cluster in this process. It resolves when every node can take containers. */
-export async function createCluster(options: ClusterOptions = {}): Promise<Cluster> {
-  const { conf, onWarning = warnByDefault } = options;
-  return startCluster(options, { config: conf === undefined ? undefined : await readConf(conf, onWarning) });
-}
+export const createCluster = (options: ClusterOptions = {}): Promise<Cluster> => startCluster(options);
 
 /** @internal */
-export async function startCluster(options: ClusterOptions, { config, ...hooks }: HostOptions): Promise<Cluster> {
-  const { stateDir, logDir, wiring, onWarning = warnByDefault } = options;
+export async function startCluster(
+  options: ClusterOptions,
+  { config, observe, ...hooks }: HostOptions = {},
+): Promise<Cluster> {
+  const { stateDir, logDir, wiring, inspect, conf, onWarning = warnByDefault } = options;
+  const given = config ?? (conf === undefined ? undefined : await readConf(conf, onWarning));
   const faults = new Faults(() => host);
   const host: LiveCluster = await LiveCluster.start({
-    ...layOut(options.nodes, config),
+    ...layOut(options.nodes, given),
     wiring,
     ports: { ...hooks, stateDir, logDir, beforeDownload: (request) => faults.beforeDownload(request) },
     onInvalidEvent: onWarning,
+    async observe(system) {
+      observe?.(system);
+      if (inspect) return (await import('../../inspect/stately/bridge.ts')).connectInspector(inspect, system);
+    },
   });
   return new Cluster(host, faults, options);
 }

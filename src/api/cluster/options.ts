@@ -1,4 +1,5 @@
 import type { Wiring } from '../../actors/runtime/wiring.ts';
+import type { InspectOption } from '../../inspect/stately/bridge.ts';
 import { DEFAULT_RACK } from '../../records/ask.ts';
 import { type ClusterConfig, DEFAULT_CLUSTER_CONFIG } from '../../records/cluster-config.ts';
 import { InputError } from '../../records/errors.ts';
@@ -7,6 +8,8 @@ import { schedulerConfig } from '../../records/scheduler-config.ts';
 import { demandWholeNumber } from './placement.ts';
 
 export const MOST_NODES = 10_000;
+/** Hadoop's tenth lets one machine run one application at a time. All of it would let masters starve their own tasks. */
+const AM_SHARE = 0.5;
 
 /** One NodeManager. What it leaves out comes from the configuration: 8192 MB and 8 vcores by default. */
 export interface NodeOptions {
@@ -26,7 +29,7 @@ export type Conf = string | Readonly<Record<string, string | number | boolean>>;
 export interface ClusterOptions {
   /** A number of like nodes, or each node's description. Default 1. */
   readonly nodes?: number | readonly NodeOptions[];
-  /** Default: Hadoop's defaults, except that a container may be as large as the largest node. */
+  /** Default: Hadoop's defaults, except that a container may fill a node and masters may take half the cluster. */
   readonly conf?: Conf;
   /** Keeps the download cache, and the logs, from one run to the next. */
   readonly stateDir?: string;
@@ -34,6 +37,8 @@ export interface ClusterOptions {
   readonly logDir?: string;
   /** Takes configuration keys that are not honoured, and invalid events. Default: `process.emitWarning`. */
   readonly onWarning?: (warning: string) => void;
+  /** A Stately inspector, or a function to be given its messages. Secrets are left out of them. */
+  readonly inspect?: InspectOption;
   /** Other logic for some of the actors, such as a historical bug's. */
   readonly wiring?: Wiring;
 }
@@ -76,6 +81,9 @@ export function layOut(
   if (given) return { config: given, nodes };
   const capacities = [DEFAULT_CLUSTER_CONFIG.node.capacity, ...nodes.map(({ capacity }) => capacity)];
   const largest = (type: 'memory' | 'vcores'): number => Math.max(...capacities.map((capacity) => capacity[type]));
-  const scheduler = schedulerConfig({ maximumAllocation: { memory: largest('memory'), vcores: largest('vcores') } });
+  const scheduler = schedulerConfig({
+    maximumAllocation: { memory: largest('memory'), vcores: largest('vcores') },
+    queues: [{ name: 'default', capacity: 100, amShare: AM_SHARE }],
+  });
   return { config: { ...DEFAULT_CLUSTER_CONFIG, scheduler }, nodes };
 }

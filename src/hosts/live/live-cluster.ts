@@ -26,8 +26,8 @@ export interface LiveClusterOptions {
   readonly ports?: NodePortsOptions;
   /** Default: the actors that ship. */
   readonly wiring?: Wiring;
-  /** Called before the first actor starts, so that it can watch them all. */
-  readonly observe?: (system: System) => void | Promise<void>;
+  /** Called before the first actor starts, so that it can watch them all. What it gives is called after the last. */
+  readonly observe?: (system: System) => Promise<(() => Promise<void>) | undefined>;
   readonly onInvalidEvent: (description: string) => void;
 }
 
@@ -44,6 +44,7 @@ export class LiveCluster {
   #applications = 0;
   #calls = 0;
   #failure: unknown;
+  #stopObserving: (() => Promise<void>) | undefined;
   #stopping: Promise<void> | undefined;
 
   private constructor(options: LiveClusterOptions, ports: NodePorts) {
@@ -69,7 +70,7 @@ export class LiveCluster {
     const ports = await openNodePorts({ killDelayMs, enforceMemory, envWhitelist, memoryCheckMs, ...options.ports });
     const cluster = new LiveCluster(options, ports);
     try {
-      await options.observe?.(cluster.system);
+      cluster.#stopObserving = await options.observe?.(cluster.system);
       for (const actor of resourceManager(options.config)) cluster.system.spawn(actor);
       for (const node of options.nodes) cluster.addNode(node);
       cluster.system.bus.drain();
@@ -138,7 +139,10 @@ export class LiveCluster {
 
   /** Ends every process, and removes the scratch files. Calling it again is harmless. */
   stop(): Promise<void> {
-    this.#stopping ??= this.live.stop().then(() => this.ports.close());
+    this.#stopping ??= this.live
+      .stop()
+      .then(() => this.ports.close())
+      .then(this.#stopObserving);
     return this.#stopping;
   }
 
