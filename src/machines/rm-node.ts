@@ -100,9 +100,9 @@ export const rmNode = setup({
     isHealthy: ({ event }) => heartbeatOf(event).health.healthy,
     // An application's files may still be wanted after its containers have gone, by a shuffle for one.
     isStillInUse: ({ context, event }) => {
-      const { health, running, applications } = heartbeatOf(event);
+      const { running, applications } = heartbeatOf(event);
       const staying = difference(applications, context.orders.applicationsToCleanUp);
-      return health.healthy && running.length + staying.length > 0;
+      return running.length + staying.length > 0;
     },
   },
   actions: {
