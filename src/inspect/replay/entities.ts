@@ -16,7 +16,15 @@ export interface Daemon {
   run: number;
   /** The entity of each machine that moved last. */
   readonly lastToMove: Map<Machine, Entity>;
+  /** The first application whose birth the log shows. */
+  firstBorn?: string;
   lastFailedDownloadAt?: number;
+}
+
+/** The live entities of one application, on the ResourceManager or on one node. */
+class Family extends Set<Entity> {
+  /** When one of them last did what it could not have done if the application were held up. */
+  progressedAt = 0;
 }
 
 /** One life of one machine. */
@@ -28,8 +36,7 @@ export interface Entity {
   readonly run: number;
   readonly history: Transition[];
   last: Transition;
-  /** The entities that cannot outlive the same application, this one included. */
-  family?: Set<Entity>;
+  family?: Family;
   /** For how long it was seen to stay in its present state, if that was too long. */
   overdueMs?: number;
 }
@@ -58,7 +65,7 @@ export class Recent<Value> {
 const keyOf = (machine: Machine, id: string, daemon: Daemon): string =>
   machine === 'application' || machine === 'localized-resource' ? `${id} ${daemon.name}` : id;
 
-function applicationOf(machine: Machine, id: string): string | undefined {
+export function applicationOf(machine: Machine, id: string): string | undefined {
   if (machine === 'app' || machine === 'application') return id;
   if (machine === 'app-attempt') return applicationOfAttempt(id);
   if (machine === 'rm-node' || machine === 'localized-resource') return undefined;
@@ -75,7 +82,7 @@ export class Entities {
   readonly #tables = Object.fromEntries(
     MACHINES.map((machine) => [machine, { live: new Map<string, Entity>(), ended: new Recent<Entity>() }]),
   ) as Record<Machine, { live: Map<string, Entity>; ended: Recent<Entity> }>;
-  readonly #families = new Map<string, Set<Entity>>();
+  readonly #families = new Map<string, Family>();
 
   find(machine: Machine, id: string, daemon: Daemon): Entity | undefined {
     const key = keyOf(machine, id, daemon);
@@ -102,7 +109,7 @@ export class Entities {
     const name = familyKey(machine, id, daemon);
     let family = name === undefined ? undefined : this.#families.get(name);
     if (name !== undefined && !family) {
-      family = new Set();
+      family = new Family();
       this.#families.set(name, family);
     }
     const entity: Entity = { machine, id, key, daemon, run: daemon.run, history: [], last: first, family };

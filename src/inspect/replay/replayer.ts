@@ -2,7 +2,7 @@ import type { InvalidEvent } from '../../hadoop/logs/invalid-events.ts';
 import type { LifecycleEntry } from '../../hadoop/logs/lifecycle-entries.ts';
 import type { Machine, Transition } from '../../hadoop/logs/transitions.ts';
 import { containerId } from '../../records/ids.ts';
-import { type Daemon, Entities, type Entity } from './entities.ts';
+import { applicationOf, type Daemon, Entities, type Entity } from './entities.ts';
 import { Findings } from './findings.ts';
 import type { ReplayReport, Stay } from './report.ts';
 import { givesUp, isInitial, MACHINES, STATES } from './states.ts';
@@ -114,8 +114,9 @@ export class Replayer {
     } else if (!known || isInitial(from) || known.run !== known.daemon.run) {
       if (known) this.#entities.end(known);
       else this.#machines[machine].entities++;
-      if (!isInitial(from) && machine !== 'rm-node' && daemon.run > 0) this.#breakOff(daemon);
-      this.#enter(this.#entities.create(step, daemon), step);
+      const entity = this.#entities.create(step, daemon);
+      if (!isInitial(from) && shouldHaveSeenBirth(entity)) this.#breakOff(daemon);
+      this.#enter(entity, step);
     } else if (isLive) {
       this.#breakOff(daemon);
       this.#enter(known, step);
@@ -138,6 +139,8 @@ export class Replayer {
     entity.overdueMs = undefined;
     if (history.push(step) > HISTORY_KEPT) history.shift();
     daemon.lastToMove.set(machine, entity);
+    if (isApplication(machine) && step.from === 'NEW') daemon.firstBorn ??= entity.id;
+    if (entity.family && showsProgress(step)) entity.family.progressedAt = step.at;
     this.#observer?.stepped(entity);
     if (passing.has(step.to) && step.at) daemon.watched.add(entity);
     else daemon.watched.delete(entity);
@@ -148,7 +151,7 @@ export class Replayer {
       this.#findings.failedDownload(step, daemon, entity.id, '', entity);
     }
     if (!final.has(step.to)) return;
-    if (machine === 'app' || machine === 'application') for (const member of entity.family ?? []) this.#dismiss(member);
+    if (isApplication(machine)) for (const member of entity.family ?? []) this.#dismiss(member);
     this.#entities.end(entity);
   }
 
@@ -197,12 +200,13 @@ export class Replayer {
 
   #reportOverdue(entities: readonly Entity[]): void {
     for (const entity of entities) {
-      const { machine, last, daemon, overdueMs, family = [] } = entity;
+      const { machine, last, daemon, overdueMs, family } = entity;
       if (!last.at || !STATES[machine].passing.has(last.to)) continue;
       const waitsForAnother =
-        (machine === 'app' || machine === 'application') &&
-        [...family].some((member) => member !== entity && STATES[member.machine].passing.has(member.last.to));
-      if (waitsForAnother) continue;
+        isApplication(machine) &&
+        [...(family ?? [])].some((member) => member !== entity && STATES[member.machine].passing.has(member.last.to));
+      const hasMovedUnseen = !machine.endsWith('container') && (family?.progressedAt ?? 0) > last.at;
+      if (waitsForAnother || hasMovedUnseen) continue;
       if (overdueMs) this.#findings.stuck(entity, overdueMs, 'and never left that state');
       else keepLongest(this.#openWaits, daemon.now - last.at, () => stayFrom(last, daemon.now));
     }
@@ -214,3 +218,18 @@ function isOldNews({ last, history }: Entity, step: Transition): boolean {
   if (step.at !== last.at) return step.at < last.at;
   return isInitial(step.from) || history.some(({ from, to }) => from === step.to || to === step.to);
 }
+
+/** At the start of an excerpt it is ordinary to meet an entity in mid-life. Later on it shows that lines are missing. */
+function shouldHaveSeenBirth({ machine, id, daemon: { run, firstBorn } }: Entity): boolean {
+  const application = applicationOf(machine, id);
+  if (run > 0 || !firstBorn || !application) return run > 0;
+  return (application.length - firstBorn.length || Number(application >= firstBorn)) > 0;
+}
+
+const isApplication = (machine: Machine): boolean => machine === 'app' || machine === 'application';
+
+/** The first container runs before its ApplicationMaster registers, and so shows nothing. */
+const showsProgress = ({ machine, id, to }: Transition): boolean =>
+  !STATES[machine].passing.has(to) &&
+  to !== 'RESERVED' &&
+  !(machine === 'rm-container' && to === 'RUNNING' && id.endsWith('_000001'));
