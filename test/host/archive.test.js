@@ -100,8 +100,8 @@ test.each([
   ['hard-link.tar', /escapes/, tarOf([link('out', '../../journal', 'Link')])],
   ['pipe.tar', /device or a pipe/, tarOf([{ path: 'pipe', type: 'FIFO' }])],
   ['large.tar', /limit of 1000 bytes/, tarOf(long), { maxUnpackedBytes: 1000 }],
-  ['many.zip', /limit of 3 entries/, zip, { maxEntries: 3 }],
-  ['many.tar', /limit of 3 entries/, tar, { maxEntries: 3 }],
+  ['many.zip', /limit of 3 entries/, zip, { maxUnpackedEntries: 3 }],
+  ['many.tar', /limit of 3 entries/, tar, { maxUnpackedEntries: 3 }],
   ['bomb.zip', /200 times its own size/, zipOf([{ ...long[0], size: 2 ** 31 }])],
 ])('%s is refused, and leaves nothing', async (name, cause, bytes, downloads) => {
   const { diagnostics, host } = await unpack(name, bytes, { downloads });

@@ -116,7 +116,10 @@ export class NodeCopies {
     if (!intact || (slot.unconfirmed && !isFresh(copy.freshness))) {
       const owner = { nodeId: copy.nodeId, resource: copy.resource };
       slot.copy = await this.#fetch(source, owner, store, this.#closing.signal, intact ? copy : undefined);
-      if (slot.copy.id !== copy.id) slot.replaced.push(copy);
+      if (slot.copy.id !== copy.id) {
+        store.disown(copy);
+        slot.replaced.push(copy);
+      }
     }
     slot.unconfirmed = false;
   }

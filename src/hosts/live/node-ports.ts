@@ -155,7 +155,7 @@ export async function openNodePorts(options: NodePortsOptions = {}): Promise<Nod
 /** Opens the directory, and ends whatever a run that died in it left behind. */
 async function openState(stateDir: string): Promise<StateDirectory> {
   const { openStateDirectory } = await import('./disk/state-directory.ts');
-  const state = await openStateDirectory(stateDir);
+  const state = await openStateDirectory(stateDir, 'cluster');
   for (const name of readdirSync(state.copies.directory)) {
     const runId = SCRATCH_NAME.exec(name)?.[1];
     if (runId) await Reaper.sweep(runId, `${state.copies.directory}/${name}`);

@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { DownloadError } from '../download/failure.ts';
 import type { DownloadPolicy } from '../download/policy.ts';
 
-export type TreeLimits = Pick<DownloadPolicy, 'maxUnpackedBytes' | 'maxUnpackRatio' | 'maxEntries'>;
+export type TreeLimits = Pick<DownloadPolicy, 'maxUnpackedBytes' | 'maxUnpackRatio' | 'maxUnpackedEntries'>;
 
 /** An archive to unpack, or a directory to copy, into a new read-only directory. */
 export interface TreeJob {

@@ -43,8 +43,9 @@ export class TreeWriter {
 
   /** Refuses a tree of this many entries and bytes. A reader that knows the totals calls it before writing anything. */
   checkTotals(entries: number, bytes: number): void {
-    const { maxEntries, maxUnpackedBytes, maxUnpackRatio } = this.#limits;
-    if (entries > maxEntries) throw new Refusal(`it holds more than the limit of ${maxEntries} entries`);
+    const { maxUnpackedEntries, maxUnpackedBytes, maxUnpackRatio } = this.#limits;
+    if (entries > maxUnpackedEntries)
+      throw new Refusal(`it holds more than the limit of ${maxUnpackedEntries} entries`);
     if (bytes > maxUnpackedBytes) throw new Refusal(`it unpacks to more than the limit of ${maxUnpackedBytes} bytes`);
     if (this.#packedBytes !== undefined && bytes > Math.max(RATIO_FREE_BYTES, this.#packedBytes * maxUnpackRatio)) {
       throw new Refusal(`it unpacks to more than the limit of ${maxUnpackRatio} times its own size`);

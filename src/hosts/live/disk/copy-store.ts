@@ -96,12 +96,13 @@ export class CopyStore {
   /** Notes that the source has confirmed a copy. */
   renew({ path: _, ...record }: StoredCopy, freshness: Freshness): StoredCopy {
     const renewed = { ...record, freshness };
-    try {
-      this.#journal?.put(renewed);
-    } catch {
-      // On a full disk the older record stands, which only costs the next owner a revalidation.
-    }
+    this.#journal?.update(renewed);
     return this.#located(renewed);
+  }
+
+  /** Keeps a copy's files for now, but not beyond this process. */
+  disown({ id }: StoredCopy): void {
+    this.#journal?.erase(id);
   }
 
   touch({ id }: StoredCopy): void {

@@ -33,3 +33,12 @@ export async function removeTree(path: string): Promise<void> {
   await visitTree(path, unlock).catch(() => {});
   await remove().catch(() => {});
 }
+
+/** Undefined for text that is not JSON, such as a line that a crash cut short. */
+export function parseJson<Data>(text: string): Data | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

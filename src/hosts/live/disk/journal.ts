@@ -1,13 +1,15 @@
 import { closeSync, fdatasyncSync, openSync, readFileSync, renameSync, rmSync } from 'node:fs';
-import { PRIVATE_FILE, writeFully } from './files.ts';
+import { PRIVATE_FILE, parseJson, writeFully } from './files.ts';
 
 /** Lines beyond two for each record at which the file is written afresh. */
 const SLACK_LINES = 20_000;
 const RECORDS_PER_WRITE = 1000;
 
+type Line<Item> = Item | string | [id: string];
+
 /**
- * Records in the order of their last use, kept as a file of JSON lines: an object puts a record, and its id alone
- * marks a use. Each line is with the kernel before the call returns, so a killed process loses none.
+ * Records in the order of their last use, kept as a file of JSON lines: an object puts a record, its id alone
+ * marks a use, and its id in a list erases it. Each line is with the kernel before the call returns, so a killed process loses none.
  */
 export class Journal<Item extends { readonly id: string }> {
   readonly #path: string;
@@ -25,9 +27,10 @@ export class Journal<Item extends { readonly id: string }> {
     const text = readFileSync(path);
     let start = 0;
     for (let end = text.indexOf('\n'); end >= 0; start = end + 1, end = text.indexOf('\n', start)) {
-      const line = parseLine<Item>(text.toString('utf8', start, end));
+      const line = parseJson<Line<Item>>(text.toString('utf8', start, end));
       const item = typeof line === 'string' ? this.#items.get(line) : line;
-      if (item && survives(item)) this.#moveLast(item);
+      if (Array.isArray(item)) this.#items.delete(item[0]);
+      else if (item && survives(item)) this.#moveLast(item);
       this.#lines++;
     }
     this.#torn = start < text.length;
@@ -49,12 +52,18 @@ export class Journal<Item extends { readonly id: string }> {
     const item = this.#items.get(id);
     if (!item || id === this.#newest) return;
     this.#moveLast(item);
-    try {
-      this.#append(id);
-    } catch {
-      // A full disk must not fail a hit. The order is kept in memory, and written at the next compaction.
-    }
-    this.#compactIfDue();
+    this.#note(id);
+  }
+
+  /** Rewrites a record that is still there. */
+  update(item: Item): void {
+    if (!this.#items.has(item.id)) return;
+    this.#moveLast(item);
+    this.#note(item);
+  }
+
+  erase(id: string): void {
+    if (this.#items.delete(id)) this.#note([id]);
   }
 
   forget(id: string): void {
@@ -72,7 +81,16 @@ export class Journal<Item extends { readonly id: string }> {
     this.#newest = item.id;
   }
 
-  #append(line: Item | string): void {
+  #note(line: Line<Item>): void {
+    try {
+      this.#append(line);
+    } catch {
+      // A full disk must not fail a hit. The change is kept in memory, and written at the next compaction.
+    }
+    this.#compactIfDue();
+  }
+
+  #append(line: Line<Item>): void {
     const bytes = Buffer.from(`${this.#torn ? '\n' : ''}${JSON.stringify(line)}\n`);
     this.#torn = true;
     writeFully(this.#fd, bytes);
@@ -102,13 +120,5 @@ export class Journal<Item extends { readonly id: string }> {
       rmSync(draft, { force: true });
     }
     if (spare !== undefined) closeSync(spare);
-  }
-}
-
-function parseLine<Item>(text: string): Item | string | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }

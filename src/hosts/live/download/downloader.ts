@@ -12,7 +12,7 @@ import { DownloadError, TransientFailure } from './failure.ts';
 import type { Fetcher, HttpClient } from './http.ts';
 import type { DownloadPolicy } from './policy.ts';
 import { saveBody } from './save.ts';
-import { checkSource, isHttp, localPath, shownUrl, sourceName } from './source.ts';
+import { checkSource, isLocal, localPath, shownUrl, sourceName, sourceVersion } from './source.ts';
 import { Watchdog } from './watchdog.ts';
 
 const LONGEST_RETRY_DELAY_MS = 30_000;
@@ -79,10 +79,10 @@ export class Downloader {
   async #attempt(download: Download): Promise<StoredCopy> {
     if (download.signal.aborted) throw new Error('it was cancelled');
     const { url, type } = download.source;
-    checkSource(url, type);
+    checkSource(url, type, download.fetch !== undefined);
     const watchdog = new Watchdog(download.signal, this.#policy);
     try {
-      return await (isHttp(url) ? this.#fromServer(download, watchdog) : this.#fromDisk(download, watchdog));
+      return await (isLocal(url) ? this.#fromDisk(download, watchdog) : this.#fromServer(download, watchdog));
     } catch (failure) {
       throw watchdog.signal.aborted ? watchdog.signal.reason : failure;
     } finally {
@@ -109,13 +109,14 @@ export class Downloader {
     }
   }
 
-  #fromDisk(download: Download, watchdog: Watchdog): Promise<StoredCopy> {
+  async #fromDisk(download: Download, watchdog: Watchdog): Promise<StoredCopy> {
     const { source, checksum } = download;
     const path = localPath(source.url);
     const stats = statSync(path);
     checkTimestamp(source, stats);
     if (!stats.isFile() && !stats.isDirectory()) throw new Error('it is neither a file nor a directory');
     if (stats.isDirectory() && checksum) throw new Error('it is a directory, which has no checksum');
+    const freshness = { etag: await sourceVersion(path), checkedAt: Date.now(), lifetimeMs: 0 };
     download.onContent?.();
     return download.store.create(download.owner, async (directory) => {
       const content = await this.#copy(download, path, stats, directory, watchdog);
@@ -123,7 +124,7 @@ export class Downloader {
       if (stats.isFile() && (after.mtimeMs !== stats.mtimeMs || after.size !== stats.size)) {
         throw new TransientFailure('it changed while it was being copied');
       }
-      return content;
+      return { ...content, freshness };
     });
   }
 
@@ -200,19 +201,10 @@ function checkTimestamp({ timestamp }: ResourceSource, { mtimeMs }: Stats): void
   );
 }
 
-/** The error that callers see. A fetcher's own message may quote what it was given, so that is taken out. */
-function explained(failure: unknown, { source, headers = {} }: Download): DownloadError {
+/** The error that callers see. It has no `cause`, which might hold the URL's credentials. */
+function explained(failure: unknown, { source }: Download): DownloadError {
   if (failure instanceof InputError) return new DownloadError(failure.message);
-  let reason = reasonOf(failure);
-  if (URL.canParse(source.url)) {
-    const { search, password } = new URL(source.url);
-    const secrets = [
-      search,
-      password,
-      ...Object.values(headers).flatMap((value) => [value, ...value.split(' ').slice(1)]),
-    ];
-    for (const secret of secrets) if (secret.length >= 6) reason = reason.replaceAll(secret, '…');
-  }
   const status = failure instanceof DownloadError ? failure.status : undefined;
-  return new DownloadError(`Cannot fetch ${shownUrl(source.url)}: ${reason}.`, { status, code: codeOf(failure) });
+  const message = `Cannot fetch ${shownUrl(source.url)}: ${reasonOf(failure)}.`;
+  return new DownloadError(message, { status, code: codeOf(failure) });
 }

@@ -1,5 +1,6 @@
 /** What an HTTP response said about how long it holds, and how to ask whether it still does. */
 export interface Freshness {
+  /** For a local source, its fingerprint. */
   readonly etag?: string;
   readonly lastModified?: string;
   readonly cacheControl?: string;

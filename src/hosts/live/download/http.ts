@@ -61,7 +61,7 @@ export class HttpClient {
       const reply = await sending.catch((failure) => {
         // `fetch` says only "fetch failed", and keeps the reason in its cause.
         const cause = failure?.cause ?? failure;
-        throw new TransientFailure(reasonOf(cause), { code: codeOf(cause) });
+        throw new TransientFailure(withoutCredentials(reasonOf(cause), target, credentials), { code: codeOf(cause) });
       });
       if (!REDIRECTS.includes(reply.status) || !reply.headers.location) {
         return answerOf(reply, target, Object.keys(conditions).length > 0 ? since : undefined);
@@ -104,8 +104,17 @@ export class HttpClient {
 
 async function viaFetcher(fetch: Fetcher, url: URL, headers: HeaderValues, signal: AbortSignal): Promise<Reply> {
   const response = await unlessAborted(fetch(url.href, { headers, signal, redirect: 'manual' }), signal);
+  if (typeof response?.status !== 'number') throw new Error('the fetcher must give a Response');
   const body = response.body ? Readable.fromWeb(response.body as ReadableStream) : Readable.from([]);
   return { status: response.status, headers: Object.fromEntries(response.headers), body, raw: false };
+}
+
+/** A fetcher's own error may quote what it was given. */
+function withoutCredentials(text: string, { search }: URL, headers: HeaderValues): string {
+  const values = Object.values(headers).flatMap((value) => [value, ...value.split(' ').slice(1)]);
+  const secrets = [search, ...new URLSearchParams(search).values(), ...values];
+  // Anything shorter is no secret, and would match ordinary words.
+  return secrets.filter(({ length }) => length >= 6).reduce((rest, secret) => rest.replaceAll(secret, '…'), text);
 }
 
 function basicAuthorization({ username, password }: URL): HeaderValues {

@@ -19,7 +19,7 @@ export interface DownloadPolicy {
   /** The most that an archive may grow by as it unpacks, once it is past 256 MiB. Default 200 times. */
   readonly maxUnpackRatio: number;
   /** The most files, directories and links in one archive or directory. Default 1,000,000. */
-  readonly maxEntries: number;
+  readonly maxUnpackedEntries: number;
 }
 
 const GIB = 2 ** 30;
@@ -33,7 +33,7 @@ const DEFAULTS: DownloadPolicy = {
   maxBytes: 256 * GIB,
   maxUnpackedBytes: 64 * GIB,
   maxUnpackRatio: 200,
-  maxEntries: 1_000_000,
+  maxUnpackedEntries: 1_000_000,
 };
 
 /** Fills in the defaults, and refuses a limit that makes no sense. Other fields of `given` are passed over. */

@@ -13,18 +13,19 @@ const LONGEST_NAME_BYTES = 255;
 /** How a local directory is read. A store inside it is left out, or a copy would hold itself. */
 export const SOURCE_WALK: Walk = { follow: true, skip: (path) => path.endsWith('/yarnlet-store') };
 
+export const schemeOf = (url: string): string | undefined => SCHEME.exec(url)?.[1]?.toLowerCase();
+export const isLocal = (url: string): boolean => (schemeOf(url) ?? 'file') === 'file';
 export const isHttp = (url: string): boolean => /^https?:\//i.test(url);
 
 /** The absolute path that a path or a `file:` URL names. */
 export const localPath = (url: string): string => (SCHEME.test(url) ? fileURLToPath(url) : resolve(url));
 
 /** Refuses a source that could never be localized. It reads neither the disk nor the network. */
-export function checkSource(url: string, type: ResourceSource['type'] = 'FILE'): void {
+export function checkSource(url: string, type: ResourceSource['type'] = 'FILE', anyScheme = false): void {
   if (url === '' || url.includes('\0')) throw new InputError(`${JSON.stringify(url)} is neither a path nor a URL.`);
-  const scheme = SCHEME.exec(url)?.[1]?.toLowerCase();
-  if (scheme !== undefined && !['file', 'http', 'https'].includes(scheme)) {
+  if (!anyScheme && !isLocal(url) && !isHttp(url)) {
     throw new InputError(
-      `Cannot fetch ${shownUrl(url)}: ${scheme}: sources are not supported. Use a path, or a file:, http: or https: URL.`,
+      `Cannot fetch ${shownUrl(url)}: ${schemeOf(url)}: sources are not supported. Use a path, or a file:, http: or https: URL.`,
     );
   }
   let name: string;
@@ -40,14 +41,14 @@ export function checkSource(url: string, type: ResourceSource['type'] = 'FILE'):
 
 /** `displayUrl` for any scheme: `s3a://key:secret@bucket` holds credentials too. */
 export function shownUrl(url: string): string {
-  const scheme = SCHEME.exec(url)?.[1];
-  if (scheme === undefined || scheme.toLowerCase() === 'file') return url;
+  const scheme = schemeOf(url) ?? 'file';
+  if (scheme === 'file') return url;
   return scheme + displayUrl(`http${url.slice(scheme.length)}`).slice('http'.length);
 }
 
 /** The file name that a source's copy has, and its link unless it is given another. */
 export function sourceName(url: string): string {
-  const name = isHttp(url) ? decoded(basename(new URL(url).pathname)) : basename(localPath(url));
+  const name = isLocal(url) ? basename(localPath(url)) : decoded(basename(new URL(url).pathname));
   const usable = !/^\.{0,2}$|[/\0]/.test(name) && Buffer.byteLength(name) <= LONGEST_NAME_BYTES;
   return usable ? name : 'download';
 }
@@ -62,5 +63,5 @@ function decoded(segment: string): string {
 
 /** A `version` for a local file or directory, which changes when it does. Undefined for a URL or a missing file. */
 export async function sourceVersion(url: string): Promise<string | undefined> {
-  return isHttp(url) ? undefined : fingerprint(localPath(url), SOURCE_WALK).catch(() => undefined);
+  return isLocal(url) ? fingerprint(localPath(url), SOURCE_WALK).catch(() => undefined) : undefined;
 }

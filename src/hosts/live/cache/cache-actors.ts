@@ -1,0 +1,61 @@
+import type { Observable } from 'rxjs';
+import type { CacheIndex } from '../../../actors/node-manager/cache-index.ts';
+import { localizer } from '../../../actors/node-manager/localizer.ts';
+import { type TrackerState, tracker } from '../../../actors/node-manager/tracker.ts';
+import { ledgerState } from '../../../actors/runtime/ledger.ts';
+import type { Wiring } from '../../../actors/runtime/wiring.ts';
+import { nm } from '../../../records/addresses.ts';
+import type { Address } from '../../../records/effects.ts';
+import type { HolderMessage, TrackerMessage } from '../../../records/node-manager-messages.ts';
+import type { ActorSnapshot, SystemEvent } from '../../../records/system-events.ts';
+import { LiveSystem, type Ports } from '../live-system.ts';
+
+/** The name of the one node that a cache is. */
+export const CACHE_NODE = 'cache';
+export const CACHE_WIRING: Wiring = { logic: { tracker: tracker(), localizer } };
+
+const TRACKER = nm.tracker(CACHE_NODE);
+const LEASES = 'leases' as Address<HolderMessage>;
+
+export const leaseAddress = (id: string): Address<HolderMessage> => `${LEASES}/${id}`;
+
+export interface CacheActorsOptions {
+  readonly targetBytes: number;
+  readonly ports: Ports;
+  readonly onHolderMessage: (message: HolderMessage, holder: string) => void;
+  readonly onFailure: (failure: unknown) => void;
+  /** Called before the first actor starts. */
+  readonly observe?: (events$: Observable<SystemEvent>) => void;
+}
+
+/** A NodeManager's tracker and localizer on their own, with leases in the place of containers. */
+export class CacheActors {
+  readonly live: LiveSystem;
+
+  constructor({ targetBytes, ports, onHolderMessage, onFailure, observe }: CacheActorsOptions) {
+    const onInvalidEvent = (description: string): void => process.emitWarning(description);
+    this.live = new LiveSystem({ wiring: CACHE_WIRING, ports, onFailure, onInvalidEvent, keepAlive: false });
+    const { system } = this.live;
+    observe?.(system.events$);
+    system.listen(LEASES, (message, { to }) => onHolderMessage(message, to));
+    system.spawn({ address: TRACKER, kind: 'tracker', input: { nodeId: CACHE_NODE, targetBytes } });
+    // The downloader sets the limit, because revalidations count against it too.
+    const input = { nodeId: CACHE_NODE, maxDownloads: Number.MAX_SAFE_INTEGER };
+    system.spawn({ address: nm.localizer(CACHE_NODE), kind: 'localizer', input });
+  }
+
+  /** The tracker's books, to read. */
+  get index(): CacheIndex {
+    return ledgerState<TrackerState>(this.live.system.snapshot(TRACKER) as ActorSnapshot).cache;
+  }
+
+  /** Sends to the tracker and delivers all that follows, so that a hit waits for no turn of the event loop. */
+  tell(message: TrackerMessage, from?: string): void {
+    this.live.system.send(TRACKER, message, from);
+    this.deliver();
+  }
+
+  deliver(): void {
+    this.live.system.bus.drain();
+  }
+}

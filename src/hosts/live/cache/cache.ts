@@ -1,0 +1,235 @@
+import { setImmediate } from 'node:timers/promises';
+import { nanoid } from 'nanoid';
+import type { Observable } from 'rxjs';
+import { contextOf } from '../../../actors/node-manager/cache-index.ts';
+import { members } from '../../../records/bag.ts';
+import { InputError } from '../../../records/errors.ts';
+import type { HolderMessage } from '../../../records/node-manager-messages.ts';
+import type { SystemEvent } from '../../../records/system-events.ts';
+import { onAbort } from '../abort.ts';
+import type { StoredCopy } from '../disk/copy-store.ts';
+import { openStateDirectory, type StateDirectory } from '../disk/state-directory.ts';
+import { checkedNumber, type DownloadPolicy, downloadPolicy } from '../download/policy.ts';
+import { CacheActors, type CacheActorsOptions, leaseAddress } from './cache-actors.ts';
+import type { AcquireOptions, CacheSettings, CacheStats, EntryStats, Lease } from './types.ts';
+import { type Version, Versions, type Waiter } from './versions.ts';
+import { wantedBy } from './wanted.ts';
+
+const RECOVERED_PER_TURN = 1000;
+
+/** One call to `acquire`, from then until its lease is released. The tracker knows it by its address. */
+interface Call extends Waiter {
+  readonly id: string;
+  readonly address: string;
+  version?: Version;
+  /** Its version was still to be downloaded when it asked, and so needs no check. */
+  missed: boolean;
+  /** Unset once the call has been answered. */
+  pending?: { resolve(lease: Lease): void; reject(reason: unknown): void; stopListening?(): void };
+}
+
+interface Limits {
+  readonly targetBytes: number;
+  readonly targetEntries: number;
+  readonly policy: DownloadPolicy;
+}
+
+/** A download cache that survives crashes. `openCache` makes one. */
+export class Cache implements AsyncDisposable {
+  readonly #state: StateDirectory;
+  readonly #targetBytes: number;
+  readonly #actors: CacheActors;
+  readonly #versions: Versions;
+  readonly #calls = new Map<string, Call>();
+  #closing: Promise<void> | undefined;
+
+  /** Every start, step and stop of the tracker, the localizer and each entry's LocalizedResource. */
+  readonly events$: Observable<SystemEvent>;
+
+  private constructor(state: StateDirectory, limits: Limits, { fetch }: CacheSettings, observe: Observe) {
+    const { targetBytes, targetEntries, policy } = limits;
+    this.#state = state;
+    this.#targetBytes = targetBytes;
+    this.#actors = new CacheActors({
+      targetBytes,
+      ports: {
+        download: (request, call) => this.#versions.download(request, call),
+        delete: ({ path }) => this.#versions.delete(path),
+      },
+      onHolderMessage: (message, address) => this.#hear(message, address),
+      onFailure: (failure) => void this.#close(failure),
+      observe,
+    });
+    this.#versions = new Versions({ actors: this.#actors, store: state.copies, policy, targetEntries, fetch });
+    this.events$ = this.#actors.live.system.events$;
+  }
+
+  /** @internal */
+  static async open(settings: CacheSettings, observe?: Observe): Promise<Cache> {
+    if (typeof settings?.dir !== 'string' || settings.dir === '') {
+      throw new InputError("openCache needs a directory, as in openCache({ dir: 'cache' }).");
+    }
+    const limits: Limits = {
+      targetBytes: checkedNumber('targetBytes', settings.targetBytes ?? 10 * 2 ** 30, 0),
+      targetEntries: checkedNumber('targetEntries', settings.targetEntries ?? 250_000, 0),
+      policy: downloadPolicy(settings),
+    };
+    const state = await openStateDirectory(settings.dir, 'cache');
+    const cache = new Cache(state, limits, settings, observe);
+    for (const [position, copy] of state.copies.recorded().entries()) {
+      cache.#versions.recover(copy);
+      if (position % RECOVERED_PER_TURN === RECOVERED_PER_TURN - 1) await setImmediate();
+    }
+    await cache.#versions.deletionsDone();
+    return cache;
+  }
+
+  /**
+   * Gives a lease on a fresh, complete copy, downloading one if need be. Calls for the same entry share one download;
+   * if it fails they all reject with a `DownloadError`, and the next call tries again.
+   */
+  acquire(options: AcquireOptions): Promise<Lease> {
+    return new Promise((resolve, reject) => {
+      this.#checkOpen();
+      const wanted = wantedBy(options);
+      const { signal } = wanted;
+      signal?.throwIfAborted();
+      const id = nanoid(12);
+      const call: Call = {
+        id,
+        address: leaseAddress(id),
+        wanted,
+        missed: false,
+        pending: { resolve, reject },
+        moveTo: (version) => this.#request(call, version),
+        fail: (reason) => this.#fail(call, reason),
+      };
+      this.#calls.set(call.address, call);
+      if (signal && call.pending) call.pending.stopListening = onAbort(signal, () => call.fail(signal.reason));
+      // Not at once: the caller may be a subscriber to `events$`, in the middle of a step.
+      queueMicrotask(() => this.#request(call));
+    });
+  }
+
+  /** Evicts down to the target, or to another size, and waits until the files are gone. The cache does this unasked. */
+  async clean({ targetBytes = this.#targetBytes }: { targetBytes?: number } = {}): Promise<void> {
+    this.#checkOpen();
+    // Asked for no bytes at all, it drops the empty files too.
+    this.#actors.tell({ type: 'CACHE_CLEANUP', targetBytes: checkedNumber('targetBytes', targetBytes, 0) || -1 });
+    await this.#versions.deletionsDone();
+  }
+
+  /** What the cache holds, and for whom. */
+  stats(): CacheStats {
+    this.#checkOpen();
+    const { index } = this.#actors;
+    const entries = index.inOrder().map((entry): EntryStats => {
+      const { resource, copy, holders } = contextOf(entry);
+      const calls = members(holders).flatMap((address) => this.#calls.get(address) ?? []);
+      return {
+        url: resource.source.url,
+        user: 'user' in resource.scope ? resource.scope.user : null,
+        state: copy ? 'LOCALIZED' : 'DOWNLOADING',
+        path: copy?.path ?? null,
+        size: copy?.size ?? null,
+        retired: entry.retired,
+        holders: calls.map(({ id, wanted }) => wanted.holder ?? id),
+      };
+    });
+    const totals = { targetBytes: this.#targetBytes, bytes: index.cachedBytes, leases: this.#calls.size };
+    return { ...totals, ...this.#versions.counts, entries };
+  }
+
+  /** Rejects the calls that still wait, and gives up the directory. Complete files stay for the next `openCache`. */
+  close(): Promise<void> {
+    return this.#close(new Error('The cache was closed.'));
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  #checkOpen(): void {
+    if (this.#closing) throw new Error('The cache is closed.');
+  }
+
+  #close(reason: unknown): Promise<void> {
+    this.#closing ??= Promise.resolve().then(async () => {
+      for (const call of this.#calls.values()) call.fail(reason);
+      this.#calls.clear();
+      await Promise.all([this.#actors.live.stop(), this.#versions.close()]);
+      await this.#state.close();
+    });
+    return this.#closing;
+  }
+
+  /** Holds a version, in place of the one held so far. Even a stale one is held, or it might be evicted mid-check. */
+  #request(call: Call, next?: Version): void {
+    if (!call.pending) return;
+    this.#letGo(call);
+    try {
+      call.version = next ?? this.#versions.currentFor(call.wanted);
+    } catch (failure) {
+      call.fail(failure);
+      return;
+    }
+    call.missed = !call.version.copy;
+    if (call.missed) call.version.transfer?.waiters.add(call);
+    this.#actors.tell({ type: 'REQUEST', holder: call.address, resources: [call.version.resource] }, call.address);
+  }
+
+  #hear(message: HolderMessage, address: string): void {
+    const call = this.#calls.get(address);
+    const version = call?.version;
+    if (!call || !version || !('key' in message) || message.key !== version.resource.key) return;
+    if (message.type === 'RESOURCE_FAILED') call.fail(version.failure);
+    else if (call.missed) this.#grant(call);
+    else void this.#confirm(call, version);
+  }
+
+  async #confirm(call: Call, version: Version): Promise<void> {
+    try {
+      if (await this.#versions.confirm(version, call)) this.#grant(call);
+      else if (call.version === version) this.#request(call);
+    } catch (failure) {
+      if (call.version === version) call.fail(failure);
+    }
+  }
+
+  #grant(call: Call): void {
+    const { pending, version } = call;
+    if (!pending || !version) return;
+    const copy = version.copy as StoredCopy;
+    call.pending = undefined;
+    pending.stopListening?.();
+    this.#versions.counts[call.missed ? 'misses' : 'hits']++;
+    this.#state.copies.touch(copy);
+    const release = async (): Promise<void> => {
+      if (this.#closing || !this.#calls.delete(call.address)) return;
+      this.#state.copies.touch(copy);
+      this.#letGo(call);
+      await this.#versions.deletionsDone();
+    };
+    pending.resolve({ id: call.id, path: copy.path, size: copy.size, release, [Symbol.asyncDispose]: release });
+  }
+
+  #fail(call: Call, reason: unknown): void {
+    const { pending } = call;
+    if (!pending) return;
+    call.pending = undefined;
+    pending.stopListening?.();
+    this.#calls.delete(call.address);
+    this.#letGo(call);
+    pending.reject(reason);
+  }
+
+  #letGo(call: Call): void {
+    const { version, address } = call;
+    if (!version) return;
+    call.version = undefined;
+    this.#actors.tell({ type: 'RELEASE', holder: address, keys: [version.resource.key] }, address);
+    this.#versions.left(version, call);
+  }
+}
+
+type Observe = CacheActorsOptions['observe'];
