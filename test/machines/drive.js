@@ -1,0 +1,80 @@
+// Steps one machine by hand, and checks each step's state and outputs in full.
+import { expect, test } from 'vitest';
+import { createActor } from 'xstate';
+import { RunningActor } from '../../src/machines/running-actor.ts';
+import { fastest } from '../../src/machines/tabulate.ts';
+
+/** Runs the machine as the hosts do and on xstate's own interpreter, side by side, so that both are held to each test. */
+export function drive(machine, input) {
+  const actor = new RunningActor('subject', machine.id, machine, { input });
+  const interpreted = createActor(machine, { input });
+  const emitted = [];
+  interpreted.on('*', (effect) => emitted.push(effect));
+  interpreted.start();
+
+  function step(event) {
+    const { invalid = false, error, snapshot } = actor.step('test', event, 0);
+    if (error) throw error;
+    const timed = { ...event, now: 0 };
+    const known = interpreted.getSnapshot().can(timed);
+    interpreted.send(timed);
+    const { status, value, context } = interpreted.getSnapshot();
+    const outputs = actor.outputs.filter(({ type }) => type !== 'INVALID');
+    expect({ ...snapshot, invalid, outputs }).toEqual({
+      status,
+      value,
+      context,
+      invalid: !known,
+      outputs: emitted.splice(0),
+    });
+    return { invalid, state: value, outputs };
+  }
+
+  const subject = {
+    get context() {
+      return actor.snapshot.context;
+    },
+    get ended() {
+      return actor.snapshot.status === 'done';
+    },
+    /** Delivers events on the way to the step under test. */
+    after(...events) {
+      for (const event of events) expect(step(event).invalid, `${event.type} is invalid`).toBe(false);
+      return subject;
+    },
+    /** The event leads to this state, with exactly these outputs. */
+    takes(event, state, ...outputs) {
+      expect(step(event)).toEqual({ invalid: false, state, outputs });
+      expect(subject.ended).toBe(machine.states[state].type === 'final');
+      return subject;
+    },
+    ignores: (...events) => changesNothing(events, false),
+    refuses: (...events) => changesNothing(events, true),
+  };
+
+  function changesNothing(events, invalid) {
+    for (const event of events) {
+      const { value: state, context } = actor.snapshot;
+      expect(step(event), event.type).toEqual({ invalid, state, outputs: [] });
+      expect(subject.context).toEqual(context);
+    }
+    return subject;
+  }
+
+  return subject;
+}
+
+/** What the core's rules ask of every chart. `finals` are the states in which the actor stops. */
+export function testChart(machine, name, finals) {
+  const states = Object.values(machine.states);
+
+  test(`is named ${name}, and ends in ${finals.join(', ')}`, () => {
+    expect(machine.id).toBe(name);
+    expect(states.filter(({ type }) => type === 'final').map(({ key }) => key)).toEqual(finals);
+    expect(states.filter(({ description }) => !description)).toEqual([]);
+  });
+
+  test('names only guards and actions that exist, and can run from a table', () => {
+    expect(fastest(machine)).not.toBe(machine);
+  });
+}
