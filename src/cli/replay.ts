@@ -1,10 +1,13 @@
+import { basename } from 'node:path';
 import type { Command } from 'commander';
 import { type ReplayFinding, type ReplayReport, replay, type Stay } from '../api/replay.ts';
+import type { Table } from '../inspect/recording.ts';
 import { DEFAULT_STUCK_AFTER_MS } from '../inspect/replay/replay.ts';
 import { describeDuration } from '../records/duration.ts';
 import { wholeNumber } from './arguments.ts';
 import { Progress } from './progress.ts';
 import { plainText, printJson, table } from './terminal.ts';
+import { addWatchOptions, type Watch, type WatchOptions, watching } from './watch.ts';
 
 const FINDINGS_SHOWN = 20;
 /** A stay that is a smaller share of a start does not explain it. */
@@ -29,47 +32,64 @@ function describeFindings({ findings, findingCounts }: ReplayReport): string[] {
   });
 }
 
-const section = (heading: string[], rows: (string | number)[][]): string[] =>
-  rows.length > 0 ? [table([heading, ...rows])] : [];
-
-function describe(report: ReplayReport): string {
-  const { files, transitions, findingCounts, timeInState, slowestStarts, openWaits } = report;
-  const found = Object.values(findingCounts).reduce((sum, number) => sum + number, 0);
-  const lines = files.reduce((sum, file) => sum + file.lines, 0);
+function tablesOf({ timeInState, slowestStarts, openWaits }: ReplayReport): Table[] {
   const stay = ({ machine, state, ms }: Stay): string => `${machine} ${state} ${describeDuration(ms)}`;
+  // ACCEPTED spans the states of the attempt, which say more.
   const explains = (total: number) => (part: Stay) =>
     part.state !== 'ACCEPTED' && part.ms >= total * SHARE_WORTH_SHOWING;
+  const times = timeInState.map(({ machine, state, count, totalMs, longest }) => {
+    return [machine, state, count, describeDuration(totalMs / count), describeDuration(longest.ms), longest.id];
+  });
+  const starts = slowestStarts.map(({ id, ms, stays }) => {
+    return [id, describeDuration(ms), stays.filter(explains(ms)).map(stay).join(', ')];
+  });
   return [
-    ...section(
-      ['Machine', 'State', 'Stays', 'Mean', 'Longest', 'Longest was'],
-      timeInState.map(({ machine, state, count, totalMs, longest }) => [
-        machine,
-        state,
-        count,
-        describeDuration(totalMs / count),
-        describeDuration(longest.ms),
-        longest.id,
-      ]),
-    ),
-    ...section(
-      ['Slowest starts', 'Took', 'Spent in'],
-      slowestStarts.map(({ id, ms, stays }) => [
-        id,
-        describeDuration(ms),
-        stays.filter(explains(ms)).map(stay).join(', '),
-      ]),
-    ),
-    ...section(
-      ['Not seen to move on', 'Last state'],
-      openWaits.map((wait) => [wait.id, stay(wait)]),
-    ),
+    { title: 'Time in each state', rows: [['Machine', 'State', 'Stays', 'Mean', 'Longest', 'Longest was'], ...times] },
+    { title: 'Slowest starts', rows: [['Application', 'Took', 'Spent in'], ...starts] },
+    {
+      title: 'Not seen to move on',
+      rows: [['Entity', 'Last state'], ...openWaits.map((wait) => [wait.id, stay(wait)])],
+    },
+  ].filter(({ rows }) => rows.length > 1);
+}
+
+function summaryOf({ files, transitions, findingCounts }: ReplayReport): string {
+  const found = Object.values(findingCounts).reduce((sum, number) => sum + number, 0);
+  const lines = files.reduce((sum, file) => sum + file.lines, 0);
+  return `${count(transitions, 'transition')} in ${count(lines, 'line')}: ${found ? count(found, 'finding') : 'no findings'}.`;
+}
+
+const describe = (report: ReplayReport): string =>
+  [
+    ...tablesOf(report).map(({ title, rows }) => `${title}\n${table(rows)}`),
     ...describeFindings(report).map(plainText),
-    `${count(transitions, 'transition')} in ${count(lines, 'line')}: ${found ? count(found, 'finding') : 'no findings'}.`,
+    summaryOf(report),
   ].join('\n\n');
+
+interface Options extends WatchOptions {
+  readonly stuckAfter: number;
+  readonly json?: boolean;
+}
+
+async function run(logs: string[], options: Options, watch: Watch | undefined): Promise<void> {
+  const progress = new Progress();
+  const report = await replay(logs, {
+    stuckAfterMs: options.stuckAfter * 1000,
+    onProgress: (fraction) => progress.show('Reading', fraction),
+    recorder: watch?.record(),
+  }).finally(() => progress.clear());
+  if (watch) {
+    watch.description = [summaryOf(report), ...report.notes].join(' ');
+    watch.tables.push(...tablesOf(report));
+  }
+  for (const note of report.notes) console.error(plainText(note));
+  if (options.json) printJson(report);
+  else console.log(describe(report));
+  process.exitCode = report.findings.length > 0 ? 1 : 0;
 }
 
 export function define(command: Command): void {
-  command
+  addWatchOptions(command)
     .description('Walk ResourceManager and NodeManager logs through the charts, and report what went wrong')
     .argument('<log...>', 'logs of Hadoop 2 or 3, gzipped or not, in any order; - is standard input')
     .option(
@@ -83,15 +103,9 @@ export function define(command: Command): void {
       'after',
       '\nExample:\n  yarnlet replay hadoop-yarn-resourcemanager-*.log* hadoop-yarn-nodemanager-*.log*',
     )
-    .action(async (logs: string[], options: { stuckAfter: number; json?: boolean }) => {
-      const progress = new Progress();
-      const report = await replay(logs, {
-        stuckAfterMs: options.stuckAfter * 1000,
-        onProgress: (fraction) => progress.show('Reading', fraction),
-      }).finally(() => progress.clear());
-      for (const note of report.notes) console.error(plainText(note));
-      if (options.json) printJson(report);
-      else console.log(describe(report));
-      process.exitCode = report.findings.length > 0 ? 1 : 0;
-    });
+    .action((logs: string[], options: Options) =>
+      watching(options, `Replay of ${logs.map((log) => basename(log)).join(', ')}`, (watch) =>
+        run(logs, options, watch),
+      ),
+    );
 }

@@ -1,5 +1,5 @@
 import type { Place } from './scan.ts';
-import { APPLICATION_ID, ATTEMPT_ID, CONTAINER_ID, type Machine } from './transitions.ts';
+import { APPLICATION_ID, ATTEMPT_ID, CONTAINER_ID, type Machine, type Transition } from './transitions.ts';
 
 /** Hadoop's report that a machine had no transition for an event. An excerpt may lack any of the parts. */
 export interface InvalidEvent extends Place {
@@ -12,7 +12,6 @@ export interface InvalidEvent extends Place {
 }
 
 const COMPLAINT = 'handle this event at current state';
-export const INVALID_EVENT_MARKERS = [COMPLAINT, 'Invalid event'];
 
 /** How many lines after the last part of a report may still belong to it, not counting its stack trace. */
 const REACH = 4;
@@ -20,7 +19,6 @@ const REACH = 4;
 const EXCEPTION = /(?:^\s*|InvalidStateTransiti?onException: )Invalid event: (\w+) at (\w+)/;
 const CONTAINER_DETAILS = /Current: \[(\w+)\], eventType: \[(\w+)\]/;
 const AFTERWORD = /Invalid event (\w+) on (container|Node) +(\S+)(?: oldState (\w+))?/;
-const TO_NULL = / (\S+) transitioned from (\w+) to null/;
 const ANY_ID = new RegExp(`${CONTAINER_ID}|${ATTEMPT_ID}|${APPLICATION_ID}`);
 const STACK_FRAME = /^\s*at \S+\(/;
 
@@ -51,10 +49,16 @@ export class InvalidEventReader {
     return this.#open !== undefined;
   }
 
-  read(text: string, marker: string, place: Place): void {
-    if (marker === COMPLAINT) this.#readComplaint(text, place);
-    else if (INVALID_EVENT_MARKERS.includes(marker)) this.#readDetails(text, place);
-    else if (this.#open) this.#readFollowing(this.#open, text, marker);
+  read(text: string, place: Place): void {
+    if (text.includes(COMPLAINT)) this.#readComplaint(text, place);
+    else if (text.includes('Invalid event')) this.#readDetails(text, place);
+    else if (this.#open) this.#readFollowing(this.#open, text);
+  }
+
+  /** Call it before the next transition is passed on, which would otherwise join the history of this report. */
+  closeBefore({ id, from, to }: Transition): void {
+    if (this.#open && to === 'null' && from === this.#open.state) this.#open.id ??= id;
+    this.close();
   }
 
   close(): void {
@@ -94,15 +98,8 @@ export class InvalidEventReader {
     this.close();
   }
 
-  #readFollowing(report: InvalidEvent, text: string, marker: string): void {
-    if (text.trim() === '') return;
-    if (STACK_FRAME.test(text)) {
-      report.machine ??= machineNamedIn(text);
-      return;
-    }
-    const [, id, state] = TO_NULL.exec(text) ?? [];
-    if (id && state === report.state) report.id ??= id;
-    // The next entry must come after this one, whose history it would otherwise join.
-    if (marker || --this.#linesLeft === 0) this.close();
+  #readFollowing(report: InvalidEvent, text: string): void {
+    if (STACK_FRAME.test(text)) report.machine ??= machineNamedIn(text);
+    else if (text.trim() !== '' && --this.#linesLeft === 0) this.close();
   }
 }

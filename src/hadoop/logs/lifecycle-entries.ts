@@ -1,7 +1,7 @@
 // What a log says about the seven machines, and about the daemon that runs them.
-import { INVALID_EVENT_MARKERS, type InvalidEvent, InvalidEventReader } from './invalid-events.ts';
+import { type InvalidEvent, InvalidEventReader } from './invalid-events.ts';
 import type { ParserFactory, Place } from './scan.ts';
-import { APPLICATION_ID, CONTAINER_ID, parseTransition, TRANSITION_MARKERS, type Transition } from './transitions.ts';
+import { CONTAINER_ID, parseTransition, TRANSITION_HINT, type Transition } from './transitions.ts';
 
 export interface DownloadFailure extends Place {
   readonly type: 'download-failed';
@@ -9,9 +9,9 @@ export interface DownloadFailure extends Place {
   readonly cause: string;
 }
 
-/** `late-completion`: a node reported the end of a container that the scheduler no longer has. */
-export interface Mention extends Place {
-  readonly type: 'late-completion' | 'app-summary';
+/** A node reported the end of a container that the scheduler no longer has. */
+export interface LateCompletion extends Place {
+  readonly type: 'late-completion';
   readonly id: string;
 }
 
@@ -20,59 +20,43 @@ export interface Moment extends Place {
   readonly type: 'restart' | 'tick';
 }
 
-export type LifecycleEntry = Transition | InvalidEvent | DownloadFailure | Mention | Moment;
+export type LifecycleEntry = Transition | InvalidEvent | DownloadFailure | LateCompletion | Moment;
 
-type Reader = (text: string, place: Place) => LifecycleEntry | undefined;
+/** An application's summary goes on with its name and diagnostics, which may quote any line at all. */
+export const SUMMARY_START = 'appId=application_';
 
-const mention =
-  (type: Mention['type'], pattern: RegExp): Reader =>
-  (text, place) => {
-    const id = pattern.exec(text)?.[1];
-    return id === undefined ? undefined : { type, id, ...place };
-  };
+const LATE_COMPLETION = new RegExp(`(${CONTAINER_ID}) completed with event FINISHED`);
 
-const REQUEST = /\{ ([^{\s].*?), -?\d+, (?:FILE|ARCHIVE|PATTERN), .*? \}(.*)/;
 const FAILURE_WORDS = /\} failed|FAILED \{|Failed to download r/;
+const REQUEST = /\{ ([^{\s].*?), -?\d+, (?:FILE|ARCHIVE|PATTERN), .*? \}(.*)/;
 const BEFORE_CAUSE = /^(?: failed(?: for \S+ )?:|,pending,.*?\}|,)/;
 
-const downloadFailure: Reader = (text, place) => {
+export const RESTART = /STARTUP_MSG: Starting|SHUTDOWN_MSG: Shutting|RECEIVED SIGNAL \d|Transitioning to standby state/;
+export const RESTART_HINTS = ['G: S', 'VED SI', 'by sta'];
+
+const HINTS = [TRANSITION_HINT, /(?:lid|his|ith) event(?: |: \w+ at)/g, '{ ', ...RESTART_HINTS];
+
+function parseRarity(text: string, place: Place): LifecycleEntry | undefined {
+  const id = LATE_COMPLETION.exec(text)?.[1];
+  if (id) return { type: 'late-completion', id, ...place };
   const [, url, rest = ''] = (FAILURE_WORDS.test(text) && REQUEST.exec(text)) || [];
-  if (url === undefined) return undefined;
-  return { type: 'download-failed', url, cause: rest.replace(BEFORE_CAUSE, '').trim(), ...place };
-};
-
-const restart: Reader = (_, place) => ({ type: 'restart', ...place });
-
-const READERS = new Map<string, Reader>([
-  ['completed with event FINISHED', mention('late-completion', new RegExp(`(${CONTAINER_ID}) completed with`))],
-  // This also keeps an application's name and diagnostics, which follow, from being read as log lines.
-  ['appId=application_', mention('app-summary', new RegExp(`appId=(${APPLICATION_ID}),name=`))],
-  [' } failed', downloadFailure],
-  ['DEBUG: FAILED { ', downloadFailure],
-  ['Failed to download r', downloadFailure],
-  ['STARTUP_MSG: Starting', restart],
-  ['SHUTDOWN_MSG: Shutting', restart],
-  ['RECEIVED SIGNAL ', restart],
-  ['Transitioning to standby', restart],
-]);
-
-/** A pattern for `LineParser.markers`. */
-export const anyOf = (markers: readonly string[]): RegExp =>
-  new RegExp(markers.map((marker) => marker.replace(/[^\w ]/g, '\\$&')).join('|'), 'g');
-
-const MARKERS = anyOf([...TRANSITION_MARKERS, ...INVALID_EVENT_MARKERS, ...READERS.keys()]);
+  if (url) return { type: 'download-failed', url, cause: rest.replace(BEFORE_CAUSE, '').trim(), ...place };
+  return RESTART.test(text) ? { type: 'restart', ...place } : undefined;
+}
 
 export const lifecycleParser: ParserFactory<LifecycleEntry> = (emit) => {
   const invalidEvents = new InvalidEventReader(emit);
   return {
-    markers: MARKERS,
+    hints: HINTS,
     get wantsNextLine() {
       return invalidEvents.isOpen;
     },
-    parse(text, marker, place) {
-      invalidEvents.read(text, marker, place);
-      const isTransition = TRANSITION_MARKERS.includes(marker);
-      const entry = isTransition ? parseTransition(text, marker, place) : READERS.get(marker)?.(text, place);
+    parse(text, place) {
+      if (text.includes(SUMMARY_START)) return;
+      const transition = parseTransition(text, place);
+      if (transition) invalidEvents.closeBefore(transition);
+      else invalidEvents.read(text, place);
+      const entry = transition ?? parseRarity(text, place);
       if (entry) emit(entry);
     },
     tick: (place) => emit({ type: 'tick', ...place }),

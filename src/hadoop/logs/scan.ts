@@ -17,12 +17,14 @@ export interface Place {
 
 /** Turns one file's lines into entries, which it hands to the `emit` that it was made with. */
 export interface LineParser {
-  /** Finds, with the `g` flag, the words that make a line worth parsing. */
-  readonly markers: RegExp;
+  /**
+   * A line is parsed if one of these is in it. Each costs a pass over the log. The quickest are a few characters that
+   * begin with a rare one, then short patterns (with the `g` flag); one pattern with many branches is ten times slower.
+   */
+  readonly hints: readonly (string | RegExp)[];
   /** While true, every line is wanted: the parser is inside a record of several lines. */
   readonly wantsNextLine?: boolean;
-  /** `marker` is the first on the line, or empty. */
-  parse(text: string, marker: string, place: Place): void;
+  parse(text: string, place: Place): void;
   /** Called for the first and the last line of each minute. */
   tick?(place: Place): void;
   end?(): void;
@@ -35,6 +37,16 @@ export interface LogFile {
   lines: number;
   /** Whether any line had a time. */
   timed: boolean;
+}
+
+/** A position inside the next match, or the end of the text. */
+function find(hint: string | RegExp, text: string, from: number): number {
+  if (typeof hint === 'string') {
+    const position = text.indexOf(hint, from);
+    return position < 0 ? text.length : position;
+  }
+  hint.lastIndex = from;
+  return hint.test(text) ? hint.lastIndex - 1 : text.length;
 }
 
 class FileScanner<Entry extends Place> {
@@ -96,25 +108,23 @@ class FileScanner<Entry extends Place> {
 
   #scan(text: string, from: number): void {
     const parser = this.#parser;
-    let found = this.#find(text, from);
+    const found = parser.hints.map((hint) => find(hint, text, from));
+    let nextHint = Math.min(...found);
     for (let start = from; start < text.length; ) {
       const end = text.indexOf('\n', start);
       const previousTime = this.#clock.time;
       this.summary.lines++;
       if (this.#clock.read(text, start, end)) this.#noteMinute(previousTime);
-      const marker = found && found.index < end ? found[0] : '';
-      if (marker || parser.wantsNextLine) {
-        const line = detached(text.slice(start, Math.min(end, start + PARSED_LENGTH)));
-        parser.parse(line, marker, this.#place(this.#clock.time));
+      if (nextHint < end || parser.wantsNextLine) {
+        parser.parse(detached(text.slice(start, Math.min(end, start + PARSED_LENGTH))), this.#place(this.#clock.time));
+        nextHint = text.length;
+        parser.hints.forEach((hint, index) => {
+          if ((found[index] as number) < end) found[index] = find(hint, text, end);
+          nextHint = Math.min(nextHint, found[index] as number);
+        });
       }
       start = end + 1;
-      if (marker) found = this.#find(text, start);
     }
-  }
-
-  #find(text: string, from: number): RegExpExecArray | null {
-    this.#parser.markers.lastIndex = from;
-    return this.#parser.markers.exec(text);
   }
 
   #noteMinute(previousTime: number): void {

@@ -18,32 +18,30 @@ export interface Transition extends Place {
 export const APPLICATION_ID = String.raw`application_\d+_\d+`;
 export const ATTEMPT_ID = String.raw`appattempt_\d+_\d+_\d+`;
 export const CONTAINER_ID = String.raw`container_(?:e\d+_)?\d+_\d+_\d+_\d+`;
-export const TRANSITION_MARKERS = ['State change from ', 'ransitioned from '];
+export const TRANSITION_HINT = / from [A-Z]/g;
 
-const STATES = /([A-Z_]+) to ([A-Z_]+|null)(?: on event ?= ?([A-Z_]+))?/y;
+const STATES = / from ([A-Z_]+) to ([A-Z_]+|null)(?: on event ?= ?([A-Z_]+))?/;
 
-/** Each is matched backwards from the marker, so the length of the layout before it costs nothing. */
-const endingAtMarker = (pattern: string): RegExp => new RegExp(`(?<=${pattern})`, 'y');
+/** Each is matched backwards from the states, so the length of the layout before it costs nothing. */
+const endingThere = (pattern: string): RegExp => new RegExp(`(?<=${pattern})`, 'y');
 const SUBJECTS: readonly (readonly [Machine, RegExp])[] = [
-  ['rm-container', endingAtMarker(`(${CONTAINER_ID}) Container T`)],
-  ['container', endingAtMarker(`Container (${CONTAINER_ID}) t`)],
-  ['app-attempt', endingAtMarker(`(${ATTEMPT_ID}) `)],
-  ['app', endingAtMarker(`(${APPLICATION_ID}) `)],
-  ['application', endingAtMarker(`Application (${APPLICATION_ID}) t`)],
-  ['rm-node', endingAtMarker(String.raw`([^\s"]+:-?\d+) Node T`)],
-  ['localized-resource', endingAtMarker(String.raw`\bResource (\S.*) t`)],
+  ['rm-container', endingThere(`(${CONTAINER_ID}) Container Transitioned`)],
+  ['container', endingThere(`Container (${CONTAINER_ID}) transitioned`)],
+  ['app-attempt', endingThere(`(${ATTEMPT_ID}) State change`)],
+  ['app', endingThere(`(${APPLICATION_ID}) State change`)],
+  ['application', endingThere(`Application (${APPLICATION_ID}) transitioned`)],
+  ['rm-node', endingThere(String.raw`([^\s"]+:-?\d+) Node Transitioned`)],
+  ['localized-resource', endingThere(String.raw`\bResource (\S.*) transitioned`)],
 ];
 
 /** A resource's name without its local path and size, which only some of its lines give. */
 const urlOf = (resource: string): string => resource.replace(/\(->.*| size : -?\d+$/, '');
 
-export function parseTransition(text: string, marker: string, { file, line, at }: Place): Transition | undefined {
-  const position = text.indexOf(marker);
-  STATES.lastIndex = position + marker.length;
-  const states = position < 0 ? null : STATES.exec(text);
+export function parseTransition(text: string, { file, line, at }: Place): Transition | undefined {
+  const states = STATES.exec(text);
   if (!states) return undefined;
   for (const [machine, subject] of SUBJECTS) {
-    subject.lastIndex = position;
+    subject.lastIndex = states.index;
     const name = subject.exec(text)?.[1];
     if (name === undefined) continue;
     const id = machine === 'localized-resource' ? urlOf(name) : name;

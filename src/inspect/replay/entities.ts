@@ -98,11 +98,6 @@ export class Entities {
     return MACHINES.flatMap((machine) => [...this.#tables[machine].live.values()]);
   }
 
-  /** An application's live entities on the ResourceManager. */
-  familyOf(applicationId: string): Entity[] {
-    return [...(this.#families.get(applicationId) ?? [])];
-  }
-
   create(first: Transition, daemon: Daemon): Entity {
     const { machine, id } = first;
     const key = keyOf(machine, id, daemon);

@@ -2,8 +2,9 @@ import { lifecycleParser } from '../../hadoop/logs/lifecycle-entries.ts';
 import { type LogFile, LogScan } from '../../hadoop/logs/scan.ts';
 import { progressThrough } from '../../hadoop/text-stream.ts';
 import { InputError } from '../../records/errors.ts';
+import type { Recorder } from '../recorder.ts';
 import { MAX_FINDINGS } from './findings.ts';
-import { Replayer, type ReplayObserver } from './replayer.ts';
+import { Replayer } from './replayer.ts';
 import type { ReplayReport } from './report.ts';
 
 /** Longer than Hadoop's own time-outs, which are ten minutes and are checked every third of that. */
@@ -14,6 +15,8 @@ export interface ReplayOptions {
   readonly stuckAfterMs?: number;
   /** Called with the share of the bytes read so far. */
   readonly onProgress?: (fraction: number) => void;
+  /** Takes each step and finding, for the viewer. */
+  readonly recorder?: Recorder;
 }
 
 const WHAT_WE_READ = 'replay reads the logs of a ResourceManager or NodeManager, at level INFO or finer';
@@ -26,14 +29,15 @@ function notesOn({ file, timed }: LogFile, hasYarnLines: boolean): string[] {
 /** Walks ResourceManager and NodeManager logs through the seven machines. */
 export async function replayLogs(
   files: readonly string[],
-  { stuckAfterMs = DEFAULT_STUCK_AFTER_MS, onProgress }: ReplayOptions = {},
-  observer?: ReplayObserver,
+  { stuckAfterMs = DEFAULT_STUCK_AFTER_MS, onProgress, recorder }: ReplayOptions = {},
 ): Promise<ReplayReport> {
   if (files.length === 0) throw new InputError('Name at least one log.');
   const scan = new LogScan([...new Set(files)], lifecycleParser, await progressThrough(files, onProgress));
-  const replayer = new Replayer(stuckAfterMs, observer);
+  const recording = recorder && new (await import('./recording.ts')).LogRecording(recorder);
+  const replayer = new Replayer(stuckAfterMs, recording);
   for await (const entries of scan) for (const entry of entries) replayer.take(entry);
   const report = replayer.finish();
+  recording?.noteFindings(report.findings);
 
   const { transitionsByFile } = replayer;
   const filesWithFindings = new Set(report.findings.map(({ file }) => file));

@@ -68,9 +68,6 @@ export class Replayer {
       case 'late-completion':
         this.#findings.lateCompletion(entry, daemon, entry.id, this.#entities.find('rm-container', entry.id, daemon));
         break;
-      case 'app-summary':
-        for (const member of this.#entities.familyOf(entry.id)) this.#dismiss(member);
-        break;
     }
   }
 
