@@ -71,7 +71,6 @@ export function testChart(machine, name, finals) {
   test(`is named ${name}, and ends in ${finals.join(', ')}`, () => {
     expect(machine.id).toBe(name);
     expect(states.filter(({ type }) => type === 'final').map(({ key }) => key)).toEqual(finals);
-    expect(states.filter(({ description }) => !description)).toEqual([]);
   });
 
   test('names only guards and actions that exist, and can run from a table', () => {

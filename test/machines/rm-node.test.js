@@ -199,6 +199,11 @@ describe('a draining node', () => {
       );
   });
 
+  test('keeps its containers when it turns unhealthy', () => {
+    const news = { health: SICK, running: live(C1) };
+    ROUTES.DECOMMISSIONING().takes(beat(1, news), 'DECOMMISSIONING', update({ launched: live(C1) }), ...answer(2));
+  });
+
   test('can be brought back', () => {
     ROUTES.DECOMMISSIONING()
       .takes(RECOMMISSION, 'RUNNING', draining(false), announced('RUNNING'))

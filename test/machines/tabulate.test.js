@@ -1,0 +1,118 @@
+import { describe, expect, test } from 'vitest';
+import { assign, createActor, createMachine, fromPromise, fromTransition, not } from 'xstate';
+import { RunningActor } from '../../src/machines/running-actor.ts';
+import { fastest } from '../../src/machines/tabulate.ts';
+import { eventOf, ignore, tell } from '../../src/machines/tell.ts';
+import { drive } from './drive.js';
+import { event, to } from './fixtures.js';
+
+const implementations = {
+  guards: { never: () => false, combined: not('never') },
+  actions: {
+    ignore,
+    count: assign({ count: ({ context }) => context.count + 1, touched: true }),
+    report: tell(({ context }) => to('out', 'COUNT', { count: context.count })),
+    custom: () => {},
+  },
+};
+
+/** A flat chart, with some of its parts replaced. */
+const chart = ({ root, first, second, go } = {}) =>
+  createMachine(
+    {
+      context: () => ({ count: 0 }),
+      initial: 'FIRST',
+      on: { RESET: '.SECOND', STAY: { actions: 'report' } },
+      states: {
+        FIRST: { on: { GO: { target: 'SECOND', actions: ['report', 'count'], ...go } }, ...first },
+        SECOND: {
+          entry: 'report',
+          on: { SELF: 'SECOND', AGAIN: { target: 'SECOND', reenter: true }, STAY: { guard: 'never' }, END: 'LAST' },
+          ...second,
+        },
+        LAST: { type: 'final' },
+      },
+      ...root,
+    },
+    implementations,
+  );
+
+const count = (value) => to('out', 'COUNT', { count: value });
+
+describe('a flat chart', () => {
+  test('gets one table', () => {
+    const machine = chart();
+    expect(fastest(machine)).not.toBe(machine);
+    expect(fastest(machine)).toBe(fastest(machine));
+  });
+
+  test('runs actions, entries and inherited transitions as the interpreter does', () => {
+    drive(chart())
+      .refuses(event('END'), event('UNKNOWN'))
+      .takes(event('GO'), 'SECOND', count(0), count(1))
+      .takes(event('AGAIN'), 'SECOND', count(1))
+      .takes(event('RESET'), 'SECOND', count(1))
+      .takes(event('STAY'), 'SECOND', count(1))
+      .takes(event('SELF'), 'SECOND')
+      .takes(event('END'), 'LAST');
+  });
+
+  test('keeps its snapshot when nothing changes, and stops without a word', () => {
+    const actor = new RunningActor('a', 'chart', chart(), { input: undefined });
+    const { snapshot } = actor;
+    expect(actor.step('test', event('STAY'), 0).snapshot).toBe(snapshot);
+    actor.stop();
+    expect(actor.outputs).toEqual([count(0)]);
+  });
+
+  test('is saved so that the table and the interpreter can each resume the other', () => {
+    const machine = chart();
+    const resumed = (from, by) => {
+      const first = createActor(from).start();
+      first.send(event('GO'));
+      const snapshot = JSON.parse(JSON.stringify(first.getPersistedSnapshot()));
+      return createActor(by, { snapshot }).start().getSnapshot();
+    };
+    const expected = { status: 'active', value: 'SECOND', context: { count: 1, touched: true } };
+    expect(resumed(machine, fastest(machine))).toMatchObject(expected);
+    expect(resumed(fastest(machine), machine)).toMatchObject(expected);
+  });
+});
+
+const nested = { initial: 'INNER', states: { INNER: {} } };
+
+test.each([
+  ['an inline action', { go: { actions: () => {} } }],
+  ['an action of its own', { go: { actions: 'custom' } }],
+  ['an action that is missing', { go: { actions: 'missing' } }],
+  ['an inline guard', { go: { guard: () => true } }],
+  ['a combined guard', { go: { guard: 'combined' } }],
+  ['a transition to the root', { root: { id: 'root' }, go: { target: '#root' } }],
+  ['nested states', { second: nested }],
+  ['a nested initial state', { first: nested }],
+  ['parallel states', { root: { type: 'parallel' } }],
+  ['no states', { root: { initial: undefined, states: undefined, on: undefined } }],
+  ['a literal context', { root: { context: { count: 0 } } }],
+  ['an entry action on the root', { root: { entry: 'count' } }],
+  ['an entry action on the initial state', { first: { entry: 'count' } }],
+  ['an action on the initial transition', { root: { initial: { target: 'FIRST', actions: 'count' } } }],
+  ['an exit action', { second: { exit: 'count' } }],
+  ['an eventless transition', { second: { always: 'LAST' } }],
+  ['an output', { root: { output: 1 } }],
+  ['an invocation', { second: { invoke: { src: fromPromise(async () => {}) } } }],
+  ['a delay', { second: { after: { 1: 'LAST' } } }],
+  ['a wildcard', { second: { on: { END: 'LAST', '*': 'LAST' } } }],
+  ['an event of xstate', { second: { on: { 'xstate.error.actor.child': 'LAST' } } }],
+])('a chart with %s is left to the interpreter', (_, parts) => {
+  const machine = chart(parts);
+  expect(fastest(machine)).toBe(machine);
+});
+
+test('logic that is no chart is left as it is', () => {
+  const logic = fromTransition((state) => state, 0);
+  expect(fastest(logic)).toBe(logic);
+});
+
+test('an action that gets an event it was not written for says so', () => {
+  expect(() => eventOf(event('STOP'), 'GO', 'STAY')).toThrow('Expected GO or STAY, not STOP');
+});
