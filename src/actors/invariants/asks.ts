@@ -1,0 +1,92 @@
+import { rm } from '../../records/addresses.ts';
+import { ANY_HOST } from '../../records/ask.ts';
+import { applicationOfAttempt } from '../../records/ids.ts';
+import type { SchedulerState } from '../../scheduler/state.ts';
+import type { AmrmClientState } from '../master/amrm-client.ts';
+import { rowKey } from '../master/request-table.ts';
+import type { Invariant } from '../runtime/invariant.ts';
+import { ledgerAt, ledgers, type SystemView } from '../runtime/view.ts';
+
+interface RowCounts {
+  readonly attemptId: string;
+  readonly location: string;
+  /** The containers that the ApplicationMaster still wants there, and what the scheduler's row says. */
+  wanted: number;
+  asked: number;
+}
+
+/** Every row that an allocating AMRM client or the scheduler has for the client's attempt. */
+function* rowCounts(view: SystemView): Iterable<RowCounts> {
+  const scheduler = ledgerAt<SchedulerState>(view, rm.scheduler);
+  for (const { attemptId, phase, table } of ledgers<AmrmClientState>(view, 'amrm-client')) {
+    const attempt = scheduler?.apps.get(applicationOfAttempt(attemptId))?.attempt;
+    if (phase !== 'allocating' || attempt?.id !== attemptId) continue;
+    const rows = new Map<string, RowCounts>();
+    const rowAt = (group: Parameters<typeof rowKey>[0], location: string): RowCounts => {
+      const row = rows.get(rowKey(group, location)) ?? { attemptId, location, wanted: 0, asked: 0 };
+      rows.set(rowKey(group, location), row);
+      return row;
+    };
+    for (const { request, remaining } of table.requests.values()) {
+      for (const { location } of table.rowsOf(request)) rowAt(request, location).wanted += remaining;
+    }
+    for (const asks of attempt.tables.values()) {
+      if (asks.master) continue;
+      rowAt(asks, ANY_HOST).asked = asks.count;
+      for (const [location, { count }] of asks.rows) rowAt(asks, location).asked = count;
+    }
+    yield* rows.values();
+  }
+}
+
+export const askInvariants: readonly Invariant[] = [
+  {
+    name: 'requests-are-not-lost',
+    says: 'Each requested container is pending, delivered or cancelled.',
+    holds: 'settled',
+    reads: ['amrm-client', 'scheduler'],
+    *check(view) {
+      for (const { attemptId, location, wanted, asked } of rowCounts(view)) {
+        if (location !== ANY_HOST || asked >= wanted) continue;
+        yield `${attemptId} waits for ${wanted} more, and the scheduler owes it ${asked}.`;
+      }
+    },
+  },
+  {
+    name: 'ask-rows-match-requests',
+    says: "Each of the scheduler's ask rows equals the number of unsatisfied requests that cover its place.",
+    holds: 'settled',
+    reads: ['amrm-client', 'scheduler'],
+    *check(view) {
+      for (const { attemptId, location, wanted, asked } of rowCounts(view)) {
+        if (asked !== wanted) yield `The row for ${location} says ${asked}, and ${attemptId} wants ${wanted} there.`;
+      }
+    },
+  },
+  {
+    name: 'reservations-are-given-up',
+    says: 'A reservation whose ask is down to 0 does not survive a round of heartbeats.',
+    holds: 'settled',
+    reads: ['scheduler'],
+    *check(view) {
+      for (const { id, node, reservedFor } of ledgerAt<SchedulerState>(view, rm.scheduler)?.claims.values() ?? []) {
+        if (reservedFor?.count === 0) yield `${id} keeps ${node.info.id} reserved for an ask that is down to 0.`;
+      }
+    },
+  },
+  {
+    name: 'allocate-takes-effect-once',
+    says: 'An allocate call and its retries reach the scheduler once between them.',
+    holds: 'always',
+    reads: ['messages:ALLOCATE', 'messages:ALLOCATION'],
+    *check(view) {
+      // An attempt has one call open at a time, so a second on its way to the scheduler or back is the same again.
+      const underWay = new Set<unknown>();
+      for (const { message } of view.messages()) {
+        if (!['ALLOCATE', 'ALLOCATION'].includes(message.type) || !('attemptId' in message)) continue;
+        if (underWay.has(message.attemptId)) yield `One call of ${message.attemptId} is being applied twice.`;
+        underWay.add(message.attemptId);
+      }
+    },
+  },
+];

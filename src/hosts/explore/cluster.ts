@@ -1,0 +1,109 @@
+// Builds scenarios from the actors that ship, with the settings that keep their states finite.
+import type { AnyActorLogic } from 'xstate';
+import { invariants as shippedInvariants } from '../../actors/invariants/index.ts';
+import type { JobPlan } from '../../actors/master/job-master.ts';
+import type { ClientSettings } from '../../actors/master/master-place.ts';
+import { nodeManager } from '../../actors/node-manager/wiring.ts';
+import { resourceManager } from '../../actors/resource-manager/wiring.ts';
+import type { Envelope } from '../../actors/runtime/bus.ts';
+import { wiring } from '../../actors/wiring.ts';
+import { rm } from '../../records/addresses.ts';
+import type { Submission } from '../../records/application.ts';
+import { DEFAULT_RACK } from '../../records/ask.ts';
+import { DEFAULT_CLUSTER_CONFIG } from '../../records/cluster-config.ts';
+import { send } from '../../records/effects.ts';
+import { applicationId } from '../../records/ids.ts';
+import type { ActorCommand, LaunchSpec } from '../../records/launch.ts';
+import type { Resource } from '../../records/resource.ts';
+import { type SchedulerSpec, schedulerConfig } from '../../records/scheduler-config.ts';
+import type { SystemEvent } from '../../records/system-events.ts';
+import { RESPONSE_ID_MODULUS, type Scenario, type Stimulus } from './scenario.ts';
+
+export const gigabytes = (count: number): Resource => ({ memory: 1024 * count, vcores: 1 });
+
+/** What an ApplicationMaster passes to `spawnAmrmClient` under explore. */
+export const AMRM_SETTINGS: ClientSettings = { intervalMs: 1000, responseIdModulus: RESPONSE_ID_MODULUS };
+
+/** Under explore no command is run, so any will do. */
+export const ANY_COMMAND: LaunchSpec = { command: { kind: 'exec', argv: ['task'] } };
+
+export interface ClusterSpec extends Omit<Scenario, 'wiring' | 'actors'> {
+  /** The memory of each node, in GB. They are named `node1`, `node2` and so on. */
+  readonly nodes: readonly number[];
+  /** False leaves NodeManagers on their own. */
+  readonly resourceManager?: boolean;
+  readonly scheduler?: SchedulerSpec;
+  /** False places containers only on heartbeats, as Hadoop does. */
+  readonly eager?: boolean;
+  readonly cacheTargetBytes?: number;
+  /** More kinds of actor, such as an ApplicationMaster. */
+  readonly logic?: Readonly<Record<string, AnyActorLogic>>;
+}
+
+/** A ResourceManager and NodeManagers, held to every shipped invariant and to the spec's own. */
+export function clusterScenario(spec: ClusterSpec): Scenario {
+  const { nodes, resourceManager: hasRm = true, scheduler, eager, cacheTargetBytes, logic, ...rest } = spec;
+  const config = { ...DEFAULT_CLUSTER_CONFIG, scheduler: schedulerConfig(scheduler) };
+  const responseIdModulus = RESPONSE_ID_MODULUS;
+  const nodeManagers = nodes.map((size, index) => {
+    const id = `node${index + 1}`;
+    const node = { id, host: id, rack: DEFAULT_RACK, capacity: { ...gigabytes(size), vcores: 8 } };
+    return nodeManager(node, config, {
+      responseIdModulus,
+      cacheTargetBytes: cacheTargetBytes ?? config.node.cacheTargetBytes,
+    });
+  });
+  return {
+    setup: [],
+    ...rest,
+    wiring: { logic: { ...wiring.logic, ...logic } },
+    actors: [...(hasRm ? resourceManager(config, { eager, responseIdModulus }) : []), ...nodeManagers],
+    invariants: [...shippedInvariants, ...(spec.invariants ?? [])],
+  };
+}
+
+/** The id of a scenario's first, second, … application. */
+export const nthApplication = (number: number): string => applicationId(0, number);
+
+export interface SubmitOptions extends Partial<Omit<Submission, 'id' | 'master'>> {
+  /** Tells one application from another. Default 1. */
+  readonly number?: number;
+  /** Whether the ApplicationMaster takes a container, of 1 GB. Default true. */
+  readonly managed?: boolean;
+}
+
+/** Submits an application whose ApplicationMaster is an actor of this kind. */
+export function submit(actor: string, input: object = {}, options: SubmitOptions = {}): Stimulus {
+  const { number = 1, managed = true, ...rest } = options;
+  const command: ActorCommand = { kind: 'actor', actor, input };
+  const master = managed ? { managed, resource: gigabytes(1), launch: { command } } : { managed, command };
+  const submission = { id: nthApplication(number), name: actor, user: 'alice', queue: 'default', ...rest, master };
+  return send(rm.apps, { type: 'SUBMIT', submission });
+}
+
+/** Submits what `yarnlet run` does. By default it is one task of 1 GB. */
+export function submitJob(plan: Partial<JobPlan> = {}, options: SubmitOptions = {}): Stimulus {
+  const { user = 'alice' } = options;
+  const defaults = { user, count: 1, request: { resource: gigabytes(1) }, spec: ANY_COMMAND, maxLosses: 1 };
+  return submit('job-master', { ...defaults, client: AMRM_SETTINGS, ...plan } satisfies JobPlan, options);
+}
+
+/** For `canHappen`: a statechart of this kind reaches this state. */
+export const reaches =
+  (kind: string, state: string) =>
+  (event: SystemEvent): boolean =>
+    event.type === 'stepped' && event.kind === kind && event.snapshot.value === state;
+
+/** For `canHappen`: a message of this type arrives, and passes the test if there is one. */
+export const arrives =
+  <Fields>(type: string, test: (message: Fields) => boolean = () => true) =>
+  (event: SystemEvent): boolean =>
+    'message' in event && event.message.type === type && test(event.message as Fields);
+
+/** The process in which YARN would run this actor: the ResourceManager, a NodeManager or an ApplicationMaster. */
+function daemonOf(address: string): string {
+  return /^(rm\/apps\/[^/]+\/[^/]+\/master|nm\/[^/]+\/launcher\/[^/]+|nm\/[^/]+|[^/]+)/.exec(address)?.[0] ?? address;
+}
+
+/** For `prompt`: each daemon deals with one arrival in full before the next, and only what passes between them races. */
+export const withinDaemon = ({ from, to }: Envelope): boolean => daemonOf(from) === daemonOf(to);

@@ -1,0 +1,125 @@
+// The choices that each cell offers, worked out once per cell.
+import type { Envelope } from '../../actors/runtime/bus.ts';
+import { crossesNetwork } from '../../actors/runtime/operators.ts';
+import type { Cell, CellOf, Cells, Letter } from './cells.ts';
+import type { LocalSteps } from './local-steps.ts';
+import { isLastAnswer, outcomesOf, portAddress } from './outcomes.ts';
+import { HEARTBEAT_TIMERS, isAtOrBeneath, type Scenario } from './scenario.ts';
+import { choiceOf, type TraceStep } from './trace.ts';
+
+export interface Move {
+  readonly step: TraceStep;
+  /** Orders moves in a way that doesn't depend on what the search met first. */
+  readonly name: string;
+  /** The slot that the move takes from, and what it leaves there. */
+  readonly slot: number;
+  readonly leaves: Cell | undefined;
+  readonly delivers: Letter | undefined;
+  readonly posts: readonly Letter[];
+  /** The slot of the budget that pays for it. A move that costs nothing is no fault. */
+  readonly spends: number | undefined;
+  /** A periodic timer's free firing. */
+  readonly isTick: boolean;
+  readonly isPrompt: boolean;
+}
+
+type Details = Partial<Pick<Move, 'leaves' | 'delivers' | 'posts' | 'isTick' | 'isPrompt'>> & { budget?: string };
+
+const timerBudgetName = (index: number): string => `timers[${index}]`;
+
+/** How much there is of each budget at the start, by name. */
+export function budgetsOf({ budgets: { timers = [], ...faults } = {} }: Scenario): Map<string, number> {
+  const timerBudgets = timers.map(({ times }, index) => [timerBudgetName(index), times] as const);
+  return new Map([...Object.entries(faults), ...timerBudgets].filter(([, times]) => times > 0));
+}
+
+export class Moves {
+  /** The message types of the timers that were set and that the scenario never lets fire. */
+  readonly silentTimers = new Set<string>();
+  readonly #scenario: Scenario;
+  readonly #cells: Cells;
+  readonly #steps: LocalSteps;
+  readonly #budgets: ReadonlyMap<string, number>;
+  readonly #byCell: (readonly Move[] | undefined)[] = [];
+
+  constructor(scenario: Scenario, cells: Cells, steps: LocalSteps) {
+    this.#scenario = scenario;
+    this.#cells = cells;
+    this.#steps = steps;
+    this.#budgets = budgetsOf(scenario);
+  }
+
+  of(cell: Cell): readonly Move[] {
+    while (this.#byCell.length <= cell.id) this.#byCell.push(undefined);
+    this.#byCell[cell.id] ??= this.#offeredBy(cell);
+    return this.#byCell[cell.id] as Move[];
+  }
+
+  /** A message from outside. It arrives within the same move, since nothing could tell that it had waited. */
+  arrival(action: 'send' | 'answer', envelope: Envelope, slot: number, details: Details = {}): Move[] {
+    const letters = this.#steps.letters(envelope);
+    const journey = letters.length === 1 ? { delivers: letters[0] } : { posts: letters };
+    return this.#move(action, envelope, slot, { ...details, ...journey });
+  }
+
+  #offeredBy(cell: Cell): Move[] {
+    if (cell.type === 'channel') return this.#ofChannel(cell);
+    if (cell.type === 'client') return this.#ofClient(cell);
+    return cell.type === 'request' ? this.#ofRequest(cell) : [];
+  }
+
+  #ofChannel(cell: CellOf<'channel'>): Move[] {
+    const [letter, ...later] = cell.content;
+    const { envelope } = letter;
+    const leaves = this.#cells.channel(later);
+    const isPrompt = this.#scenario.prompt?.(envelope) ?? false;
+    const deliver = this.#move('deliver', envelope, cell.slot, { leaves, delivers: letter, isPrompt });
+    if (!(this.#scenario.unreliable?.includes(envelope.message.type) ?? crossesNetwork(envelope))) return deliver;
+    return [
+      ...deliver,
+      ...this.#move('drop', envelope, cell.slot, { leaves, budget: 'drops' }),
+      ...this.#move('duplicate', envelope, cell.slot, { leaves: cell, delivers: letter, budget: 'duplicates' }),
+    ];
+  }
+
+  #ofClient({ slot, content: { name, sent } }: CellOf<'client'>): Move[] {
+    const [next, following] = this.#scenario.clients?.[name]?.slice(sent) ?? [];
+    const leaves = following && this.#cells.client(name, sent + 1);
+    return next ? this.arrival('send', { from: name, to: next.to, message: next.message }, slot, { leaves }) : [];
+  }
+
+  #ofRequest({ slot, content: pending }: CellOf<'request'>): Move[] {
+    const { owner: to, request } = pending;
+    const from = portAddress(pending);
+    if (request.port === 'timer') return this.#ofTimer({ from, to, message: request.message }, slot);
+    return outcomesOf(this.#scenario, pending).flatMap(({ message, spends: budget }) => {
+      const leaves = isLastAnswer(message) ? undefined : this.#cells.request({ ...pending, started: true });
+      return this.arrival('answer', { from, to, message }, slot, { leaves, budget });
+    });
+  }
+
+  /** Firing and delivery are two moves, because a timer can be cancelled or set again between them. */
+  #ofTimer(envelope: Envelope, slot: number): Move[] {
+    const { periodicTimers = HEARTBEAT_TIMERS, budgets } = this.#scenario;
+    const { type } = envelope.message;
+    const posts = this.#steps.letters(envelope);
+    const budget = (budgets?.timers ?? []).findIndex(
+      (each) => each.type === type && isAtOrBeneath(envelope.to, each.of ?? envelope.to),
+    );
+    const moves = [
+      ...(periodicTimers.includes(type) ? this.#move('fire', envelope, slot, { posts, isTick: true }) : []),
+      ...this.#move('fire', envelope, slot, { posts, budget: timerBudgetName(budget) }),
+    ];
+    if (moves.length === 0) this.silentTimers.add(type);
+    return moves;
+  }
+
+  /** None if it needs a budget that the scenario lacks. */
+  #move(action: TraceStep['action'], { from, to, message }: Envelope, slot: number, details: Details): Move[] {
+    const { leaves, delivers, posts = [], budget, isTick = false, isPrompt = false } = details;
+    if (budget !== undefined && !this.#budgets.has(budget)) return [];
+    const step = { action, from, to, message };
+    const spends = budget === undefined ? undefined : this.#cells.slot('budget', budget);
+    return [{ step, name: choiceOf(step), slot, leaves, delivers, posts, spends, isTick, isPrompt }];
+  }
+}

@@ -1,0 +1,77 @@
+// What each port can answer, in place of doing the work.
+import type { OpenRequest } from '../../actors/runtime/port-requests.ts';
+import { ExitStatus } from '../../records/container.ts';
+import type { Message } from '../../records/effects.ts';
+import { displayUrl } from '../../records/local-resource.ts';
+import type {
+  DirectoryAnswer,
+  DownloadAnswer,
+  DownloadRequest,
+  PortRequest,
+  ProcessAnswer,
+  ProcessRequest,
+} from '../../records/ports.ts';
+import type { Scenario } from './scenario.ts';
+
+const EXIT_ON_SIGTERM = 143;
+
+export interface Outcome {
+  readonly message: DownloadAnswer | DirectoryAnswer | ProcessAnswer;
+  readonly spends?: 'failedDownloads' | 'failedProcesses';
+}
+
+export interface PendingRequest extends OpenRequest {
+  /** Set once a process has been reported as started. */
+  readonly started?: boolean;
+}
+
+/** The sender of a request's answers, as the system names it. */
+export const portAddress = ({ request, name }: OpenRequest): string => `host/${request.port}/${name}`;
+
+/** No actor can tell when such a request is done, so it is closed as it is opened. */
+export const hasNoAnswer = (request: PortRequest): boolean =>
+  request.port === 'delete' || (request.port === 'directory' && request.action === 'remove');
+
+export const isLastAnswer = ({ type }: Message): boolean => type !== 'PROCESS_STARTED';
+
+function downloadOutcomes({ fileSizes }: Scenario, request: DownloadRequest, { cancelled }: PendingRequest): Outcome[] {
+  const { downloadId, resource } = request;
+  const { url } = resource.source;
+  const copy = { path: `/cache/${downloadId}`, size: fileSizes?.[url] ?? 1 };
+  const diagnostics = cancelled ? 'The download was cancelled.' : `${displayUrl(url)} could not be fetched.`;
+  return [
+    // A cancellation may come too late, so a cancelled download can still succeed.
+    { message: { type: 'DOWNLOADED', downloadId, copy } },
+    { message: { type: 'DOWNLOAD_FAILED', downloadId, diagnostics }, spends: cancelled ? undefined : 'failedDownloads' },
+  ];
+}
+
+function processOutcomes(scenario: Scenario, { launch }: ProcessRequest, pending: PendingRequest): Outcome[] {
+  const containerId = launch.container.id;
+  const exit = (exitStatus: number, diagnostics = ''): ProcessAnswer => ({
+    type: 'PROCESS_EXITED',
+    containerId,
+    exitStatus,
+    diagnostics,
+  });
+  if (!pending.started) {
+    const neverRan = exit(ExitStatus.INVALID, 'The command could not be started.');
+    return [
+      { message: { type: 'PROCESS_STARTED', containerId } },
+      { message: neverRan, spends: pending.cancelled ? undefined : 'failedProcesses' },
+    ];
+  }
+  return [
+    ...(pending.cancelled ? [{ message: exit(EXIT_ON_SIGTERM) }] : []),
+    ...(scenario.runsUntilKilled?.(launch) ? [] : [{ message: exit(ExitStatus.SUCCESS) }]),
+    { message: exit(1), spends: 'failedProcesses' },
+  ];
+}
+
+/** The answers that a request other than a timer can get next. */
+export function outcomesOf(scenario: Scenario, pending: PendingRequest): Outcome[] {
+  const { request } = pending;
+  if (request.port === 'download') return downloadOutcomes(scenario, request, pending);
+  if (request.port === 'process') return processOutcomes(scenario, request, pending);
+  return request.port === 'directory' ? [{ message: { type: 'APPLICATION_INITED' } }] : [];
+}

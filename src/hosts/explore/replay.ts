@@ -1,0 +1,115 @@
+// Plays a trace on the real System and its rxjs bus, with none of the explorer's own machinery.
+import { Observable, type Subscriber } from 'rxjs';
+import type { Envelope } from '../../actors/runtime/bus.ts';
+import type { Host, OpenRequest } from '../../actors/runtime/port-requests.ts';
+import { System } from '../../actors/runtime/system.ts';
+import { InputError } from '../../records/errors.ts';
+import type { SystemEvent } from '../../records/system-events.ts';
+import { canonicalText } from './cells.ts';
+import { hasNoAnswer, isLastAnswer, portAddress } from './outcomes.ts';
+import { isOutside, type Scenario } from './scenario.ts';
+import { Space } from './space.ts';
+import { choiceOf, type Trace, type TraceStep } from './trace.ts';
+
+/** A System in which nothing happens until a step says so. It starts empty. */
+export class SteppedSystem implements Host {
+  readonly system: System;
+  /** The messages under way, oldest first. */
+  readonly held: Envelope[] = [];
+  #release: Subscriber<Envelope> | undefined;
+
+  constructor(scenario: Scenario) {
+    this.system = new System(scenario.wiring, this);
+    this.system.bus.intercept(
+      (envelopes$) =>
+        new Observable((release) => {
+          this.#release = release;
+          return envelopes$.subscribe((envelope) => {
+            if (isOutside(scenario, envelope.to)) release.next(envelope);
+            else this.held.push(envelope);
+          });
+        }),
+    );
+  }
+
+  now(): number {
+    return 0;
+  }
+
+  wake(): void {}
+
+  serve(open: OpenRequest): void {
+    if (hasNoAnswer(open.request)) this.system.close(open);
+  }
+
+  cancel(): void {}
+
+  take(step: TraceStep): void {
+    const { action, from, to, message } = step;
+    const { system, held } = this;
+    system.bus.drain();
+    if (action === 'deliver' || action === 'drop' || action === 'duplicate') {
+      const position = held.findIndex((envelope) => envelope.from === from && envelope.to === to);
+      if (canonicalText(held[position]?.message) !== canonicalText(message)) throw notPossible(step);
+      this.#letThrough(position, action);
+      return;
+    }
+    const before = held.length;
+    if (action === 'send') system.send(to, message as never, from);
+    else {
+      const open = system.requests().find((each) => each.owner === to && portAddress(each) === from);
+      if (!open) throw notPossible(step);
+      if (isLastAnswer(message)) system.close(open);
+      system.answer(open, message);
+    }
+    system.bus.drain();
+    if (action !== 'fire' && held.length === before + 1) this.#letThrough(before, 'deliver');
+  }
+
+  #letThrough(position: number, action: 'deliver' | 'drop' | 'duplicate'): void {
+    const envelope = this.held[position] as Envelope;
+    // The bus knows an envelope by its message, so the copy needs one of its own or the original would count as gone.
+    if (action === 'duplicate') this.#release?.next({ ...envelope, message: { ...envelope.message } });
+    else {
+      this.held.splice(position, 1);
+      this.#release?.next(action === 'drop' ? { ...envelope, dropped: true } : envelope);
+    }
+    this.system.bus.drain();
+  }
+}
+
+const notPossible = (step: TraceStep): InputError =>
+  new InputError(`The trace does not fit the scenario: it cannot ${choiceOf(step)}.`);
+
+export interface Replay {
+  /** The system as the trace leaves it. */
+  readonly system: System;
+  /** Everything that happened, from the actors' start. */
+  readonly events: readonly SystemEvent[];
+  /** Each step of the trace with what it caused. `firstEvent` is a position in `events`. */
+  readonly steps: readonly { step: TraceStep; firstEvent: number; events: readonly SystemEvent[] }[];
+}
+
+/** A ledger's summary is made when it is read, so it is read now, before later steps change it. */
+function frozen(event: SystemEvent): SystemEvent {
+  if (!('snapshot' in event)) return event;
+  const { status, value, context } = event.snapshot;
+  return { ...event, snapshot: { status, value, context } };
+}
+
+/** Sets the scenario up on the real bus, and takes the trace's steps. Throws if one of them is not possible. */
+export function replay(scenario: Scenario, trace: Trace): Replay {
+  const stepped = new SteppedSystem(scenario);
+  const { system } = stepped;
+  const events: SystemEvent[] = [];
+  system.events$.subscribe((event) => events.push(frozen(event)));
+  for (const actor of scenario.actors) system.spawn(actor);
+  system.bus.drain();
+  for (const step of new Space(scenario).setup) stepped.take(step);
+  const steps = trace.map((step) => {
+    const firstEvent = events.length;
+    stepped.take(step);
+    return { step, firstEvent, events: events.slice(firstEvent) };
+  });
+  return { system, events, steps };
+}

@@ -1,0 +1,123 @@
+// The core's rules, enforced on actors that don't ship. A search of one that broke them would prove nothing.
+import { type AnyActorLogic, type AnyStateNode, StateMachine } from 'xstate';
+import { wiring } from '../../actors/wiring.ts';
+import type { Output, RunningActor } from '../../machines/running-actor.ts';
+import { InputError } from '../../records/errors.ts';
+import { canonicalText } from './cells.ts';
+import { isAtOrBeneath } from './scenario.ts';
+
+const RULES = {
+  invoke: ['a machine invokes nothing', 'Emit a message or a port request, and handle the answer as an event.'],
+  after: ['time comes as a message', 'Emit timer(name, delayMs, message).'],
+  actors: ['a machine holds no actor refs', 'Emit send(address, message) or spawn(address, kind, input).'],
+  pure: ['a step is pure', "Take the time from the event's `now`, and ids from the context or the event."],
+  data: ['state and messages are plain JSON', 'Use objects, arrays, strings, finite numbers, booleans and null.'],
+  effects: ['a machine emits only effects', 'Make them with send, spawn, stop, timer, open or cancel.'],
+  owner: ['each actor has one owner', "A child's address must lie beneath its owner's."],
+} as const;
+
+function broken(kind: string, rule: keyof typeof RULES, how: string): InputError {
+  const [name, remedy] = RULES[rule];
+  return new InputError(`Machine "${kind}" breaks the rule that ${name}: ${how}. ${remedy}`);
+}
+
+const shipped = new Set(Object.values(wiring.logic));
+
+export const isShipped = (logic: AnyActorLogic): boolean => shipped.has(logic);
+
+const ACTOR_ACTIONS = new Set(['xstate.sendTo', 'xstate.spawnChild', 'xstate.stopChild']);
+const OUTPUTS = new Set(['SEND', 'SPAWN', 'STOP', 'OPEN', 'CANCEL', 'CHILD', 'INVALID']);
+
+interface Action {
+  readonly type?: string;
+  readonly delay?: unknown;
+}
+
+function checkState(kind: string, node: AnyStateNode): void {
+  const where = `state ${node.path.join('.') || '(root)'}`;
+  if (node.invoke.length > 0) throw broken(kind, 'invoke', `${where} has \`invoke\``);
+  if (node.after.length > 0) throw broken(kind, 'after', `${where} has \`after\``);
+  const transitions = [...node.transitions.values(), node.always ?? []].flat();
+  const named: Record<string, unknown> = node.machine.implementations.actions;
+  for (const each of [...node.entry, ...node.exit, ...transitions.flatMap(({ actions }) => actions)]) {
+    const { type = '', delay } = (named[typeof each === 'string' ? each : (each as Action).type ?? ''] ?? each) as Action;
+    if (ACTOR_ACTIONS.has(type)) throw broken(kind, 'actors', `${where} uses sendTo, sendParent or a child actor`);
+    if (delay !== undefined) throw broken(kind, 'after', `${where} raises an event with a delay`);
+  }
+  for (const child of Object.values(node.states)) checkState(kind, child);
+}
+
+/** What can be seen without running it. */
+export function checkLogic(kind: string, logic: AnyActorLogic): void {
+  if (logic instanceof StateMachine) checkState(kind, logic.root);
+  else if (typeof (logic as { config?: unknown }).config === 'function' && logic.start) {
+    throw broken(kind, 'invoke', 'it is a promise, callback or observable actor');
+  }
+}
+
+/** Runs `work` with the clock, timers and random numbers booby-trapped, and names the first that it touched. */
+function withoutTheWorld<Result>(kind: string, work: () => Result): Result {
+  let breach: InputError | undefined;
+  const trap = (rule: keyof typeof RULES, what: string) => (): never => {
+    breach ??= broken(kind, rule, `it uses ${what}`);
+    throw breach;
+  };
+  const real = { Date, setTimeout, random: Math.random };
+  globalThis.Date = new Proxy(Date, {
+    get: (date, name) => (name === 'now' ? trap('pure', 'Date.now()') : Reflect.get(date, name)),
+    construct: (date, args) => (args.length === 0 ? trap('pure', 'new Date()')() : Reflect.construct(date, args)),
+  });
+  globalThis.setTimeout = trap('after', 'a delay') as never;
+  Math.random = trap('pure', 'Math.random()');
+  try {
+    // xstate catches what an action throws, so the breach is thrown again here.
+    const result = work();
+    if (breach) throw breach;
+    return result;
+  } finally {
+    Object.assign(globalThis, { Date: real.Date, setTimeout: real.setTimeout });
+    Math.random = real.random;
+  }
+}
+
+function checkPlainData(kind: string, path: string, value: unknown, above: readonly unknown[] = []): void {
+  if (value === undefined || value === null || ['string', 'boolean'].includes(typeof value)) return;
+  if (Number.isFinite(value)) return;
+  if (above.includes(value)) throw broken(kind, 'data', `${path} contains itself`);
+  if (!Array.isArray(value) && ![Object.prototype, null].includes(Object.getPrototypeOf(value))) {
+    throw broken(kind, 'data', `${path} is ${typeof value === 'number' ? value : `a ${value.constructor.name}`}`);
+  }
+  for (const [name, field] of Object.entries(value)) checkPlainData(kind, `${path}.${name}`, field, [...above, value]);
+}
+
+function checkOutput({ kind, address }: RunningActor, output: Output): void {
+  if (!OUTPUTS.has(output.type)) throw broken(kind, 'effects', `it emits ${output.type}`);
+  if (output.type === 'SEND') {
+    if (typeof output.to !== 'string' || typeof output.message?.type !== 'string') {
+      throw broken(kind, 'effects', 'it sends without an address, or a message without a type');
+    }
+    checkPlainData(kind, output.message.type, output.message);
+  }
+  if (output.type !== 'SPAWN' && output.type !== 'STOP') return;
+  if (output.address !== address && isAtOrBeneath(output.address, address)) return;
+  throw broken(kind, 'owner', `${address} ${output.type === 'SPAWN' ? 'spawns' : 'stops'} ${output.address}`);
+}
+
+/** What a start or a step left behind, once it has been checked. */
+function checkedOutcome(actor: RunningActor): string {
+  const { kind, snapshot, outputs } = actor;
+  if (snapshot.status === 'error') return 'error';
+  if (Object.keys((snapshot as { children?: object }).children ?? {}).length > 0) {
+    throw broken(kind, 'actors', 'it spawns an xstate child');
+  }
+  if (snapshot.value !== undefined) checkPlainData(kind, 'context', snapshot.context);
+  for (const output of outputs) checkOutput(actor, output);
+  return canonicalText([actor.save(), outputs.filter(({ type }) => type !== 'CHILD')]);
+}
+
+/** Does a start or a step twice, and refuses it unless it keeps the rules and comes out the same. */
+export function runStrictly<Result extends { actor: RunningActor }>(kind: string, work: () => Result): Result {
+  const first = withoutTheWorld(kind, work);
+  if (checkedOutcome(first.actor) === checkedOutcome(withoutTheWorld(kind, work).actor)) return first;
+  throw broken(kind, 'pure', 'the same state and message gave two different results');
+}

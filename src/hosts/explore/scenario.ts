@@ -1,0 +1,93 @@
+import type { Envelope } from '../../actors/runtime/bus.ts';
+import type { Breach, Invariant } from '../../actors/runtime/invariant.ts';
+import type { SystemView } from '../../actors/runtime/view.ts';
+import type { ActorSpec, Wiring } from '../../actors/runtime/wiring.ts';
+import { parentAddress } from '../../records/addresses.ts';
+import type { Message } from '../../records/effects.ts';
+import { InputError } from '../../records/errors.ts';
+import type { Launch } from '../../records/launch.ts';
+import type { SystemEvent } from '../../records/system-events.ts';
+
+/** Response ids must wrap, or every heartbeat would lead to a new state. Three tells a repeat from a stray. */
+export const RESPONSE_ID_MODULUS = 3;
+
+export const HEARTBEAT_TIMERS: readonly string[] = ['HEARTBEAT_DUE', 'ALLOCATE_DUE'];
+
+/** A message from outside the system. `send(to, message)` makes one. */
+export interface Stimulus {
+  readonly to: string;
+  readonly message: Message;
+}
+
+export interface TimerBudget {
+  /** The type of the timer's message. */
+  readonly type: string;
+  /** Only the timers of this actor and of those beneath it. */
+  readonly of?: string;
+  readonly times: number;
+}
+
+/** How often each thing may go wrong in one run, at any moment. What is left out never happens. */
+export interface Budgets {
+  readonly drops?: number;
+  readonly duplicates?: number;
+  readonly failedDownloads?: number;
+  readonly failedProcesses?: number;
+  readonly timers?: readonly TimerBudget[];
+}
+
+/** An invariant that leaves out `reads` may read anything, and is checked afresh in every state. */
+export type ScenarioInvariant = Omit<Invariant, 'reads' | 'says'> & Partial<Pick<Invariant, 'reads' | 'says'>>;
+
+/** A system, the work that it is given, and what may go wrong. It says nothing about order. */
+export interface Scenario {
+  readonly name: string;
+  readonly description?: string;
+  readonly wiring: Wiring;
+  readonly actors: readonly ActorSpec[];
+  /**
+   * Brings the system to where the search starts, in one fixed order: each message is sent once the one before has
+   * had its full effect. No process exits meanwhile. Without `setup` the actors' start is searched too.
+   */
+  readonly setup?: readonly Stimulus[];
+  /** Each client sends its messages in order, at any moment. */
+  readonly clients?: Readonly<Record<string, readonly Stimulus[]>>;
+  readonly budgets?: Budgets;
+  /** The message types that `drops` and `duplicates` apply to. Default: heartbeats, allocate calls and replies. */
+  readonly unreliable?: readonly string[];
+  /** The timers that fire freely whenever no message is under way, by message type. Default: `HEARTBEAT_TIMERS`. */
+  readonly periodicTimers?: readonly string[];
+  /** Narrows the search: these messages are delivered before anything else happens, in one fixed order. */
+  readonly prompt?: (envelope: Envelope) => boolean;
+  /** The size in bytes of each URL's download. Default 1. */
+  readonly fileSizes?: Readonly<Record<string, number>>;
+  /** Picks the processes that never exit by themselves. */
+  readonly runsUntilKilled?: (launch: Launch) => boolean;
+  readonly invariants?: readonly ScenarioInvariant[];
+  /** Things that must happen in some run, so that the scenario cannot pass by doing nothing. */
+  readonly canHappen?: Readonly<Record<string, (event: SystemEvent) => boolean>>;
+}
+
+export function firstBreach(invariants: readonly ScenarioInvariant[], view: SystemView): Breach | undefined {
+  for (const invariant of invariants) {
+    const details = invariant.check(view);
+    if (typeof details !== 'object' || details === null) {
+      throw new InputError(`Invariant ${invariant.name} must yield, or return in a list, a sentence for each breach.`);
+    }
+    for (const detail of details) return { invariant: invariant.name, detail };
+  }
+  return undefined;
+}
+
+export const isAtOrBeneath = (address: string, top: string): boolean =>
+  address.startsWith(top) && (address.length === top.length || address[top.length] === '/');
+
+/** The address, then each one above it. */
+export function lineage(address: string): string[] {
+  const parent = parentAddress(address);
+  return parent === undefined ? [address] : [address, ...lineage(parent)];
+}
+
+/** Whether no actor can ever take messages for this address. Such a message leaves the system as it is sent. */
+export const isOutside = ({ actors }: Scenario, address: string): boolean =>
+  !actors.some((actor) => isAtOrBeneath(address, actor.address));

@@ -1,0 +1,199 @@
+import type { Breach } from '../../actors/runtime/invariant.ts';
+import type { SavedSystem } from '../../actors/runtime/system.ts';
+import type { SystemView } from '../../actors/runtime/view.ts';
+import { InputError } from '../../records/errors.ts';
+import { type Cell, type CellOf, Cells, cellAt, isSameState, type Letter, type State, setSlot } from './cells.ts';
+import { type Change, LocalSteps } from './local-steps.ts';
+import { budgetsOf, type Move, Moves } from './moves.ts';
+import { isAtOrBeneath, RESPONSE_ID_MODULUS, type Scenario } from './scenario.ts';
+import { builtInBreach, type TraceStep } from './trace.ts';
+import { checkScenario } from './validation.ts';
+import { viewOf } from './view.ts';
+
+/** A run that has not come to rest after this many steps is taken to be endless. */
+export const LONGEST_RUN = 10_000;
+
+export const isBreach = <Other extends readonly unknown[]>(result: Other | Breach): result is Breach =>
+  !Array.isArray(result);
+
+export const isFree = (move: Move): boolean => move.spends === undefined;
+
+export function firstByName(moves: readonly Move[]): Move | undefined {
+  let first: Move | undefined;
+  for (const move of moves) if (!first || move.name < first.name) first = move;
+  return first;
+}
+
+const isChannel = (cell: Cell): boolean => cell.type === 'channel';
+
+/** A scenario as a graph: where it starts, what can happen in each state, and where that leads. */
+export class Space {
+  readonly scenario: Scenario;
+  readonly cells = new Cells();
+  readonly steps: LocalSteps;
+  readonly offers: Moves;
+  /** The steps that lead from the actors' start to `initial`. */
+  readonly setup: TraceStep[] = [];
+  readonly initial: State;
+
+  constructor(scenario: Scenario) {
+    checkScenario(scenario);
+    this.scenario = scenario;
+    this.steps = new LocalSteps(scenario, this.cells);
+    this.offers = new Moves(scenario, this.cells, this.steps);
+    const draft = [...this.#setUp()];
+    for (const [name, times] of budgetsOf(scenario)) {
+      setSlot(draft, this.cells.slot('budget', name), this.cells.budget(name, times));
+    }
+    for (const [name, messages] of Object.entries(scenario.clients ?? {})) {
+      if (messages.length > 0) setSlot(draft, this.cells.slot('client', name), this.cells.client(name, 0));
+    }
+    this.initial = draft;
+  }
+
+  /** All that can happen next. */
+  moves(state: State): Move[] {
+    const moves: Move[] = [];
+    const isQuiet = !state.some(isChannel);
+    let prompt: Move | undefined;
+    for (const cell of state) {
+      if (cell.type === 'actor') continue;
+      for (const move of this.offers.of(cell)) {
+        if (move.isPrompt && (!prompt || move.name < prompt.name)) prompt = move;
+        if (!move.isTick) {
+          if (move.spends === undefined || cellAt(state, move.spends)) moves.push(move);
+        } else if (isQuiet && !this.#isIdle(state, move)) {
+          moves.push(move);
+          // There is no point in paying for what is free.
+          break;
+        }
+      }
+    }
+    return prompt ? moves.filter(({ slot }) => slot === prompt.slot) : moves;
+  }
+
+  /** Whether nothing is left to happen but faults, and heartbeats that change nothing. */
+  isSettled(state: State): boolean {
+    return !state.some(isChannel) && !this.moves(state).some(isFree);
+  }
+
+  /** The next state, or the breach if the receiver throws or has no answer to the message. */
+  after(state: State, move: Move): State | Breach {
+    const draft = state.slice();
+    setSlot(draft, move.slot, move.leaves);
+    if (move.spends !== undefined) {
+      const { name, left } = (cellAt(state, move.spends) as CellOf<'budget'>).content;
+      setSlot(draft, move.spends, this.cells.budget(name, left - 1));
+    }
+    for (const letter of move.posts) this.#post(draft, letter);
+    if (!move.delivers) return draft;
+    for (const slot of move.delivers.receivers) {
+      const receiver = cellAt(draft, slot) as CellOf<'actor'> | undefined;
+      if (!receiver) continue;
+      const step = this.steps.step(receiver, move.delivers);
+      return isBreach(step) ? step : this.#change(draft, step);
+    }
+    return draft;
+  }
+
+  view(state: State): SystemView {
+    return viewOf(state, this);
+  }
+
+  /** The state as `System.save` would give it, though in another order. */
+  saved(state: State): Omit<SavedSystem, 'version'> {
+    const view = this.view(state);
+    const actors = state.flatMap((cell) => (cell.type === 'actor' ? cell.content : []));
+    return {
+      actors: actors.map(({ address, kind, saved }) => ({ address, kind, snapshot: JSON.parse(saved) })),
+      messages: view.messages(),
+      requests: view.requests().map(({ owner, name, request, cancelled }) => ({ owner, name, request, cancelled })),
+    };
+  }
+
+  #post(draft: Cell[], letter: Letter): void {
+    const channel = cellAt(draft, letter.channel) as CellOf<'channel'> | undefined;
+    setSlot(draft, letter.channel, this.cells.appended(channel, letter));
+  }
+
+  #change(draft: Cell[], changes: readonly Change[]): State | Breach {
+    let changed = draft;
+    for (const { type, target } of changes) {
+      if (type === 'post') this.#post(changed, target);
+      else if (type === 'cancel') this.#cancel(changed, target);
+      else if (type === 'stop') changed = changed.filter((cell) => !endsWith(cell, target));
+      else if (type === 'spawn' && cellAt(changed, target.slot)) {
+        return builtInBreach('no-crashes', `There is an actor at ${(target as CellOf<'actor'>).content.address} already.`);
+      } else setSlot(changed, target.slot, target);
+    }
+    return changed;
+  }
+
+  #cancel(draft: Cell[], slot: number): void {
+    const pending = (cellAt(draft, slot) as CellOf<'request'> | undefined)?.content;
+    if (!pending) return;
+    const isTimer = pending.request.port === 'timer';
+    setSlot(draft, slot, isTimer ? undefined : this.cells.request({ ...pending, cancelled: true }));
+  }
+
+  /** Whether firing this periodic timer again and again only turns response ids, and so comes back to this state. */
+  #isIdle(state: State, { slot }: Move): boolean {
+    let current = state;
+    for (let round = 0; round < RESPONSE_ID_MODULUS; round++) {
+      const timer = cellAt(current, slot);
+      const tick = timer && this.offers.of(timer)[0];
+      const next = tick && this.#drain(this.after(current, tick), isChannel);
+      if (!next || isBreach(next)) return false;
+      if (isSameState(next, state)) return true;
+      current = next;
+    }
+    return false;
+  }
+
+  /** Makes the free moves of the cells that `picks`, in one fixed order, until there are none. */
+  #drain(start: State | Breach, picks: (cell: Cell) => boolean, taken?: TraceStep[]): State | Breach {
+    let state = start;
+    for (let count = 0; count < LONGEST_RUN; count++) {
+      if (isBreach(state)) return state;
+      let next: Move | undefined;
+      for (const cell of state) {
+        const move = picks(cell) ? this.offers.of(cell)[0] : undefined;
+        if (move && isFree(move) && (!next || move.name < next.name)) next = move;
+      }
+      if (!next) return state;
+      taken?.push(next.step);
+      state = this.after(state, next);
+    }
+    return builtInBreach('work-can-finish', `Messages were still under way after ${LONGEST_RUN} steps.`);
+  }
+
+  #setUp(): State {
+    const { name, actors, setup } = this.scenario;
+    const finish = (start: State | Breach): State => {
+      const state = setup ? this.#drain(start, takesPartInSetup, this.setup) : start;
+      if (isBreach(state)) throw new InputError(`Scenario ${name} fails while it is being set up. ${state.detail}`);
+      return state;
+    };
+    const starts = actors.flatMap((actor) => this.steps.spawn(actor));
+    let state = finish(this.#change([], starts));
+    const slot = this.cells.slot('client', 'setup');
+    for (const { to, message } of setup ?? []) {
+      const [move] = this.offers.arrival('send', { from: 'setup', to, message }, slot) as [Move];
+      this.setup.push(move.step);
+      state = finish(this.after(state, move));
+    }
+    return state;
+  }
+}
+
+/** When an actor stops, so do those beneath it and all their timers. */
+function endsWith(cell: Cell, stopped: string): boolean {
+  if (cell.type === 'actor') return isAtOrBeneath(cell.content.address, stopped);
+  return cell.type === 'request' && cell.content.request.port === 'timer' && isAtOrBeneath(cell.content.owner, stopped);
+}
+
+function takesPartInSetup(cell: Cell): boolean {
+  if (cell.type !== 'request') return isChannel(cell);
+  const { request, started, cancelled } = cell.content;
+  return request.port !== 'timer' && (!started || cancelled === true);
+}

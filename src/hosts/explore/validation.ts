@@ -1,0 +1,82 @@
+// A scenario may come from plain JavaScript, where a misspelt field would silently narrow the search.
+import { InputError } from '../../records/errors.ts';
+import { checkLogic, isShipped } from './rules.ts';
+import { type Budgets, isOutside, type Scenario, type Stimulus } from './scenario.ts';
+
+const FIELDS: Record<keyof Scenario, string> = {
+  name: 'string',
+  description: 'string',
+  wiring: 'object',
+  actors: 'array',
+  setup: 'array',
+  clients: 'object',
+  budgets: 'object',
+  unreliable: 'array',
+  periodicTimers: 'array',
+  prompt: 'function',
+  fileSizes: 'object',
+  runsUntilKilled: 'function',
+  invariants: 'array',
+  canHappen: 'object',
+};
+
+const BUDGETS: Record<keyof Budgets, string> = {
+  drops: 'number',
+  duplicates: 'number',
+  failedDownloads: 'number',
+  failedProcesses: 'number',
+  timers: 'array',
+};
+
+const typeOf = (value: unknown): string => (Array.isArray(value) ? 'array' : value === null ? 'null' : typeof value);
+
+function* wrongFields(value: object, types: Record<string, string>, prefix = ''): Iterable<string> {
+  for (const [name, field] of Object.entries(value)) {
+    const wanted = types[name];
+    if (!wanted) yield `it has no use for "${prefix}${name}". The fields are ${Object.keys(types).join(', ')}`;
+    else if (field !== undefined && typeOf(field) !== wanted) yield `"${prefix}${name}" must be of type ${wanted}`;
+  }
+}
+
+function* wrongStimuli(scenario: Scenario, where: string, stimuli: readonly Stimulus[]): Iterable<string> {
+  for (const stimulus of Array.isArray(stimuli) ? stimuli : [undefined]) {
+    if (typeof stimulus?.to !== 'string' || typeof stimulus.message?.type !== 'string') {
+      yield `${where} must be a list of send(address, { type, … })`;
+    } else if (isOutside(scenario, stimulus.to)) yield `${where} sends to ${stimulus.to}, where there is no actor`;
+  }
+}
+
+/** Each problem is looked for only once those before it are ruled out. */
+function* problemsOf(scenario: Scenario): Iterable<string> {
+  yield* wrongFields(scenario, FIELDS);
+  const { name, wiring, actors, setup = [], clients = {}, budgets = {}, invariants = [], canHappen = {} } = scenario;
+  if (!name || !wiring?.logic || !actors?.length) yield 'it needs a name, wiring: { logic } and at least one actor';
+  for (const [kind, logic] of Object.entries(wiring.logic)) {
+    if (typeof logic?.transition !== 'function') yield `wiring.logic["${kind}"] is no xstate machine`;
+  }
+  for (const actor of actors) {
+    if (typeof actor?.address !== 'string') yield 'each actor needs an address and a kind';
+    if (!Object.hasOwn(wiring.logic, actor.kind)) yield `wiring.logic lacks the kind "${actor.kind}" of ${actor.address}`;
+  }
+  yield* wrongStimuli(scenario, 'setup', setup);
+  for (const [client, stimuli] of Object.entries(clients)) yield* wrongStimuli(scenario, `client "${client}"`, stimuli);
+  yield* wrongFields(budgets, BUDGETS, 'budgets.');
+  const { timers = [], ...faults } = budgets;
+  if (timers.some((timer) => typeof timer?.type !== 'string')) yield 'each of budgets.timers needs a type and times';
+  const counts = [...Object.values(faults).map((times = 0) => times), ...timers.map(({ times }) => times)];
+  if (counts.some((times) => !Number.isInteger(times) || times < 0)) yield 'each budget must be a whole number';
+  for (const invariant of invariants) {
+    if (!invariant?.name || typeof invariant.check !== 'function' || !['always', 'settled'].includes(invariant.holds)) {
+      yield "each invariant needs a name, holds: 'always' or 'settled', and a *check(view)";
+    }
+  }
+  if (Object.values(canHappen).some((test) => typeof test !== 'function')) yield 'each of canHappen must be a function';
+}
+
+export function checkScenario(scenario: Scenario): void {
+  if (typeOf(scenario) !== 'object') throw new InputError(`A scenario is an object, not ${typeOf(scenario)}.`);
+  for (const problem of problemsOf(scenario)) {
+    throw new InputError(`Scenario ${scenario.name ?? '(unnamed)'} cannot be explored: ${problem}.`);
+  }
+  for (const [kind, logic] of Object.entries(scenario.wiring.logic)) if (!isShipped(logic)) checkLogic(kind, logic);
+}
