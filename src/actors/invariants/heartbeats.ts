@@ -11,7 +11,7 @@ export const heartbeatInvariants: readonly Invariant[] = [
     name: 'completion-queued-once',
     says: "A completion stands in the scheduler's queue at most once, however often its node reports it.",
     holds: 'always',
-    reads: ['messages'],
+    reads: ['messages:NODE_ADDED', 'messages:NODE_UPDATE'],
     *check(view) {
       let queued = new Set<string>();
       for (const { to, message } of view.messages()) {

@@ -76,7 +76,11 @@ export class Cells {
   actor(address: string, kind: string, saved: string): Cell {
     const text = `${kind}\n${saved}`;
     // A slice shares the key's characters, which halves what the largest strings cost.
-    return this.#cell('actor', this.slot('actor', address), text, { address, kind, saved: text.slice(kind.length + 1) });
+    return this.#cell('actor', this.slot('actor', address), text, {
+      address,
+      kind,
+      saved: text.slice(kind.length + 1),
+    });
   }
 
   request(pending: PendingRequest): Cell {

@@ -42,7 +42,10 @@ function downloadOutcomes({ fileSizes }: Scenario, request: DownloadRequest, { c
   return [
     // A cancellation may come too late, so a cancelled download can still succeed.
     { message: { type: 'DOWNLOADED', downloadId, copy } },
-    { message: { type: 'DOWNLOAD_FAILED', downloadId, diagnostics }, spends: cancelled ? undefined : 'failedDownloads' },
+    {
+      message: { type: 'DOWNLOAD_FAILED', downloadId, diagnostics },
+      spends: cancelled ? undefined : 'failedDownloads',
+    },
   ];
 }
 

@@ -86,8 +86,8 @@ export interface Replay {
   readonly system: System;
   /** Everything that happened, from the actors' start. */
   readonly events: readonly SystemEvent[];
-  /** Each step of the trace with what it caused. `firstEvent` is a position in `events`. */
-  readonly steps: readonly { step: TraceStep; firstEvent: number; events: readonly SystemEvent[] }[];
+  /** Each step of the trace with what it caused. */
+  readonly steps: readonly { step: TraceStep; events: readonly SystemEvent[] }[];
 }
 
 /** A ledger's summary is made when it is read, so it is read now, before later steps change it. */
@@ -97,19 +97,25 @@ function frozen(event: SystemEvent): SystemEvent {
   return { ...event, snapshot: { status, value, context } };
 }
 
-/** Sets the scenario up on the real bus, and takes the trace's steps. Throws if one of them is not possible. */
-export function replay(scenario: Scenario, trace: Trace): Replay {
+/** Sets the scenario up on the real bus. `observe` hears of every event as it happens, the setup's too. */
+export function startReplay(scenario: Scenario, observe: (event: SystemEvent) => void): SteppedSystem {
+  const { setup } = new Space(scenario);
   const stepped = new SteppedSystem(scenario);
-  const { system } = stepped;
+  stepped.system.events$.subscribe(observe);
+  for (const actor of scenario.actors) stepped.system.spawn(actor);
+  stepped.system.bus.drain();
+  for (const step of setup) stepped.take(step);
+  return stepped;
+}
+
+/** Takes a trace's steps on the real bus. Throws if one of them is not possible. */
+export function replay(scenario: Scenario, trace: Trace): Replay {
   const events: SystemEvent[] = [];
-  system.events$.subscribe((event) => events.push(frozen(event)));
-  for (const actor of scenario.actors) system.spawn(actor);
-  system.bus.drain();
-  for (const step of new Space(scenario).setup) stepped.take(step);
+  const stepped = startReplay(scenario, (event) => events.push(frozen(event)));
   const steps = trace.map((step) => {
     const firstEvent = events.length;
     stepped.take(step);
-    return { step, firstEvent, events: events.slice(firstEvent) };
+    return { step, events: events.slice(firstEvent) };
   });
-  return { system, events, steps };
+  return { system: stepped.system, events, steps };
 }

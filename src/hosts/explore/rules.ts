@@ -40,7 +40,8 @@ function checkState(kind: string, node: AnyStateNode): void {
   const transitions = [...node.transitions.values(), node.always ?? []].flat();
   const named: Record<string, unknown> = node.machine.implementations.actions;
   for (const each of [...node.entry, ...node.exit, ...transitions.flatMap(({ actions }) => actions)]) {
-    const { type = '', delay } = (named[typeof each === 'string' ? each : (each as Action).type ?? ''] ?? each) as Action;
+    const { type = '', delay } = (named[typeof each === 'string' ? each : ((each as Action).type ?? '')] ??
+      each) as Action;
     if (ACTOR_ACTIONS.has(type)) throw broken(kind, 'actors', `${where} uses sendTo, sendParent or a child actor`);
     if (delay !== undefined) throw broken(kind, 'after', `${where} raises an event with a delay`);
   }

@@ -28,7 +28,8 @@ function run(space: Space, checker: Checker, choose: Chooser): Run {
   let breach = checker.check(state);
   while (!breach) {
     if (trace.length === LONGEST_RUN) {
-      if (canSettle(space, state, STATES_TO_PROVE_ENDLESS) !== false) return { trace, violation: null, unfinished: true };
+      if (canSettle(space, state, STATES_TO_PROVE_ENDLESS) !== false)
+        return { trace, violation: null, unfinished: true };
       breach = ENDLESS;
       break;
     }
@@ -101,7 +102,8 @@ function shrink(space: Space, checker: Checker, found: Violation): Violation {
 function shrinkEndless(space: Space, found: Violation): Violation {
   let state = space.initial;
   for (const [index, step] of found.trace.entries()) {
-    if (canSettle(space, state, STATES_TO_PROVE_ENDLESS) === false) return { ...found, trace: found.trace.slice(0, index) };
+    if (canSettle(space, state, STATES_TO_PROVE_ENDLESS) === false)
+      return { ...found, trace: found.trace.slice(0, index) };
     const move = space.moves(state).find((each) => each.step === step);
     const next = move && space.after(state, move);
     if (next && !isBreach(next)) state = next;
@@ -168,5 +170,13 @@ export function walk(scenario: Scenario, walks: number, options: ExploreOptions)
     options.onProgress?.({ states, depth, fraction: (count + 1) / walks });
   }
   const neverHappened = [...space.steps.awaited.keys()];
-  return { states, depth, complete: false, violation, stoppedBy, neverHappened, silentTimers: [...silentTimers].sort() };
+  return {
+    states,
+    depth,
+    complete: false,
+    violation,
+    stoppedBy,
+    neverHappened,
+    silentTimers: [...silentTimers].sort(),
+  };
 }

@@ -123,7 +123,10 @@ export class Space {
       else if (type === 'cancel') this.#cancel(changed, target);
       else if (type === 'stop') changed = changed.filter((cell) => !endsWith(cell, target));
       else if (type === 'spawn' && cellAt(changed, target.slot)) {
-        return builtInBreach('no-crashes', `There is an actor at ${(target as CellOf<'actor'>).content.address} already.`);
+        return builtInBreach(
+          'no-crashes',
+          `There is an actor at ${(target as CellOf<'actor'>).content.address} already.`,
+        );
       } else setSlot(changed, target.slot, target);
     }
     return changed;

@@ -56,7 +56,8 @@ function* problemsOf(scenario: Scenario): Iterable<string> {
   }
   for (const actor of actors) {
     if (typeof actor?.address !== 'string') yield 'each actor needs an address and a kind';
-    if (!Object.hasOwn(wiring.logic, actor.kind)) yield `wiring.logic lacks the kind "${actor.kind}" of ${actor.address}`;
+    if (!Object.hasOwn(wiring.logic, actor.kind))
+      yield `wiring.logic lacks the kind "${actor.kind}" of ${actor.address}`;
   }
   yield* wrongStimuli(scenario, 'setup', setup);
   for (const [client, stimuli] of Object.entries(clients)) yield* wrongStimuli(scenario, `client "${client}"`, stimuli);

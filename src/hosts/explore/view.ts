@@ -30,7 +30,11 @@ export class Reading {
   }
 }
 
-export function viewOf(state: State, { cells, steps }: { cells: Cells; steps: LocalSteps }, reading?: Reading): SystemView {
+export function viewOf(
+  state: State,
+  { cells, steps }: { cells: Cells; steps: LocalSteps },
+  reading?: Reading,
+): SystemView {
   const actorView = (cell: CellOf<'actor'>): ActorView => {
     const { address, kind } = cell.content;
     reading?.demand(kind);
@@ -49,7 +53,9 @@ export function viewOf(state: State, { cells, steps }: { cells: Cells; steps: Lo
     },
     messages() {
       reading?.demand('messages');
-      const all = state.flatMap((cell) => (cell.type === 'channel' ? cell.content.map(({ envelope }) => envelope) : []));
+      const all = state.flatMap((cell) =>
+        cell.type === 'channel' ? cell.content.map(({ envelope }) => envelope) : [],
+      );
       return reading ? all.filter(({ message }) => reading.coversMessage(message.type)) : all;
     },
     requests() {

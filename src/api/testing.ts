@@ -1,0 +1,29 @@
+export { invariants } from '../actors/invariants/index.ts';
+export { amrmOf, masterExit, spawnAmrmClient } from '../actors/master/master-place.ts';
+export type { Breach, Invariant } from '../actors/runtime/invariant.ts';
+export { ledgerAt, ledgers, lifecycleAt, lifecycles, type SystemView } from '../actors/runtime/view.ts';
+export { type Fault, inject, withFault } from '../faults/fault.ts';
+export { faults, scenarios } from '../faults/index.ts';
+export {
+  AMRM_SETTINGS,
+  ANY_COMMAND,
+  arrives,
+  type ClusterSpec,
+  clusterScenario,
+  gigabytes,
+  nthApplication,
+  reaches,
+  type SubmitOptions,
+  submit,
+  submitJob,
+  withinDaemon,
+} from '../hosts/explore/cluster.ts';
+export { explore } from '../hosts/explore/explore.ts';
+export { type Replay, replay } from '../hosts/explore/replay.ts';
+export type { ExploreOptions, ExploreResult, SearchProgress, Verdict } from '../hosts/explore/result.ts';
+export { follow, type Run } from '../hosts/explore/runs.ts';
+export type { Budgets, Scenario, ScenarioInvariant, Stimulus, TimerBudget } from '../hosts/explore/scenario.ts';
+export { choiceOf, type Trace, type TraceStep, type Violation } from '../hosts/explore/trace.ts';
+export { ignore, tell } from '../machines/tell.ts';
+export { nm, rm } from '../records/addresses.ts';
+export { cancel, send, spawn, stop, timer } from '../records/effects.ts';

@@ -1,0 +1,63 @@
+import { type AnyStateMachine, createMachine } from 'xstate';
+import { type Handlers, type LedgerDefinition, type LedgerLogic, ledger } from '../actors/runtime/ledger.ts';
+import type { Wiring } from '../actors/runtime/wiring.ts';
+import type { Scenario } from '../hosts/explore/scenario.ts';
+import type { Message } from '../records/effects.ts';
+
+/** An old bug, and the way to bring it back from outside the core. */
+export interface Fault extends Wiring {
+  readonly id: string;
+  readonly title: string;
+  /** What the old code did. */
+  readonly mechanism: string;
+  /** What yarnlet does instead. */
+  readonly fix: string;
+  /** A workload that shows it. */
+  readonly scenario: Scenario;
+  /** The invariant that it breaks there. */
+  readonly breaks: string;
+  /** Stricter invariants that would end the search before the harm is done. They are set aside with this fault only. */
+  readonly outruns?: readonly string[];
+}
+
+/** The wiring with the fault's actors and route in place of its own. */
+export function inject({ logic, route }: Fault, wiring: Wiring): Wiring {
+  const first = wiring.route;
+  return {
+    logic: { ...wiring.logic, ...logic },
+    route: first && route ? (envelope) => first(envelope).flatMap(route) : (route ?? first),
+  };
+}
+
+export function withFault(scenario: Scenario, fault: Fault): Scenario {
+  // Elsewhere the invariant that shows the harm may be out of the workload's reach, so the stricter ones stay.
+  const setAside = scenario === fault.scenario ? (fault.outruns ?? []) : [];
+  const invariants = scenario.invariants?.filter(({ name }) => !setAside.includes(name));
+  return { ...scenario, wiring: inject(fault, scenario.wiring), invariants };
+}
+
+type LedgerChanges<Input, State, Accepted extends Message> = Pick<
+  LedgerDefinition<Input, State, Accepted>,
+  'afterEach'
+> & { on?: Partial<Handlers<State, Accepted>> };
+
+/** A ledger with some handlers replaced. `change` gets the original ones. */
+export function alterLedger<Input, State, Accepted extends Message>(
+  { definition }: LedgerLogic<Input, State, Accepted>,
+  change: (original: LedgerDefinition<Input, State, Accepted>) => LedgerChanges<Input, State, Accepted>,
+): LedgerLogic<Input, State, Accepted> {
+  const changes = change(definition);
+  return ledger({ ...definition, ...changes, on: { ...definition.on, ...changes.on } });
+}
+
+/** A statechart in which one state takes one event with these actions, and stays where it is. */
+export function alterTransition(
+  { config, implementations }: AnyStateMachine,
+  state: string,
+  event: string,
+  actions: readonly string[],
+): AnyStateMachine {
+  const original = config.states?.[state];
+  const states = { ...config.states, [state]: { ...original, on: { ...original?.on, [event]: { actions } } } };
+  return createMachine({ ...config, states } as never, implementations as never);
+}

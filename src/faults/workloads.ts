@@ -1,0 +1,63 @@
+// The messages that the shipped scenarios are made of.
+
+import { AMRM_SETTINGS, ANY_COMMAND, gigabytes, nthApplication, submit } from '../hosts/explore/cluster.ts';
+import type { Stimulus } from '../hosts/explore/scenario.ts';
+import { nm, rm } from '../records/addresses.ts';
+import type { ContainerRequest } from '../records/ask.ts';
+import { type Address, send } from '../records/effects.ts';
+import { attemptId, type ContainerId, containerId, type NodeId } from '../records/ids.ts';
+import type { LaunchSpec } from '../records/launch.ts';
+import type { Visibility } from '../records/local-resource.ts';
+import type { AmrmCommand } from '../records/master-messages.ts';
+
+/** Where replies go when a scenario's clients play the ApplicationMaster. */
+const MASTER = 'master';
+
+/** The id of a container of the first application's first attempt. */
+export const nthContainer = (number: number): ContainerId => containerId(attemptId(nthApplication(1), 1), number);
+
+export const urlOf = (file: string): string => `https://files.example/${file}`;
+
+/** A command that needs one file. */
+export const needing = (file: string, visibility: Visibility = 'PUBLIC'): LaunchSpec => ({
+  ...ANY_COMMAND,
+  resources: { [file]: { url: urlOf(file), type: 'FILE', visibility } },
+});
+
+/** Starts a container on node1. */
+export function start(number: number, spec = ANY_COMMAND, size = 1): Stimulus {
+  const place = { nodeId: 'node1', host: 'node1', priority: 0, allocationRequestId: 0 };
+  const container = { id: nthContainer(number), resource: gigabytes(size), ...place };
+  return send(nm.manager('node1'), { type: 'START_CONTAINER', container, user: 'alice', spec, replyTo: MASTER });
+}
+
+export const stopContainer = (number: number): Stimulus =>
+  send(nm.manager('node1'), { type: 'STOP_CONTAINER', containerId: nthContainer(number) });
+
+export const preempt = (number: number): Stimulus =>
+  send(rm.scheduler, { type: 'PREEMPT_CONTAINER', containerId: nthContainer(number) });
+
+export const heartbeat = (node: NodeId): Stimulus => send(nm.statusUpdater(node), { type: 'HEARTBEAT_DUE' });
+
+export const restart = (node: NodeId): Stimulus => send(nm.statusUpdater(node), { type: 'RESTART' });
+
+export const setHealth = (node: NodeId, healthy: boolean): Stimulus =>
+  send(nm.statusUpdater(node), { type: 'HEALTH_CHANGED', health: { healthy, report: healthy ? '' : 'disk full' } });
+
+/** Submits an unmanaged application that is nothing but an AMRM client, for `ask` and `cancelAsk` to drive. */
+export const submitClient = (number = 1): Stimulus =>
+  submit('amrm-client', { ...AMRM_SETTINGS, master: MASTER }, { number, managed: false });
+
+const clientOf = (application: number): Address<AmrmCommand> =>
+  rm.unmanagedMaster(attemptId(nthApplication(application), 1)) as string;
+
+export const ask = (id: string, size: number, terms: Partial<ContainerRequest> = {}, application = 1): Stimulus =>
+  send(clientOf(application), { type: 'ADD_REQUESTS', requests: [{ id, resource: gigabytes(size), ...terms }] });
+
+export const cancelAsk = (id: string, application = 1): Stimulus =>
+  send(clientOf(application), { type: 'REMOVE_REQUESTS', ids: [id] });
+
+export const shutDown = (node: NodeId): Stimulus => send(nm.statusUpdater(node), { type: 'SHUT_DOWN' });
+
+export const killApplication = (): Stimulus =>
+  send(rm.app(nthApplication(1)), { type: 'KILL', diagnostics: 'Killed by its user.' });

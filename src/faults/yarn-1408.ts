@@ -1,0 +1,29 @@
+import { scheduler } from '../actors/resource-manager/scheduler.ts';
+import { arrives, clusterScenario } from '../hosts/explore/cluster.ts';
+import { rmContainer } from '../machines/rm-container.ts';
+import { ignore } from '../machines/tell.ts';
+import type { Fault } from './fault.ts';
+import { ask, preempt, submitClient } from './workloads.ts';
+
+export const yarn1408: Fault = {
+  id: 'YARN-1408',
+  title: 'Preempting an uncollected container loses its ask',
+  mechanism:
+    'Killing a container that its ApplicationMaster had not collected did not restore the ask that it had used up. ' +
+    'The ApplicationMaster waited for a container that it never saw.',
+  fix: 'A container that is killed in ALLOCATED puts its rows back.',
+  breaks: 'requests-are-not-lost',
+  logic: { scheduler: scheduler({ rmContainer: rmContainer.provide({ actions: { restoreAsk: ignore } }) }) },
+  scenario: clusterScenario({
+    name: 'yarn-1408',
+    description: 'An application asks for a container, which is preempted at any moment.',
+    nodes: [1],
+    setup: [submitClient()],
+    clients: { master: [ask('task', 1)], preemption: [preempt(1)] },
+    canHappen: {
+      'an uncollected container is preempted': (event) =>
+        event.type === 'stepped' && event.before === 'ALLOCATED' && event.message.type === 'KILL',
+      'a container is granted': arrives('CONTAINERS_ALLOCATED'),
+    },
+  }),
+};

@@ -1,0 +1,26 @@
+import { clusterScenario, reaches, submitJob } from '../hosts/explore/cluster.ts';
+import { appAttempt } from '../machines/app-attempt.ts';
+import { alterTransition, type Fault } from './fault.ts';
+import { shutDown } from './workloads.ts';
+
+export const yarn2359: Fault = {
+  id: 'YARN-2359',
+  title: "An attempt hangs when its ApplicationMaster's container dies uncollected",
+  mechanism:
+    'An attempt in SCHEDULED had no transition for CONTAINER_FINISHED. It logged the event and went on waiting.',
+  fix: 'The attempt fails, and its application starts another.',
+  breaks: 'attempts-end-with-their-master',
+  logic: { 'app-attempt': alterTransition(appAttempt, 'SCHEDULED', 'CONTAINER_FINISHED', ['ignore']) },
+  scenario: clusterScenario({
+    name: 'yarn-2359',
+    description: 'An application is submitted to a cluster of one node, which shuts down at any moment.',
+    nodes: [1],
+    clients: { user: [submitJob()], operator: [shutDown('node1')] },
+    runsUntilKilled: () => true,
+    canHappen: {
+      'the ApplicationMaster is launched': reaches('app-attempt', 'LAUNCHED'),
+      'an attempt fails before it has its container': (event) =>
+        event.type === 'stepped' && event.before === 'SCHEDULED' && event.message.type === 'CONTAINER_FINISHED',
+    },
+  }),
+};

@@ -1,0 +1,46 @@
+import { arrives, clusterScenario } from '../hosts/explore/cluster.ts';
+import { rmNode } from '../machines/rm-node.ts';
+import { newlyLaunched, vanished } from '../machines/rm-node-books.ts';
+import { eventOf, tell } from '../machines/tell.ts';
+import { rm } from '../records/addresses.ts';
+import { send } from '../records/effects.ts';
+import type { Heartbeat } from '../records/resource-manager-messages.ts';
+import type { Fault } from './fault.ts';
+import { ask, start, submitClient } from './workloads.ts';
+
+const repeatingNode = rmNode.provide({
+  actions: {
+    reportContainers: tell(({ context, event }) => {
+      const heartbeat = eventOf(event, 'STATUS_UPDATE');
+      const { nodeId, periodic } = heartbeat;
+      const launched = newlyLaunched(context, heartbeat);
+      const completed = [...heartbeat.completed, ...vanished(context, heartbeat)];
+      return send(rm.scheduler, { type: 'NODE_UPDATE', nodeId, launched, completed, periodic });
+    }),
+  },
+});
+
+export const yarn4862: Fault = {
+  id: 'YARN-4862',
+  title: 'Duplicate completions pile up for the scheduler',
+  mechanism:
+    'A node repeats each completion until it is acknowledged, and the RMNode queued every repeat for the scheduler. ' +
+    'Behind a slow scheduler they filled the heap.',
+  fix: 'The RMNode remembers the completions that it has passed on, until the node is told to forget them.',
+  breaks: 'completion-queued-once',
+  logic: { 'rm-node': repeatingNode },
+  scenario: clusterScenario({
+    name: 'yarn-4862',
+    description: 'A running container ends. Two heartbeats may come at any moment, and one message may be lost.',
+    nodes: [1],
+    setup: [submitClient(), ask('task', 1), start(1)],
+    budgets: { drops: 1, timers: [{ type: 'HEARTBEAT_DUE', times: 2 }] },
+    canHappen: {
+      'the ApplicationMaster hears of the end': arrives('CONTAINERS_COMPLETED'),
+      'a periodic heartbeat carries the completion': arrives<Heartbeat>(
+        'STATUS_UPDATE',
+        ({ periodic, completed }) => periodic && completed.length > 0,
+      ),
+    },
+  }),
+};

@@ -1,0 +1,44 @@
+import { arrives, clusterScenario } from '../hosts/explore/cluster.ts';
+import { rmNode } from '../machines/rm-node.ts';
+import { newlyCompleted, newlyLaunched } from '../machines/rm-node-books.ts';
+import { eventOf, tell } from '../machines/tell.ts';
+import { rm } from '../records/addresses.ts';
+import { type Completion, ExitStatus } from '../records/container.ts';
+import { send } from '../records/effects.ts';
+import type { Fault } from './fault.ts';
+import { ask, restart, start, submitClient } from './workloads.ts';
+
+const unsuspectingNode = rmNode.provide({
+  actions: {
+    reportContainers: tell(({ context, event }) => {
+      const heartbeat = eventOf(event, 'STATUS_UPDATE');
+      const { nodeId, periodic } = heartbeat;
+      const [launched, completed] = [newlyLaunched(context, heartbeat), newlyCompleted(context, heartbeat)];
+      return send(rm.scheduler, { type: 'NODE_UPDATE', nodeId, launched, completed, periodic });
+    }),
+  },
+});
+
+export const yarn5197: Fault = {
+  id: 'YARN-5197',
+  title: 'A container whose completion is lost is never freed',
+  mechanism:
+    'The ResourceManager freed a container only when its node reported the end, not when it stopped reporting it.',
+  fix: 'A running container that vanishes from the heartbeats is completed as aborted.',
+  breaks: 'running-containers-are-reported',
+  logic: { 'rm-node': unsuspectingNode },
+  scenario: clusterScenario({
+    name: 'yarn-5197',
+    description:
+      'A container runs on a node whose NodeManager restarts at any moment, and forgets what it had to report.',
+    nodes: [1],
+    setup: [submitClient(), ask('task', 1), start(1)],
+    clients: { operator: [restart('node1')] },
+    canHappen: {
+      'the ApplicationMaster hears that the container was aborted': arrives<{ completions: Completion[] }>(
+        'CONTAINERS_COMPLETED',
+        ({ completions }) => completions.some(({ exitStatus }) => exitStatus === ExitStatus.ABORTED),
+      ),
+    },
+  }),
+};

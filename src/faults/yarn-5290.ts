@@ -1,0 +1,52 @@
+import { launcher } from '../actors/node-manager/launcher.ts';
+import { scheduler } from '../actors/resource-manager/scheduler.ts';
+import { arrives, clusterScenario, gigabytes, submitJob } from '../hosts/explore/cluster.ts';
+import { rmContainer } from '../machines/rm-container.ts';
+import { ignore } from '../machines/tell.ts';
+import type { ContainerId } from '../records/ids.ts';
+import { minus, NO_RESOURCE, plus } from '../records/resource.ts';
+import { alterLedger, type Fault } from './fault.ts';
+import { nthContainer, preempt } from './workloads.ts';
+
+/** Hadoop's NodeManager starts whatever the ResourceManager has granted, without counting. */
+const trustingLauncher = alterLedger(launcher, ({ afterEach }) => ({
+  afterEach(state, out) {
+    const credit = [...state.queued.values()].reduce(
+      (sum, { container }) => plus(sum, container.resource),
+      NO_RESOURCE,
+    );
+    state.free = plus(state.free, credit);
+    afterEach?.(state, out);
+    state.free = minus(state.free, credit);
+  },
+}));
+
+export const yarn5290: Fault = {
+  id: 'YARN-5290',
+  title: 'Space is reused while it is still occupied',
+  mechanism:
+    "The scheduler freed a killed container's space at once, though its node hears of the kill only with the next " +
+    'heartbeat. The node started whatever it was given.',
+  fix: 'The scheduler keeps the space until the node reports the end, and a node holds back a launch that does not fit.',
+  breaks: 'node-never-overcommits',
+  // Hadoop's own books balanced throughout. The harm is on the node.
+  outruns: ['space-not-reused-early'],
+  logic: {
+    scheduler: scheduler({ rmContainer: rmContainer.provide({ actions: { holdNodeUntilStopped: ignore } }) }),
+    launcher: trustingLauncher,
+  },
+  scenario: clusterScenario({
+    name: 'yarn-5290',
+    description: 'An 8 GB task fills its node, and is preempted. Its ApplicationMaster asks for another container.',
+    nodes: [8],
+    setup: [submitJob({ request: { resource: gigabytes(8) } }, { managed: false })],
+    clients: { preemption: [preempt(1)] },
+    runsUntilKilled: () => true,
+    canHappen: {
+      'the task runs again': arrives<{ containerId: ContainerId }>(
+        'PROCESS_STARTED',
+        ({ containerId }) => containerId === nthContainer(2),
+      ),
+    },
+  }),
+};

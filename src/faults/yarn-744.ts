@@ -1,0 +1,36 @@
+import { amService, sessionOf } from '../actors/resource-manager/am-service.ts';
+import { arrives, clusterScenario } from '../hosts/explore/cluster.ts';
+import { alterLedger, type Fault } from './fault.ts';
+import { ask, submitClient } from './workloads.ts';
+
+export const yarn744: Fault = {
+  id: 'YARN-744',
+  title: 'An allocate call and its retry both take effect',
+  mechanism:
+    'A repeat was known only by the id of the last response, and that check ran outside the lock. A retry that came ' +
+    'while the first call was still being served passed it too.',
+  fix: 'A retry joins the call that is under way, and gets the same response.',
+  breaks: 'allocate-takes-effect-once',
+  logic: {
+    'am-service': alterLedger(amService, ({ on }) => ({
+      on: {
+        ALLOCATE_CALL(state, call, out) {
+          const callers = sessionOf(state, call.attemptId)?.callers.allocate ?? new Set();
+          const underWay = [...callers];
+          callers.clear();
+          on.ALLOCATE_CALL(state, call, out);
+          for (const caller of underWay) callers.add(caller);
+        },
+      },
+    })),
+  },
+  scenario: clusterScenario({
+    name: 'yarn-744',
+    description: 'An application asks for a container. It may retry at any moment, and a message may be lost.',
+    nodes: [2],
+    setup: [submitClient()],
+    clients: { master: [ask('task', 1)] },
+    budgets: { drops: 1, timers: [{ type: 'ALLOCATE_DUE', times: 2 }] },
+    canHappen: { 'the container is granted': arrives('CONTAINERS_ALLOCATED') },
+  }),
+};

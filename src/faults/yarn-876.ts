@@ -1,0 +1,40 @@
+import { scheduler } from '../actors/resource-manager/scheduler.ts';
+import { clusterScenario } from '../hosts/explore/cluster.ts';
+import { rmNode } from '../machines/rm-node.ts';
+import { enterNode } from '../scheduler/nodes.ts';
+import { alterLedger, alterTransition, type Fault } from './fault.ts';
+import { restart, setHealth } from './workloads.ts';
+
+const RECONNECT_AND_JOIN = ['restartResponseIds', 'confirmRegistration', 'armExpiry', 'joinScheduler'];
+
+export const yarn876: Fault = {
+  id: 'YARN-876',
+  title: 'An unhealthy node that reconnects is counted twice',
+  mechanism:
+    'Reconnecting added a node to the scheduler even while it was UNHEALTHY, and recovering added it again. The ' +
+    'scheduler added up whatever it was told.',
+  fix: 'Only a healthy heartbeat brings an UNHEALTHY node back, and the scheduler refuses a node that it has already.',
+  breaks: 'capacity-is-sum-of-nodes',
+  logic: {
+    'rm-node': alterTransition(rmNode, 'UNHEALTHY', 'RECONNECTED', RECONNECT_AND_JOIN),
+    scheduler: alterLedger(scheduler(), ({ on }) => ({
+      on: {
+        NODE_ADDED(state, message, out) {
+          if (state.nodes.has(message.node.id)) enterNode(state, message.node, false);
+          else on.NODE_ADDED(state, message, out);
+        },
+      },
+    })),
+  },
+  scenario: clusterScenario({
+    name: 'yarn-876',
+    description: 'A 5 GB node turns unhealthy and recovers. Its NodeManager restarts at any moment.',
+    nodes: [5],
+    clients: { disks: [setHealth('node1', false), setHealth('node1', true)], operator: [restart('node1')] },
+    budgets: { drops: 1 },
+    canHappen: {
+      'an unhealthy node reconnects': (event) =>
+        event.type === 'stepped' && event.before === 'UNHEALTHY' && event.message.type === 'RECONNECTED',
+    },
+  }),
+};

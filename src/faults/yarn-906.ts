@@ -1,0 +1,31 @@
+import { launcher } from '../actors/node-manager/launcher.ts';
+import { clusterScenario, reaches } from '../hosts/explore/cluster.ts';
+import { alterLedger, type Fault } from './fault.ts';
+import { start, stopContainer } from './workloads.ts';
+
+export const yarn906: Fault = {
+  id: 'YARN-906',
+  title: 'A container killed before its launch stays in KILLING',
+  mechanism:
+    "Clean-up cancelled a launch that was still queued, and that launch was the only source of the container's exit.",
+  fix: 'The launcher reports the end of a launch that it cancels.',
+  breaks: 'killed-containers-end',
+  logic: {
+    launcher: alterLedger(launcher, ({ on }) => ({
+      on: {
+        CLEANUP_CONTAINER(state, message, out) {
+          if (!state.queued.delete(message.containerId)) on.CLEANUP_CONTAINER(state, message, out);
+        },
+      },
+    })),
+  },
+  scenario: clusterScenario({
+    name: 'yarn-906',
+    description: 'A node has room for one container and is given two. The second is stopped at any moment.',
+    nodes: [1],
+    resourceManager: false,
+    clients: { master: [start(1), start(2), stopContainer(2)] },
+    budgets: { failedProcesses: 1 },
+    canHappen: { 'a launch is cleaned up': reaches('container', 'CONTAINER_CLEANEDUP_AFTER_KILL') },
+  }),
+};
