@@ -87,7 +87,6 @@ export class Framer {
     const seen = Object.fromEntries(texts);
     const changed = Object.keys(difference(this.#seen.get(address) ?? {}, seen));
     this.#seen.set(address, seen);
-    if (changed.length === 0) return [];
     return [[address, Object.fromEntries(changed.map((name) => [name, summary[name] ?? null]))]];
   }
 }

@@ -1,9 +1,6 @@
 // A machine reduced to what a reader needs. Every format draws from this.
 import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition } from 'xstate';
 
-/** Edges that several states share are drawn once, if they would otherwise take this many lines. */
-const WORTH_GROUPING = 3;
-
 export interface Trigger {
   readonly event: string;
   /** Its guard, or else the opposite of the guard before it. */
@@ -26,7 +23,7 @@ export interface Group {
   /** A heading and then names, which together say what `states` are. Final states go without saying. */
   readonly caption: readonly [string, ...string[]];
   readonly stays: readonly string[];
-  /** Set if some of its states have no other way out, and so need a line to it. */
+  /** Set if one of its states has no other way out, and would look like a dead end without a line to it. */
   readonly joined: boolean;
 }
 
@@ -68,14 +65,18 @@ function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): [
 }
 
 function movesOf(state: AnyStateNode, root: AnyStateNode): Move[] {
-  return [...new Map([...root.transitions, ...state.transitions])].flatMap(([event, choices]) =>
-    choices.flatMap(({ target, guard }, rank) => {
+  const inherited = [...root.transitions].filter(([event]) => !state.transitions.has(event));
+  return [...state.transitions, ...inherited].flatMap(([event, choices]) => {
+    const targets = new Set(choices.map(({ target }) => target?.[0]?.key));
+    const [only] = targets;
+    if (targets.size === 1 && only && !choices.at(-1)?.guard) return { from: state.key, to: only, event };
+    return choices.flatMap(({ target, guard }, rank) => {
       const to = target?.[0]?.key;
       const earlier = choices[rank - 1]?.guard;
       const condition = guard ? nameOf(guard) : earlier && `not ${nameOf(earlier)}`;
       return to === undefined ? [] : { from: state.key, to, event, condition };
-    }),
-  );
+    });
+  });
 }
 
 const eventsWhere = (node: AnyStateNode, test: (choices: AnyTransitionDefinition[]) => boolean): string[] =>
@@ -97,10 +98,11 @@ export function diagramOf({ id, root }: AnyStateMachine): Diagram {
   const names = living.map(({ key }) => key);
   const moves = living.flatMap((node) => movesOf(node, root));
   const alike = groupBy(moves, (move) => `${describeTrigger(move)} ${move.to}`);
-  const bundles = groupBy(alike, (same) => same.map(({ from }) => from).join()).filter(
-    (bundle) => bundle[0].length > 1 && bundle.flat().length >= WORTH_GROUPING,
-  );
-  const single = moves.filter((move) => !bundles.flat(2).includes(move));
+  // A state's first way out is its usual one. That keeps a line of its own unless many states share it.
+  const isUsual = (move: Move): boolean => moves.find(({ from }) => from === move.from) === move;
+  const shared = alike.filter((same) => same.length > (same.some(isUsual) ? 2 : 1));
+  const bundles = groupBy(shared, (same) => same.map(({ from }) => from).join());
+  const single = moves.filter((move) => !shared.flat().includes(move));
 
   const edgesOf = (from: string, sources: string[], leaving: Move[]): Edge[] =>
     groupBy(leaving, ({ to }) => to).map((parallel) => ({
@@ -110,17 +112,36 @@ export function diagramOf({ id, root }: AnyStateMachine): Diagram {
       triggers: parallel.map(({ event, condition }) => ({ event, condition })),
     }));
 
-  const edges = names.flatMap((name) => edgesOf(name, [name], single.filter(({ from }) => from === name)));
+  const edges = names.flatMap((name) =>
+    edgesOf(
+      name,
+      [name],
+      single.filter(({ from }) => from === name),
+    ),
+  );
   const groups = bundles.map((bundle, index): Group => {
     const name = `group${index + 1}`;
     const states = bundle[0].map(({ from }) => from);
-    edges.push(...edgesOf(name, states, bundle.map(([move]) => move)));
+    edges.push(
+      ...edgesOf(
+        name,
+        states,
+        bundle.map(([move]) => move),
+      ),
+    );
     const joined = states.some((state) => !single.some(({ from }) => from === state));
     return { name, states, caption: captionOf(states, names), stays: [], joined };
   });
   const stays = staysOf(root);
   const whole = groups.find(({ states, joined }) => !joined && states.length === names.length);
-  const everyState: Group = { name: 'everyState', states: names, caption: ['any state'], joined: false, ...whole, stays };
+  const everyState: Group = {
+    name: 'everyState',
+    states: names,
+    caption: ['any state'],
+    joined: false,
+    ...whole,
+    stays,
+  };
 
   return {
     id,

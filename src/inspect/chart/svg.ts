@@ -1,6 +1,6 @@
 import { instance, type Viz } from '@viz-js/viz';
 import type { AnyStateMachine } from 'xstate';
-import { type Diagram, diagramOf, type Edge, type Group, type State, type Trigger } from './diagram.ts';
+import { type Diagram, diagramOf, type Group, type State, type Trigger } from './diagram.ts';
 
 /** `outline` leaves out the events, to fit in a narrow panel. */
 export type Detail = 'full' | 'outline';
@@ -44,7 +44,10 @@ function stateNode({ name, description, final, stays, ignores }: State, detail: 
 
 function groupNode({ caption: [heading, ...names], stays, joined }: Group, detail: Detail): Attributes {
   if (joined) return { shape: 'point', width: 0.07, color: LINE, fillcolor: LINE };
-  const caption = [font(`<i>${heading}</i>`, 11, MUTED), ...names.map((name) => font(`<b>${escaped(name)}</b>`, 10, MUTED))];
+  const caption = [
+    font(`<i>${heading}</i>`, 11, MUTED),
+    ...names.map((name) => font(`<b>${escaped(name)}</b>`, 10, MUTED)),
+  ];
   return {
     label: lines([...caption, ...(detail === 'full' ? stayLines(stays) : [])]),
     style: 'rounded,dashed',
@@ -63,7 +66,9 @@ function usualPath({ initial, edges, groups }: Diagram): string[] {
   for (let at: string | undefined = initial; at && !path.includes(at); ) {
     const here: string = at;
     path.push(here);
-    at = edges.find(({ from }) => from === here)?.to ?? groups.find(({ joined, states }) => joined && states.includes(here))?.name;
+    at =
+      edges.find(({ from }) => from === here)?.to ??
+      groups.find(({ joined, states }) => joined && states.includes(here))?.name;
   }
   return path;
 }
@@ -86,7 +91,11 @@ function graphOf(diagram: Diagram, detail: Detail) {
   for (const [index, edge] of edges.entries()) {
     const { from, sources, to, triggers } = edge;
     // The classes let a page light the edge that an actor took.
-    const classes = [...sources.map((name) => `from-${name}`), `to-${to}`, ...triggers.map(({ event }) => `on-${event}`)];
+    const classes = [
+      ...sources.map((name) => `from-${name}`),
+      `to-${to}`,
+      ...triggers.map(({ event }) => `on-${event}`),
+    ];
     const dashed = groups.some(({ name, joined }) => name === from && !joined);
     const line = { class: classes.join(' '), style: dashed ? 'dashed' : 'solid', weight: weightOf(from, to) };
     // An edge back to an earlier state is laid out downwards like the rest, with its arrow at the top.
@@ -99,18 +108,22 @@ function graphOf(diagram: Diagram, detail: Detail) {
     const label = full ? `label${index}` : from;
     if (full) {
       const text = lines(triggers.flatMap(triggerLines));
-      nodes.push({ name: label, attributes: { class: line.class, shape: 'plain', style: 'solid', fontsize: 10, label: text } });
+      nodes.push({
+        name: label,
+        attributes: { class: line.class, shape: 'plain', style: 'solid', fontsize: 10, label: text },
+      });
       link(from, label, false);
     }
     link(label, to, true);
   }
   for (const { name, states, joined } of groups) {
-    for (const tail of joined ? states : []) links.push({ tail, head: name, attributes: { dir: 'none', weight: weightOf(tail, name) } });
+    for (const tail of joined ? states : [])
+      links.push({ tail, head: name, attributes: { dir: 'none', weight: weightOf(tail, name) } });
   }
 
   return {
     name: id,
-    graphAttributes: { bgcolor: 'white', pad: 0.15, nodesep: full ? 0.3 : 0.16, ranksep: full ? 0.22 : 0.26 },
+    graphAttributes: { bgcolor: 'white', pad: 0.15, nodesep: full ? 0.3 : 0.16, ranksep: 0.26 },
     nodeAttributes: {
       shape: 'box',
       style: 'rounded,filled',
@@ -123,6 +136,9 @@ function graphOf(diagram: Diagram, detail: Detail) {
     edgeAttributes: { color: LINE, arrowsize: 0.7 },
     nodes,
     edges: links,
+    subgraphs: [
+      { graphAttributes: { rank: 'sink' }, nodes: states.flatMap(({ name, final }) => (final ? { name } : [])) },
+    ],
   };
 }
 

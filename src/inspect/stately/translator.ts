@@ -68,7 +68,8 @@ export class Translator {
   summarize(contexts: readonly ContextChange[]): void {
     for (const [address, changed] of contexts) {
       const actor = this.#known.get(address);
-      if (actor) this.#update(actor, actor.snapshot.status, changed, { type: 'yarnlet.summary' });
+      if (!actor || Object.keys(changed).length === 0) continue;
+      this.#update(actor, actor.snapshot.status, changed, { type: 'yarnlet.summary' });
     }
   }
 

@@ -1,0 +1,116 @@
+import { useMemo, useState } from 'preact/hooks';
+import type { PageData } from '../recording.ts';
+import { Cache } from './cache.tsx';
+import { Cluster } from './cluster.tsx';
+import { ActorDetails, ChartView, StepDetails } from './details.tsx';
+import type { Feed } from './feed.ts';
+import { actorsIn, filterSteps } from './filter.ts';
+import { Header, RunHeading, Toolbar, Violation, violationOf } from './header.tsx';
+import { lanesFor } from './lanes.ts';
+import { classes } from './parts.tsx';
+import type { Place } from './place.ts';
+import { Report } from './report.tsx';
+import { numberOf, partingStep, type Run } from './run.ts';
+import { Sequence } from './sequence.tsx';
+import { Transport } from './transport.tsx';
+import { Tree } from './tree.tsx';
+
+/** Narrower than this, two runs need the room that the tree would take. */
+const ROOM_FOR_ALL = 1700;
+
+function useShown(runs: readonly Run[], query: string, withIdle: boolean) {
+  return useMemo(() => {
+    const shown = runs.map((run) => {
+      const steps = filterSteps(run, query, withIdle);
+      return { run, steps, actors: query ? actorsIn(run, steps) : undefined };
+    });
+    const numbers = shown.flatMap(({ steps }) => steps.map(numberOf));
+    const stops = [runs[0]?.first ?? 0, ...(runs.length > 1 ? [...new Set(numbers)].sort((a, b) => a - b) : numbers)];
+    return { shown, stops, lanes: lanesFor(shown), parting: partingStep(runs) };
+  }, [runs, query, withIdle]);
+}
+
+/** Two runs move in step with each other. The tree and the side panel show the one that was last clicked. */
+export function App({ feed, charts }: { feed: Feed; charts: PageData['charts'] }) {
+  const { runs, tables } = feed;
+  const [picked, setPicked] = useState<number>();
+  const [pinned, setPinned] = useState<string>();
+  const [active, setActive] = useState(0);
+  const [tab, setTab] = useState('Sequence');
+  const [query, setQuery] = useState('');
+  const [withIdle, setWithIdle] = useState(false);
+  const [treeWanted, setTreeWanted] = useState<boolean>();
+  const { shown, stops, lanes, parting } = useShown(runs, query.trim(), withIdle);
+
+  const last = Math.max(...runs.map((run) => run.last));
+  const opening = (feed.connection === 'none' ? stops[1] : stops.at(-1)) ?? 0;
+  const cursor = Math.max(stops[0] ?? 0, picked ?? runs.map(violationOf).find(Boolean)?.step ?? opening);
+  const places = runs.map((run, index): Place => {
+    const acting =
+      <Value,>(set: (value: Value) => void) =>
+      (value: Value) => {
+        setActive(index);
+        set(value);
+      };
+    const chosen = pinned ?? run.step(Math.min(cursor, run.last))?.address;
+    return { run, cursor, chosen, goTo: acting(setPicked), choose: acting(setPinned) };
+  });
+  const place = places[active] as Place;
+  const notes = runs.flatMap((run) => run.notes).sort((a, b) => a.step - b.step);
+  const hasKind = (kind: string): boolean => runs.some(({ ofKind }) => ofKind.has(kind));
+
+  const views: Record<string, false | ((place: Place, index: number) => preact.JSX.Element)> = {
+    Sequence: (own, index) => (
+      <Sequence place={own} steps={shown[index]?.steps ?? []} lanes={lanes} parting={parting} />
+    ),
+    Chart: (own) => <ChartView place={own} charts={charts} />,
+    Cluster: hasKind('scheduler') && ((own) => <Cluster place={own} />),
+    Cache: hasKind('tracker') && ((own) => <Cache place={own} />),
+    Report: notes.length + tables.length > 0 && ((own, index) => <Report place={own} tables={index ? [] : tables} />),
+  };
+  const view = views[tab] || undefined;
+  const withTree = treeWanted ?? (runs.length === 1 || innerWidth >= ROOM_FOR_ALL);
+  const elapsedMs = (place.run.step(cursor)?.at ?? 0) - (place.run.steps[0]?.at ?? 0);
+
+  return (
+    <>
+      <Header feed={feed} />
+      {places.map((each, index) => (
+        <Violation key={index} place={each} />
+      ))}
+      <Toolbar
+        tabs={Object.keys(views).filter((name) => views[name])}
+        {...{ runs, tab, setTab, query, setQuery, withIdle, setWithIdle, withTree, setTreeWanted }}
+      />
+      <main>
+        {withTree && (
+          <nav aria-label="Actors">
+            <Tree place={place} only={shown[active]?.actors} />
+          </nav>
+        )}
+        {places.map((each, index) => (
+          <section key={index} class={classes('run', index === active && 'active')} aria-label={each.run.label || tab}>
+            {runs.length > 1 && <RunHeading place={each} />}
+            {view?.(each, index)}
+          </section>
+        ))}
+        <aside>
+          <StepDetails place={place} />
+          <ActorDetails
+            place={place}
+            charts={tab === 'Chart' ? undefined : charts}
+            pinned={pinned !== undefined}
+            hasLogs={feed.hasLogs}
+            filterBy={setQuery}
+          />
+        </aside>
+      </main>
+      <Transport
+        {...{ stops, cursor, last, notes, elapsedMs }}
+        following={feed.connection === 'live' && !feed.finished ? picked === undefined : undefined}
+        goTo={setPicked}
+        follow={() => setPicked(undefined)}
+      />
+    </>
+  );
+}

@@ -1,0 +1,162 @@
+// The side panel: the present step, and the chosen actor.
+import type { PageData } from '../recording.ts';
+import { Chart } from './chart.tsx';
+import { Data } from './data.tsx';
+import { subjectOf } from './filter.ts';
+import { Logs } from './logs.tsx';
+import { actorName, count, duration, nameAt } from './names.ts';
+import { AsOf, classes, Empty, Outcome, State } from './parts.tsx';
+import type { Place } from './place.ts';
+import { type Actor, countUpTo, momentAt, numberOf } from './run.ts';
+
+const MOVES_LISTED = 60;
+/** Earlier times than this come from a virtual clock, and are no dates. */
+const EARLIEST_DATE = Date.UTC(2000, 0);
+
+function Party({ place: { run, choose }, address }: { place: Place; address: string }) {
+  return (
+    <button
+      type="button"
+      class="link"
+      title={address}
+      disabled={!run.actors.has(address)}
+      onClick={() => choose(address)}
+    >
+      {nameAt(run, address)}
+    </button>
+  );
+}
+
+export function StepDetails({ place }: { place: Place }) {
+  const { run, cursor } = place;
+  const step = run.step(cursor);
+  const notes = run.notes
+    .filter((note) => note.step === cursor && note.level !== 'violation')
+    .map(({ level, title, detail }) => (
+      <p key={title} class={`note ${level}`}>
+        <b>{title}</b> {detail}
+      </p>
+    ));
+  if (!step) {
+    return (
+      <section class="present">
+        <Empty>{cursor > run.last ? 'This run has ended.' : 'Before the first message. Press → to step.'}</Empty>
+        {notes}
+      </section>
+    );
+  }
+  const { type, ...fields } = step.message;
+  const date = step.at > EARLIEST_DATE && new Date(step.at).toISOString().replace('T', ' ').replace('Z', ' UTC');
+  return (
+    <section class="present">
+      <h2>
+        {type} <span class="aside">step {count(step.number)}</span>
+      </h2>
+      <p>
+        <Party place={place} address={step.from} /> to <Party place={place} address={step.address} />{' '}
+        <Outcome step={step} />
+      </p>
+      {(date || step.source) && <p class="aside">{[date, step.source].filter(Boolean).join(' · ')}</p>}
+      {step.error !== undefined && <p class="note violation">{step.error}</p>}
+      {notes}
+      <Data fields={fields} />
+    </section>
+  );
+}
+
+function History({ place: { cursor, goTo }, actor: { moves } }: { place: Place; actor: Actor }) {
+  const start = Math.max(0, countUpTo(moves, cursor, numberOf) - MOVES_LISTED / 2);
+  return (
+    <>
+      {moves.slice(start, start + MOVES_LISTED).map((move, index) => {
+        const stayed = (moves[start + index + 1]?.at ?? move.at) - move.at;
+        const kinds = classes('move', move.number > cursor && 'future');
+        return (
+          <button
+            type="button"
+            key={move.number}
+            class={kinds}
+            title={move.message.type}
+            onClick={() => goTo(move.number)}
+          >
+            <span class="number">{count(move.number)}</span>
+            <Outcome step={move} brief />
+            {stayed > 0 && <span class="aside">for {duration(stayed)}</span>}
+          </button>
+        );
+      })}
+    </>
+  );
+}
+
+interface Props {
+  readonly place: Place;
+  readonly charts: PageData['charts'] | undefined;
+  readonly pinned: boolean;
+  readonly hasLogs: boolean;
+  filterBy(query: string): void;
+}
+
+export function ActorDetails({ place, charts, pinned, hasLogs, filterBy }: Props) {
+  const { run, cursor, chosen, choose } = place;
+  const actor = run.actors.get(chosen ?? '');
+  if (!actor?.kind) return <Empty>Choose an actor to see its state and context.</Empty>;
+  const moment = momentAt(actor, cursor);
+  const drawing = charts && Object.hasOwn(charts, actor.kind) ? charts[actor.kind] : undefined;
+  const subject = subjectOf(actor);
+  return (
+    <section class="actor">
+      <h2>
+        {actorName(actor)} {moment?.state && <State name={moment.state} />}
+        <span class="aside">{!moment ? 'not yet created' : moment.ended ? `${actor.kind}, ended` : actor.kind}</span>
+      </h2>
+      <p class="address">{actor.address}</p>
+      <div class="actions">
+        {hasLogs && subject?.sort === 'container' && <Logs containerId={subject.value} />}
+        {subject && (
+          <button type="button" class="button" onClick={() => filterBy(subject.value)}>
+            Filter by this {subject.sort}
+          </button>
+        )}
+        {pinned && (
+          <button
+            type="button"
+            class="button"
+            title="Show each step's receiver again"
+            onClick={() => choose(undefined)}
+          >
+            Unpin
+          </button>
+        )}
+      </div>
+      {drawing && <Chart svg={drawing.outline} actor={actor} cursor={cursor} />}
+      {moment && Object.keys(moment.context).length > 0 && (
+        <>
+          <h3>
+            {moment.state === undefined ? 'Summary' : 'Context'} <AsOf moment={moment} />
+          </h3>
+          <Data fields={moment.context} earlier={momentAt(actor, cursor - 1)?.context} />
+        </>
+      )}
+      {actor.moves.length > 0 && <h3>History</h3>}
+      <History place={place} actor={actor} />
+    </section>
+  );
+}
+
+/** The whole chart of the chosen actor or, if that has none, of the lifecycle that stepped last. */
+export function ChartView({ place: { run, cursor, chosen }, charts }: { place: Place; charts: PageData['charts'] }) {
+  const isDrawn = ({ kind = '' }: { kind?: string } = {}): boolean => Object.hasOwn(charts, kind);
+  const latest = () => run.steps.slice(0, cursor - run.first).findLast(isDrawn) ?? run.steps.find(isDrawn);
+  const actor = run.actors.get((isDrawn(run.actors.get(chosen ?? '')) ? chosen : latest()?.address) ?? '');
+  const drawing = charts[actor?.kind ?? ''];
+  if (!actor || !drawing) return <Empty>No actor with a statechart has stepped.</Empty>;
+  return (
+    <div class="page">
+      <h2>
+        {actorName(actor)} <span class="aside">{actor.kind}</span>
+      </h2>
+      <Chart svg={drawing.full} actor={actor} cursor={cursor} />
+    </div>
+  );
+}

@@ -1,0 +1,44 @@
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { LOG_TAIL_BYTES } from '../recording.ts';
+import { fetchLog } from './feed.ts';
+import { bytes } from './names.ts';
+
+/** Buttons that open the end of a container's stdout and stderr. */
+export function Logs({ containerId }: { containerId: string }) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const [log, setLog] = useState<{ title: string; name: string; text: string }>();
+
+  const open = async (name: string): Promise<void> => {
+    const text = await fetchLog(containerId, name).catch(() => '(The server has stopped.)');
+    const title = `${name} of ${containerId}`;
+    setLog({ title, name, text: text === undefined ? '(This container has no such log.)' : text || '(Empty.)' });
+  };
+
+  useEffect(() => {
+    if (!log || !dialog.current) return;
+    if (!dialog.current.open) dialog.current.showModal();
+    dialog.current.querySelector('pre')?.scrollTo(0, Number.MAX_SAFE_INTEGER);
+  }, [log]);
+
+  return (
+    <>
+      {['stdout', 'stderr'].map((name) => (
+        <button type="button" class="button" key={name} onClick={() => open(name)}>
+          {name}
+        </button>
+      ))}
+      <dialog ref={dialog}>
+        <h2>
+          {log?.title} <span class="aside">up to the last {bytes(LOG_TAIL_BYTES)}</span>
+          <button type="button" class="button" onClick={() => log && open(log.name)}>
+            Refresh
+          </button>
+          <button type="button" class="button" onClick={() => dialog.current?.close()}>
+            Close
+          </button>
+        </h2>
+        <pre>{log?.text}</pre>
+      </dialog>
+    </>
+  );
+}

@@ -1,0 +1,137 @@
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Fields, Note } from '../recording.ts';
+import type { Lanes } from './lanes.ts';
+import { count, nameAt, nodeOf, shortId } from './names.ts';
+import { classes, Empty, Outcome } from './parts.tsx';
+import type { Place } from './place.ts';
+import { Rows } from './rows.tsx';
+import { countUpTo, isFaulty, numberOf, type Run, type Step } from './run.ts';
+
+const ROW_HEIGHT = 38;
+const GUTTER = 56;
+const LANE_WIDTH = { least: 26, level: 84, most: 170 };
+/** Room for the last lane's slanted name. */
+const OVERHANG = 56;
+
+function messageName({ message }: Step): string {
+  const late = message.type === 'UNDELIVERED' && (message.message as Fields | undefined)?.type;
+  return late ? `${late} (undelivered)` : message.type;
+}
+
+/** With a lane for each kind, the row has to say which of them it means. */
+function subjectName(run: Run, { from, address, message }: Step): string {
+  const lifecycle = [address, from].find((party) => run.actors.get(party)?.moments[0]?.state !== undefined);
+  if (lifecycle) return nameAt(run, lifecycle);
+  const id = message.containerId ?? message.nodeId ?? message.attemptId ?? nodeOf(address);
+  return typeof id === 'string' ? shortId(id) : '';
+}
+
+function useWidth() {
+  const ref = useRef<HTMLDivElement>(null);
+  const [width, setWidth] = useState(0);
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(([entry]) => setWidth(entry?.contentRect.width ?? 0));
+    if (ref.current) observer.observe(ref.current);
+    return () => observer.disconnect();
+  }, []);
+  return [ref, width] as const;
+}
+
+interface Props {
+  readonly place: Place;
+  readonly steps: readonly Step[];
+  readonly lanes: Lanes;
+  readonly parting: number | undefined;
+}
+
+export function Sequence({ place, steps, lanes, parting }: Props) {
+  const { run, cursor, chosen, goTo, choose } = place;
+  const [ref, width] = useWidth();
+  const fit = (spare: number): number => Math.floor((width - GUTTER - spare) / Math.max(1, lanes.all.length));
+  const slanted = fit(16) < LANE_WIDTH.level;
+  const pitch = slanted ? Math.max(LANE_WIDTH.least, fit(OVERHANG)) : Math.min(LANE_WIDTH.most, fit(16));
+  const middleOf = (position: number): number => GUTTER + (position + 0.5) * pitch;
+  const xOf = (address: string): number => middleOf(lanes.positions.get(address) ?? 0);
+  const notes = new Map<number, Note>(run.notes.map((note) => [note.step, note]));
+
+  const heading = (
+    <div class={classes('lanes', slanted && 'slanted')}>
+      {lanes.all.map(({ key, name, side, address }, position) => (
+        <button
+          type="button"
+          key={key}
+          class={classes('lane', side, address !== undefined && address === chosen && 'chosen')}
+          style={{ left: middleOf(position), maxWidth: slanted ? undefined : pitch - 6 }}
+          title={address ?? name}
+          disabled={address === undefined}
+          onClick={() => choose(address)}
+        >
+          {name}
+        </button>
+      ))}
+    </div>
+  );
+
+  const row = (index: number) => {
+    const step = steps[index] as Step;
+    const [from, to] = [xOf(step.from), xOf(step.address)];
+    const note = notes.get(step.number);
+    const left = Math.min(from, to);
+    const kinds = classes(
+      'step',
+      step.number === cursor && 'current',
+      step.number > cursor && 'future',
+      step.number === parting && 'parting',
+      (isFaulty(step) || note?.level === 'violation') && 'faulty',
+    );
+    return (
+      <button
+        type="button"
+        tabIndex={-1}
+        key={step.number}
+        class={kinds}
+        title={note?.title}
+        onClick={() => goTo(step.number)}
+      >
+        <span class="number">{count(step.number)}</span>
+        <span class="label">
+          <span style={{ flexBasis: left - GUTTER + 6 }} />
+          <span class="words">
+            <b>{messageName(step)}</b>
+            {lanes.byKind && <span class="subject">{subjectName(run, step)}</span>}
+            <Outcome step={step} brief />
+            {note && note.level !== 'remark' && <span class={`flag ${note.level}`}>{note.level}</span>}
+          </span>
+        </span>
+        <span
+          class={classes(
+            'arrow',
+            from === to ? 'self' : from < to ? 'right' : 'left',
+            step.type === 'dropped' && 'lost',
+          )}
+          style={{ left, width: Math.abs(to - from) }}
+        />
+      </button>
+    );
+  };
+
+  const lifelines = { '--pitch': `${pitch}px`, '--gutter': `${GUTTER}px`, '--span': `${lanes.all.length * pitch}px` };
+  return (
+    <div class="sequence" ref={ref} style={lifelines}>
+      {steps.length === 0 ? (
+        <Empty>{run.steps.length === 0 ? 'No messages yet.' : 'No message passes the filter.'}</Empty>
+      ) : (
+        width > 0 && (
+          <Rows
+            count={steps.length}
+            height={ROW_HEIGHT}
+            focus={Math.max(0, countUpTo(steps, cursor, numberOf) - 1)}
+            heading={heading}
+            minWidth={GUTTER + lanes.all.length * pitch}
+            row={row}
+          />
+        )
+      )}
+    </div>
+  );
+}
