@@ -29,7 +29,7 @@ export interface ClusterCounts {
   readonly invalidEvents: number;
 }
 
-const warnByDefault = (warning: string): void => process.emitWarning(warning, 'YarnletWarning');
+export const warnByDefault = (warning: string): void => process.emitWarning(warning, 'YarnletWarning');
 
 /** A ResourceManager and its NodeManagers, in this process. Make one with `createCluster`. */
 export class Cluster implements AsyncDisposable {

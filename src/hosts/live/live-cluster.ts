@@ -133,6 +133,11 @@ export class LiveCluster {
     return (reply as { message: Message }).message as Reply;
   }
 
+  /** Rejects when the cluster stops, with the failure that stopped it if there was one. */
+  failed(): Promise<never> {
+    return this.#until(() => false) as Promise<never>;
+  }
+
   report(id: ApplicationId): ApplicationReport | undefined {
     return applicationReport(this.system, id);
   }

@@ -1,0 +1,107 @@
+import { type AppContext, currentAttempt } from '../../machines/app.ts';
+import type { AppAttemptContext } from '../../machines/app-attempt.ts';
+import { rm } from '../../records/addresses.ts';
+import type { ApplicationState, Outcome } from '../../records/application.ts';
+import type { ApplicationId } from '../../records/ids.ts';
+import { NO_RESOURCE, type Resource } from '../../records/resource.ts';
+import type { AttemptRecord } from '../../records/resource-manager-messages.ts';
+import type { WaitingReason } from '../../records/waiting.ts';
+import { applicationReport as schedulerReport } from '../../scheduler/reports.ts';
+import { whyWaiting } from '../../scheduler/waiting.ts';
+import { type AmServiceState, sessionOf } from '../resource-manager/am-service.ts';
+import type { Admission, AppManagerState } from '../resource-manager/app-manager.ts';
+import { ledgerAt, lifecycleAt, type SystemView } from '../runtime/view.ts';
+import { schedulerOf } from './nodes.ts';
+
+export interface AttemptReport extends Omit<AttemptRecord, 'state'> {
+  readonly state:
+    | AttemptRecord['state']
+    | 'NEW'
+    | 'SUBMITTED'
+    | 'SCHEDULED'
+    | 'ALLOCATED'
+    | 'LAUNCHED'
+    | 'RUNNING'
+    | 'FINISHING';
+}
+
+export interface ApplicationReport extends Admission, Outcome {
+  readonly id: ApplicationId;
+  /** As clients know it: FINISHING shows as FINISHED, and KILLING as the state before it. */
+  readonly state: Exclude<ApplicationState, 'FINISHING' | 'KILLING'>;
+  readonly queue: string;
+  readonly priority: number;
+  /** From 0 to 1. */
+  readonly progress: number;
+  readonly finishedAt?: number;
+  /** Oldest first. */
+  readonly attempts: readonly AttemptReport[];
+  readonly allocated: Resource;
+  readonly reserved: Resource;
+  readonly containers: number;
+  readonly reservations: number;
+  /** Why it, or each of its asks, waits. While it runs, these are its diagnostics too. */
+  readonly waiting: readonly WaitingReason[];
+}
+
+const IDLE = { allocated: NO_RESOURCE, reserved: NO_RESOURCE, containers: 0, reservations: 0, waiting: [] };
+
+function attemptsOf(view: SystemView, app: AppContext): AttemptReport[] {
+  const current = lifecycleAt<AppAttemptContext>(view, rm.attempt(currentAttempt(app)));
+  if (!current) return [...app.endedAttempts];
+  const { id, diagnostics, masterContainer, endpoint } = current.context;
+  const state = current.value as AttemptReport['state'];
+  return [...app.endedAttempts, { id, state, diagnostics, masterContainer, endpoint }];
+}
+
+function clientState(state: ApplicationState, attempts: readonly AttemptReport[]): ApplicationReport['state'] {
+  if (state === 'KILLING') return attempts.at(-1)?.endpoint ? 'RUNNING' : 'ACCEPTED';
+  return state === 'FINISHING' ? 'FINISHED' : state;
+}
+
+function liveReport(view: SystemView, id: ApplicationId, admission: Admission): ApplicationReport {
+  const app = lifecycleAt<AppContext>(view, rm.app(id));
+  const nothingYet = { finalStatus: 'UNDEFINED', diagnostics: '', progress: 0, queue: '', priority: 0 } as const;
+  // Its last word is on its way to the history.
+  if (!app) return { ...admission, ...IDLE, ...nothingYet, id, state: 'RUNNING', attempts: [] };
+  const scheduler = schedulerOf(view);
+  const scheduled = schedulerReport(scheduler, id);
+  const waiting = whyWaiting(scheduler, id);
+  const attempts = attemptsOf(view, app.context);
+  const service = ledgerAt<AmServiceState>(view, rm.amService);
+  const { finalStatus, diagnostics } = app.context;
+  const { queue, priority } = scheduled ?? app.context;
+  return {
+    ...admission,
+    id,
+    state: clientState(app.value as ApplicationState, attempts),
+    queue,
+    priority,
+    finalStatus,
+    diagnostics: diagnostics || [...new Set(waiting.map(({ message }) => message))].join('\n'),
+    progress:
+      app.value === 'FINISHING' ? 1 : ((service && sessionOf(service, currentAttempt(app.context)))?.progress ?? 0),
+    attempts,
+    allocated: scheduled?.allocated ?? NO_RESOURCE,
+    reserved: scheduled?.reserved ?? NO_RESOURCE,
+    containers: scheduled?.containers.length ?? 0,
+    reservations: scheduled?.reservations.length ?? 0,
+    waiting,
+  };
+}
+
+/** Undefined for an application that was never submitted, or that has left the history. */
+export function applicationReport(view: SystemView, id: ApplicationId): ApplicationReport | undefined {
+  const manager = ledgerAt<AppManagerState>(view, rm.apps);
+  const completed = manager?.history.get(id);
+  if (completed) return { ...completed, ...IDLE, progress: 1 };
+  const admission = manager?.live.get(id);
+  return admission && liveReport(view, id, admission);
+}
+
+/** In the order of their ids. */
+export function applicationReports(view: SystemView): ApplicationReport[] {
+  const manager = ledgerAt<AppManagerState>(view, rm.apps);
+  const ids = [...(manager?.history.keys() ?? []), ...(manager?.live.keys() ?? [])];
+  return ids.sort((a, b) => a.length - b.length || (a < b ? -1 : 1)).flatMap((id) => applicationReport(view, id) ?? []);
+}

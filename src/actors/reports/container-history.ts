@@ -1,0 +1,59 @@
+import type { ContainerContext } from '../../machines/container.ts';
+import { rm } from '../../records/addresses.ts';
+import { type Completion, type Container, ExitStatus } from '../../records/container.ts';
+import type { ContainerId } from '../../records/ids.ts';
+import type { SystemEvent } from '../../records/system-events.ts';
+import { OrderedMap, remember } from '../runtime/canonical.ts';
+
+const ENDED_REMEMBERED = 1000;
+
+export interface ContainerReport {
+  readonly container: Container;
+  readonly user: string;
+  readonly state: 'RUNNING' | 'COMPLETE';
+  readonly startedAt: number;
+  readonly finishedAt?: number;
+  readonly exitStatus?: number;
+  readonly diagnostics: string;
+}
+
+/** The containers that nodes have been given, running and lately ended, as gathered from a system's events. */
+export class ContainerHistory {
+  readonly #running = new Map<ContainerId, ContainerReport>();
+  readonly #ended = new OrderedMap<ContainerId, ContainerReport>();
+
+  observe(event: SystemEvent): void {
+    if (event.type === 'spawned' && event.kind === 'container') {
+      const { container, user } = event.snapshot.context as ContainerContext;
+      this.#running.set(container.id, { container, user, state: 'RUNNING', startedAt: event.at, diagnostics: '' });
+    } else if (event.type !== 'stepped') return;
+    else if (event.kind === 'container' && event.snapshot.status === 'done') {
+      this.#end(event.snapshot.context as ContainerContext, event.at);
+    } else if (event.message.type === 'CONTAINER_FINISHED' && event.address === rm.amService) {
+      const { id, exitStatus, diagnostics } = (event.message as unknown as { completion: Completion }).completion;
+      const running = this.#running.get(id);
+      if (running) this.#running.set(id, { ...running, exitStatus, diagnostics });
+    }
+  }
+
+  get(id: ContainerId): ContainerReport | undefined {
+    return this.#running.get(id) ?? this.#ended.get(id);
+  }
+
+  /** In the order of their ids. */
+  all(): ContainerReport[] {
+    return [...this.#ended.values(), ...this.#running.values()].sort((a, b) =>
+      a.container.id < b.container.id ? -1 : 1,
+    );
+  }
+
+  #end({ container: { id }, exitStatus, diagnostics }: ContainerContext, finishedAt: number): void {
+    const running = this.#running.get(id);
+    if (!running) return;
+    this.#running.delete(id);
+    // The node knows only that the ResourceManager wanted it killed; the ResourceManager has said why.
+    const isExplained = exitStatus === ExitStatus.KILLED_BY_RESOURCEMANAGER && running.exitStatus !== undefined;
+    const ending = isExplained ? {} : { exitStatus: exitStatus ?? ExitStatus.INVALID, diagnostics };
+    remember(this.#ended, id, { ...running, ...ending, state: 'COMPLETE', finishedAt }, ENDED_REMEMBERED);
+  }
+}

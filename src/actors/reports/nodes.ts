@@ -1,0 +1,32 @@
+import { rm } from '../../records/addresses.ts';
+import type { ContainerId } from '../../records/ids.ts';
+import type { NodeInfo, NodeState } from '../../records/node.ts';
+import { NO_RESOURCE, type Resource } from '../../records/resource.ts';
+import { nodeReport as scheduledNode } from '../../scheduler/reports.ts';
+import type { SchedulerState } from '../../scheduler/state.ts';
+import type { NodeRegistryState } from '../resource-manager/node-registry.ts';
+import { ledgerAt, type SystemView } from '../runtime/view.ts';
+
+export interface NodeReport extends NodeInfo {
+  readonly state: NodeState;
+  readonly healthReport: string;
+  readonly used: Resource;
+  readonly free: Resource;
+  readonly containers: readonly ContainerId[];
+}
+
+/** The scheduler's books, for the reports in `scheduler/reports.ts`. */
+export function schedulerOf(view: SystemView): SchedulerState {
+  const state = ledgerAt<SchedulerState>(view, rm.scheduler);
+  if (!state) throw new Error('The cluster has stopped.');
+  return state;
+}
+
+/** Every node that has ever registered. */
+export function nodeReports(view: SystemView): NodeReport[] {
+  const known = ledgerAt<NodeRegistryState>(view, rm.nodes)?.nodes.values() ?? [];
+  return [...known].map(({ node, state, healthReport }) => {
+    const { used = NO_RESOURCE, free = NO_RESOURCE, containers = [] } = scheduledNode(schedulerOf(view), node.id) ?? {};
+    return { ...node, state, healthReport, used, free, containers: containers.map(({ id }) => id) };
+  });
+}
