@@ -11,6 +11,7 @@ const PACKAGES = {
   ApplicationNotFoundException: YARN,
   ContainerNotFoundException: YARN,
   InvalidApplicationMasterRequestException: YARN,
+  InvalidAuxServiceException: YARN,
   InvalidContainerReleaseException: YARN,
   InvalidResourceRequestException: YARN,
   InvalidToken: 'org.apache.hadoop.security.token.SecretManager$',

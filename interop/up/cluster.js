@@ -1,0 +1,90 @@
+// Starts `yarnlet up` as a user would, and runs unmodified peers against it.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+import { vi } from 'vitest';
+import { FAST_JVM, python, runJava, sparkHome } from '../peers/index.js';
+
+export const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+export const yarnlet = here('../../dist/bin/yarnlet.js');
+
+/** Gives what `check` returns, as soon as that is truthy. */
+export const until = (check) => vi.waitUntil(check, { timeout: 240_000, interval: 100 });
+
+/** Spark's own settings for a short test on two cores. None of them concerns the cluster. */
+export function sparkSubmit(args, settings = {}) {
+  const fastJvm = FAST_JVM.join(' ');
+  const all = {
+    'spark.driver.extraJavaOptions': fastJvm,
+    'spark.executor.extraJavaOptions': fastJvm,
+    'spark.yarn.am.extraJavaOptions': fastJvm,
+    'spark.yarn.scheduler.heartbeat.interval-ms': 200,
+    'spark.yarn.report.interval': '200ms',
+    'spark.locality.wait': 0,
+    'spark.ui.enabled': false,
+    ...settings,
+  };
+  const options = Object.entries(all).flatMap(([key, value]) => ['--conf', `${key}=${value}`]);
+  return [join(sparkHome(), 'bin/spark-submit'), '--master', 'yarn', ...options, ...args];
+}
+
+export const sparkEnvironment = () => ({
+  ...process.env,
+  SPARK_HOME: sparkHome(),
+  PYSPARK_PYTHON: python,
+  SPARK_LAUNCHER_OPTS: FAST_JVM.join(' '),
+});
+
+async function readJsonDocument(stream) {
+  let text = '';
+  for await (const line of createInterface(stream)) {
+    text += line;
+    if (line === '}') return JSON.parse(text);
+  }
+  throw new Error('yarnlet up ended before it was ready.');
+}
+
+export async function startCluster(...args) {
+  const directory = await mkdtemp(join(tmpdir(), 'yarnlet-interop-'));
+  const state = join(directory, 'state');
+  const child = spawn(yarnlet, ['up', '--json', '--state', state, ...args], { stdio: ['ignore', 'pipe', 'inherit'] });
+  const closed = once(child, 'close');
+  const ready = await readJsonDocument(child.stdout);
+  const env = { ...sparkEnvironment(), ...ready.environment };
+
+  async function rest(path, method = 'GET', body = undefined) {
+    const headers = { authorization: `Bearer ${ready.token}`, 'content-type': 'application/json' };
+    const response = await fetch(new URL(path, ready.url), { method, headers, body: JSON.stringify(body) });
+    const text = await response.text();
+    if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`);
+    return text && JSON.parse(text);
+  }
+
+  return {
+    ...ready,
+    directory,
+    env,
+    rest,
+    spawn: ([command, ...rest]) => spawn(command, rest, { env, cwd: directory }),
+    /** Runs a class as the `hadoop` and `yarn` scripts do: with the configuration first on the class path. */
+    java: (mainClass, args, classpath = []) =>
+      runJava(mainClass, args, { classpath: [ready.confDir, ...classpath], env, cwd: directory }),
+    applicationNamed: async (name) => (await rest('/ws/v1/cluster/apps')).apps?.app?.find((app) => app.name === name),
+    /** Every container's output, to show beside a failure. */
+    async logs() {
+      const entries = await readdir(join(state, 'logs'), { recursive: true, withFileTypes: true });
+      const files = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
+      const tails = files.map(async (file) => `==> ${file}\n${(await readFile(file, 'utf8')).slice(-3000)}`);
+      return (await Promise.all(tails)).join('\n');
+    },
+    async stop() {
+      child.kill();
+      await closed;
+      await rm(directory, { recursive: true });
+    },
+  };
+}

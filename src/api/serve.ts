@@ -1,0 +1,119 @@
+import { existsSync, mkdirSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { writeCredentials } from '../hadoop/wire/credentials.ts';
+import { PRIVATE_DIRECTORY, reasonOf } from '../hosts/live/disk/files.ts';
+import { clusterViewerRoutes } from '../inspect/viewer-routes.ts';
+import type { ClusterConfig } from '../records/cluster-config.ts';
+import { InputError } from '../records/errors.ts';
+import { writeClientDirectory, writePrivateFile } from '../servers/client-directory.ts';
+import {
+  clientEnvironment,
+  DEFAULT_SETTINGS,
+  FIXED_SETTINGS,
+  placeSettings,
+  SPARK_ON_LOOPBACK,
+} from '../servers/client-settings.ts';
+import { serveGuarded } from '../servers/loopback-http.ts';
+import { HadoopServers } from '../servers/rpc/hadoop-servers.ts';
+import { currentUser } from './cluster/application.ts';
+import { type Cluster, startCluster, warnByDefault } from './cluster/cluster.ts';
+import type { ClusterOptions, Conf } from './cluster/options.ts';
+import { announceCluster } from './running-cluster.ts';
+
+export interface ServeOptions extends ClusterOptions {
+  /** Whom the client configuration's token stands for, in queues and reports. Default: the user of this process. */
+  readonly user?: string;
+}
+
+/** A cluster that Hadoop's and Spark's own clients can use. */
+export interface ServedCluster extends AsyncDisposable {
+  readonly cluster: Cluster;
+  /** Of the REST interface and the viewer. */
+  readonly url: string;
+  /** The bearer token for `url`. */
+  readonly token: string;
+  /** The viewer's address, with the token in it. */
+  readonly viewer: string;
+  /** What `HADOOP_CONF_DIR` must name. */
+  readonly confDir: string;
+  /** The variables to add to a client's environment. */
+  readonly environment: Readonly<Record<string, string>>;
+  stop(): Promise<void>;
+}
+
+interface UserConfiguration {
+  readonly config?: ClusterConfig;
+  readonly settings: ReadonlyMap<string, string>;
+  readonly directory?: string;
+}
+
+/** Keys that say where a cluster is. Ours always replace them, which needs no warning. */
+const ADDRESS_KEY = /[.-](address|hostname|bind-host)(\.|$)/;
+
+async function readUserConfiguration(conf: Conf, warn: (warning: string) => void): Promise<UserConfiguration> {
+  const { loadConfiguration, readProperties } = await import('./configuration.ts');
+  const honours = (key: string): boolean =>
+    key in FIXED_SETTINGS || key in DEFAULT_SETTINGS || ADDRESS_KEY.test(key) || key.includes('.aux-services');
+  const { cluster, warnings, properties } = await loadConfiguration(conf, { honours });
+  const directory = typeof conf === 'string' && statSync(conf).isDirectory() ? conf : undefined;
+  const mapredSite = directory && join(directory, 'mapred-site.xml');
+  const settings = new Map([
+    ...properties,
+    ...(mapredSite && existsSync(mapredSite) ? await readProperties(mapredSite) : []),
+  ]);
+  const replaced = Object.entries(FIXED_SETTINGS)
+    .filter(([key, value]) => !ADDRESS_KEY.test(key) && (settings.get(key)?.trim() ?? value) !== value)
+    .map(([key, value]) => `${key}=${value}`);
+  for (const warning of warnings) warn(warning);
+  if (replaced.length > 0) warn(`clients of this cluster get ${replaced.join(', ')}`);
+  return { config: cluster, settings, directory };
+}
+
+/** Starts a cluster and its servers, on free ports of 127.0.0.1, and writes the configuration for its clients. */
+export async function serveCluster(options: ServeOptions = {}): Promise<ServedCluster> {
+  const { conf, stateDir, user = currentUser(), onWarning = warnByDefault } = options;
+  const given: UserConfiguration =
+    conf === undefined ? { settings: new Map() } : await readUserConfiguration(conf, onWarning);
+  // No container can start before the servers do.
+  const cluster: Cluster = await startCluster(options, {
+    config: given.config,
+    environment: (launch) => ({ HADOOP_CONF_DIR: confDir, ...SPARK_ON_LOOPBACK, ...hadoop.environmentOf(launch) }),
+    credentials: (launch) => hadoop.credentialsOf(launch),
+  });
+  const { scratchDir } = cluster.host.ports;
+  const confDir = resolve(stateDir ?? scratchDir, 'conf');
+  // Not in confDir, all of which Spark copies into each job's files.
+  const tokenFile = join(scratchDir, 'client.token');
+  const stagingDir = join(scratchDir, 'staging');
+
+  const web = await serveGuarded(clusterViewerRoutes('yarnlet cluster', cluster.host.system));
+  const hadoop = new HadoopServers(cluster.host, web);
+  let withdraw: (() => void) | undefined;
+  let stopping: Promise<void> | undefined;
+  const stop = (): Promise<void> => {
+    stopping ??= Promise.all([withdraw?.(), web.close(), hadoop.close()]).then(() => cluster.stop());
+    return stopping;
+  };
+
+  const { url, token } = web;
+  try {
+    const ports = await hadoop.listen();
+    const clientToken = hadoop.clientToken(user, ports.client);
+    writePrivateFile(tokenFile, writeCredentials({ tokens: new Map([[clientToken.service, clientToken]]) }));
+    mkdirSync(stagingDir, PRIVATE_DIRECTORY);
+    const fixed = { ...FIXED_SETTINGS, ...placeSettings({ ...ports, web, tokenFile, stagingDir }) };
+    const settings = new Map([...Object.entries(DEFAULT_SETTINGS), ...given.settings, ...Object.entries(fixed)]);
+    writeClientDirectory(confDir, settings, given.directory);
+    withdraw = announceCluster({ url, token }, scratchDir, stateDir);
+  } catch (failure) {
+    await stop();
+    throw failure instanceof InputError ? failure : new InputError(`Cannot serve the cluster: ${reasonOf(failure)}.`);
+  }
+
+  const environment = {
+    YARNLET_URL: url,
+    YARNLET_TOKEN: token,
+    ...clientEnvironment(confDir, stagingDir, process.env),
+  };
+  return { cluster, url, token, viewer: web.link(), confDir, environment, stop, [Symbol.asyncDispose]: stop };
+}

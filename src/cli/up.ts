@@ -1,0 +1,100 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { constants } from 'node:os';
+import { isatty } from 'node:tty';
+import type { Command } from 'commander';
+import { MOST_NODES } from '../api/cluster/options.ts';
+import { type ServedCluster, serveCluster } from '../api/serve.ts';
+import { reasonOf } from '../hosts/live/disk/files.ts';
+import { InputError } from '../records/errors.ts';
+import { wholeNumber } from './arguments.ts';
+import { plainText } from './terminal.ts';
+
+interface UpFlags {
+  nodes: number;
+  nodeMemory?: number;
+  conf?: string;
+  state?: string;
+  logs?: string;
+  user?: string;
+  json?: boolean;
+}
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+/** How long the command has to tidy up after a signal. */
+const GRACE_MS = 5000;
+const [STDIN, STDOUT, STDERR] = [0, 1, 2];
+
+const say = (line: string): void => console.error(`yarnlet: ${plainText(line)}`);
+const shellWord = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+
+/** Gives the command's exit code, or 128 and the number of the signal that ended it, as a shell does. */
+async function runCommand([program = '', ...args]: string[], served: ServedCluster, json: boolean): Promise<number> {
+  const child = spawn(program, args, {
+    env: { ...process.env, ...served.environment, ...served.cluster.host.ports.adopt() },
+    stdio: [STDIN, json ? STDERR : STDOUT, STDERR],
+  });
+  for (const signal of STOP_SIGNALS) {
+    process.on(signal, () => {
+      // A terminal gives Ctrl-C to the command as well, and a shell such as pyspark carries on after it.
+      if (signal === 'SIGINT' && isatty(STDIN)) return;
+      child.kill(signal);
+      setTimeout(() => child.kill('SIGKILL'), GRACE_MS).unref();
+    });
+  }
+  const [code, signal] = await once(child, 'exit').catch((failure) => {
+    throw new InputError(`Cannot run ${program}: ${reasonOf(failure)}.`);
+  });
+  return code ?? 128 + constants.signals[signal as NodeJS.Signals];
+}
+
+function describeUse({ viewer, environment, cluster }: ServedCluster): void {
+  say(`the cluster is ready, until Ctrl-C. Watch it at ${viewer}`);
+  say(`containers' logs go to ${cluster.logRoot}. To use it from another shell:`);
+  for (const [name, value] of Object.entries(environment)) console.log(`export ${name}=${shellWord(value)}`);
+}
+
+async function up(command: string[], flags: UpFlags): Promise<void> {
+  const served = await serveCluster({
+    nodes: Array.from({ length: flags.nodes }, () => ({ memory: flags.nodeMemory })),
+    conf: flags.conf,
+    stateDir: flags.state,
+    logDir: flags.logs,
+    user: flags.user,
+    onWarning: say,
+  });
+  const { url, token, confDir, viewer, environment, cluster } = served;
+  try {
+    // Listening for signals comes before saying that all is ready.
+    const ending =
+      command.length > 0
+        ? runCommand(command, served, flags.json ?? false)
+        : Promise.race(STOP_SIGNALS.map((signal) => once(process, signal))).then(() => 0);
+    // On one line, because a reader cannot wait for the end of the stream.
+    if (flags.json) console.log(JSON.stringify({ url, token, confDir, viewer, logDir: cluster.logRoot, environment }));
+    else if (command.length === 0) describeUse(served);
+    else if (isatty(STDERR)) say(`watch the cluster at ${viewer}`);
+    process.exitCode = await Promise.race([ending, cluster.host.failed()]);
+    if (process.exitCode !== 0 && cluster.host.containers.all().length > 0)
+      say(`containers' logs are in ${cluster.logRoot}`);
+  } finally {
+    await served.stop();
+  }
+}
+
+export function define(command: Command): void {
+  command
+    .description("Serve a cluster that Spark, MapReduce and Hadoop's own clients can use")
+    .usage('[options] [-- COMMAND...]')
+    .argument('[command...]', 'run this against the cluster, then stop and exit with its code')
+    .option('--nodes <count>', 'how many NodeManagers', wholeNumber(1, MOST_NODES), 1)
+    .option('--node-memory <MB>', "each node's memory (default: 8192)", wholeNumber(1))
+    .option('--conf <dir>', 'a Hadoop configuration directory, for queues, limits and client settings')
+    .option('--state <dir>', 'keep the client configuration, cached files and logs here (default: temporary)')
+    .option('--logs <dir>', "where containers' logs go (default: under --state, or a new temporary directory)")
+    .option('--user <name>', 'whom clients count as in queues and reports (default: you)')
+    .option('--json', "once ready, print one line of JSON; the command's output then goes to stderr")
+    .passThroughOptions()
+    .addHelpText('after', '\nExample:\n  yarnlet up --nodes 2 -- spark-submit --master yarn job.py')
+    .action(up);
+}

@@ -1,0 +1,119 @@
+// ContainerManagementProtocol on one node. A caller may touch only the containers of its own application.
+import type { ContainerReport } from '../../actors/reports/container-history.ts';
+import { containerIdFromWire, containerIdToWire } from '../../hadoop/wire/convert/ids.ts';
+import { launchFromWire } from '../../hadoop/wire/convert/launch.ts';
+import { exception, present } from '../../hadoop/wire/exceptions.ts';
+import type { Read, Written } from '../../hadoop/wire/proto.ts';
+import { type ContainerFailure, containerProtocol } from '../../hadoop/wire/schema/container-protocol.ts';
+import type * as wire from '../../hadoop/wire/schema/records.ts';
+import { nm } from '../../records/addresses.ts';
+import { type AttemptId, applicationOfAttempt, applicationOfContainer, type ContainerId } from '../../records/ids.ts';
+import type { NodeInfo } from '../../records/node.ts';
+import type { ContainerManagerMessage, StartReply } from '../../records/node-manager-messages.ts';
+import { asException, type Service } from './connection.ts';
+import type { RpcContext } from './context.ts';
+import { NodeShuffle, SHUFFLE_SERVICE } from './node-shuffle.ts';
+import { containerStatusToWire } from './reports.ts';
+import type { StartPermit } from './token-authority.ts';
+
+function demandOwner(caller: AttemptId, id: ContainerId): void {
+  if (applicationOfContainer(id) === applicationOfAttempt(caller)) return;
+  throw exception('YarnException', `${caller} is not allowed to act on ${id}, which is another application's.`);
+}
+
+/** One call carries many containers, and each succeeds or fails alone. */
+async function forEachContainer<Item, Result>(
+  items: readonly Item[],
+  idOf: (item: Item) => ContainerId,
+  work: (item: Item) => Result | Promise<Result>,
+) {
+  const outcome = {
+    results: [] as Result[],
+    succeeded: [] as Written<typeof wire.ContainerId>[],
+    failed: [] as Written<typeof ContainerFailure>[],
+  };
+  for (const item of items) {
+    const id = containerIdToWire(idOf(item));
+    try {
+      outcome.results.push(await work(item));
+      outcome.succeeded.push(id);
+    } catch (failure) {
+      const { className, message } = asException(failure);
+      outcome.failed.push({ id, exception: { className, message } });
+    }
+  }
+  return outcome;
+}
+
+export function containerService(
+  { cluster, authority }: RpcContext,
+  node: NodeInfo,
+  shuffle: NodeShuffle,
+): Service<typeof containerProtocol, AttemptId> {
+  /** Gives the shuffle service's answer, if the launch asked for it. */
+  async function start(permit: StartPermit, launch: Read<typeof wire.LaunchContext>): Promise<Uint8Array | undefined> {
+    const { user, expiresAt } = permit;
+    const container = { ...permit.container, nodeId: node.id, host: node.host };
+    if (expiresAt < cluster.live.now()) throw exception('InvalidToken', `The token of ${container.id} has expired.`);
+    const unknown = launch.serviceData.find(({ key }) => key !== SHUFFLE_SERVICE);
+    if (unknown) {
+      throw exception('InvalidAuxServiceException', `yarnlet has no ${unknown.key} service, only ${SHUFFLE_SERVICE}.`);
+    }
+    const jobToken = launch.serviceData[0]?.value;
+    const secret = jobToken && NodeShuffle.secretIn(jobToken);
+    const spec = launchFromWire(launch);
+    const reply = await cluster.ask<ContainerManagerMessage, StartReply>(nm.manager(node.id), (replyTo) => ({
+      type: 'START_CONTAINER',
+      ...{ container, user, spec, replyTo },
+    }));
+    if (reply.type === 'LAUNCH_FAILED') throw exception('YarnException', reply.diagnostics);
+    return secret && shuffle.admit(applicationOfContainer(container.id), secret);
+  }
+
+  function ownContainer(caller: AttemptId, id: ContainerId): ContainerReport {
+    demandOwner(caller, id);
+    const report = cluster.containers.get(id);
+    if (report?.container.nodeId === node.id) return report;
+    throw exception('YarnException', `${id} was not started on this node.`);
+  }
+
+  const forEachOwn = <Result>(
+    ids: readonly Read<typeof wire.ContainerId>[],
+    caller: AttemptId,
+    work: (report: ContainerReport) => Result,
+  ) => forEachContainer(ids.map(containerIdFromWire), String, (id) => work(ownContainer(caller, id)));
+
+  return {
+    protocol: containerProtocol,
+    gate: authority.nodeGate(node.id),
+    handlers: {
+      async startContainers({ requests }, caller) {
+        // A forged token fails the whole call, because no id in it can be trusted to report against.
+        const starts = requests.map(({ token, launch }) => ({
+          permit: authority.permitOf(present(token, 'container token'), node.id),
+          launch,
+        }));
+        const { results, succeeded, failed } = await forEachContainer(
+          starts,
+          ({ permit }) => permit.container.id,
+          ({ permit, launch }) => {
+            demandOwner(caller, permit.container.id);
+            return start(permit, present(launch, 'launch context'));
+          },
+        );
+        const shufflePort = results.find(Boolean);
+        return { succeeded, failed, services: shufflePort ? [{ key: SHUFFLE_SERVICE, value: shufflePort }] : [] };
+      },
+
+      stopContainers: ({ ids }, caller) =>
+        forEachOwn(ids, caller, ({ container }) =>
+          cluster.system.send(nm.manager(node.id), { type: 'STOP_CONTAINER', containerId: container.id }),
+        ),
+
+      async getContainerStatuses({ ids }, caller) {
+        const { results, failed } = await forEachOwn(ids, caller, containerStatusToWire);
+        return { statuses: results, failed };
+      },
+    },
+  };
+}

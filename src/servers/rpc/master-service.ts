@@ -1,0 +1,134 @@
+// ApplicationMasterProtocol, as messages to the AM service. The caller's attempt comes from its token alone.
+import { containerIdFromWire, containerIdToWire } from '../../hadoop/wire/convert/ids.ts';
+import { askFromWire, resourceToWire, resourceTypesToWire } from '../../hadoop/wire/convert/resources.ts';
+import { exception, unsupported } from '../../hadoop/wire/exceptions.ts';
+import type { Read, Written } from '../../hadoop/wire/proto.ts';
+import { masterProtocol } from '../../hadoop/wire/schema/master-protocol.ts';
+import type * as wire from '../../hadoop/wire/schema/records.ts';
+import { rm } from '../../records/addresses.ts';
+import type { FinalStatus } from '../../records/application.ts';
+import type { Container } from '../../records/container.ts';
+import type { Address } from '../../records/effects.ts';
+import { type AttemptId, applicationOfAttempt, applicationOfContainer } from '../../records/ids.ts';
+import type { MasterCall, MasterReply } from '../../records/master-messages.ts';
+import type { AskChanges } from '../../records/scheduler-messages.ts';
+import type { Service } from './connection.ts';
+import type { RpcContext } from './context.ts';
+import { completionToWire, nodeNewsToWire } from './reports.ts';
+
+type AllocateRequest = Read<typeof masterProtocol.methods.allocate.request>;
+
+/** Grants as an ApplicationMaster gets them: each with its token, and with a token for each of their nodes. */
+function grantsToWire(context: RpcContext, attemptId: AttemptId, containers: readonly Container[]) {
+  if (containers.length === 0) return { containers: [], nodeTokens: [] };
+  const { cluster, authority, nodes, webAddress } = context;
+  const user = cluster.report(applicationOfAttempt(attemptId))?.user ?? '';
+  const expiresAt = cluster.live.now() + cluster.config.scheduler.containerExpiryMs;
+  const grantToWire = (container: Container): Written<typeof wire.Container> => {
+    const endpoint = nodes.endpoint(container.nodeId);
+    return {
+      id: containerIdToWire(container.id),
+      nodeId: endpoint,
+      httpAddress: webAddress,
+      resource: resourceToWire(container.resource),
+      priority: { priority: container.priority },
+      token: authority.containerToken({ container, user, expiresAt }, container.nodeId, endpoint),
+      allocationRequestId: container.allocationRequestId,
+    };
+  };
+  // Hadoop sends each node's token once. Ours is the same every time, so repeating it spares keeping a list.
+  const nodeTokens = [...new Set(containers.map(({ nodeId }) => nodeId))].map((node) => ({
+    nodeId: nodes.endpoint(node),
+    token: authority.nodeToken(attemptId, user, node, nodes.endpoint(node)),
+  }));
+  return { containers: containers.map(grantToWire), nodeTokens };
+}
+
+function changesFromWire({ nodes }: RpcContext, attemptId: AttemptId, request: AllocateRequest): AskChanges {
+  if (request.containerUpdates.length > 0) throw unsupported('resizing or promoting containers');
+  if (request.schedulingRequests.length > 0) throw unsupported('placement constraints');
+  const releases = request.releases.map(containerIdFromWire);
+  const foreign = releases.find((id) => applicationOfContainer(id) !== applicationOfAttempt(attemptId));
+  if (foreign) throw exception('InvalidContainerReleaseException', `${foreign} does not belong to ${attemptId}.`);
+  const locations = (names: readonly string[]): string[] => names.flatMap((name) => nodes.locations(name));
+  const { blacklist } = request;
+  return {
+    asks: request.asks
+      .map(askFromWire)
+      .flatMap((ask) => nodes.locations(ask.location).map((location) => ({ ...ask, location }))),
+    releases,
+    blacklist: blacklist && { add: locations(blacklist.add), remove: locations(blacklist.remove) },
+  };
+}
+
+/** ENDED is how an application with subtasks says that it makes no claim either way. */
+const finalStatusFromWire = (status: Read<typeof wire.FinalStatus> = 'UNDEFINED'): FinalStatus =>
+  status === 'ENDED' ? 'UNDEFINED' : status;
+
+export function masterService(context: RpcContext): Service<typeof masterProtocol, AttemptId> {
+  const { cluster } = context;
+
+  async function call<Type extends MasterReply['type']>(
+    message: (replyTo: Address<MasterReply>) => MasterCall,
+    expected: Type,
+  ): Promise<Extract<MasterReply, { type: Type }>> {
+    const reply = await cluster.ask(rm.amService, message);
+    if (reply.type === 'AM_REFUSED') throw exception(reply.exception, reply.diagnostics);
+    if (reply.type !== expected) throw new Error(`Expected ${expected}, and got ${reply.type}.`);
+    return reply as Extract<MasterReply, { type: Type }>;
+  }
+
+  return {
+    protocol: masterProtocol,
+    gate: context.authority.masterGate(),
+    handlers: {
+      async registerApplicationMaster({ host = '', rpcPort = -1, trackingUrl = '', placementConstraints }, attemptId) {
+        if (placementConstraints.length > 0) throw unsupported('placement constraints');
+        const endpoint = { host, rpcPort, trackingUrl };
+        const { terms } = await call(
+          (replyTo) => ({ type: 'REGISTER_AM', attemptId, replyTo, endpoint }),
+          'AM_REGISTERED',
+        );
+        const { containers, nodeTokens } = grantsToWire(context, attemptId, terms.inherited);
+        const { calculator, resourceTypes } = cluster.config.scheduler;
+        return {
+          maximum: resourceToWire(terms.bounds.maximum),
+          queue: terms.queue,
+          inherited: containers,
+          nodeTokens,
+          scheduledBy: calculator === 'dominant' ? ['MEMORY', 'CPU'] : ['MEMORY'],
+          resourceTypes: resourceTypesToWire(resourceTypes),
+        };
+      },
+
+      async allocate(request, attemptId) {
+        const changes = changesFromWire(context, attemptId, request);
+        const { responseId = 0 } = request;
+        const progress = Math.min(1, Math.max(0, request.progress || 0));
+        const response = await call(
+          (replyTo) => ({ type: 'ALLOCATE_CALL', attemptId, replyTo, responseId, progress, ...changes }),
+          'ALLOCATE_RESPONSE',
+        );
+        const { containers, nodeTokens } = grantsToWire(context, attemptId, response.granted);
+        const preempting = response.preempting.map((id) => ({ id: containerIdToWire(id) }));
+        return {
+          responseId: response.responseId,
+          granted: containers,
+          nodeTokens,
+          completed: response.completed.map(completionToWire),
+          headroom: resourceToWire(response.headroom),
+          updatedNodes: response.updatedNodes.map((news) => nodeNewsToWire(context, news)),
+          clusterNodes: response.clusterNodes,
+          preemption: preempting.length > 0 ? { negotiable: { containers: preempting } } : undefined,
+          applicationPriority: { priority: response.applicationPriority },
+        };
+      },
+
+      async finishApplicationMaster({ diagnostics = '', finalStatus, trackingUrl }, attemptId) {
+        const outcome = { finalStatus: finalStatusFromWire(finalStatus), diagnostics };
+        await call((replyTo) => ({ type: 'FINISH_AM', attemptId, replyTo, outcome, trackingUrl }), 'AM_FINISHED');
+        return { unregistered: true };
+      },
+    },
+  };
+}

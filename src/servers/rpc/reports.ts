@@ -1,0 +1,135 @@
+// The cluster's reports, in the shapes of Hadoop's protocols.
+import type { ApplicationReport, AttemptReport } from '../../actors/reports/applications.ts';
+import type { ContainerReport } from '../../actors/reports/container-history.ts';
+import { type NodeReport, schedulerOf } from '../../actors/reports/nodes.ts';
+import { applicationIdToWire, attemptIdToWire, containerIdToWire } from '../../hadoop/wire/convert/ids.ts';
+import { resourceToWire } from '../../hadoop/wire/convert/resources.ts';
+import type { Written } from '../../hadoop/wire/proto.ts';
+import type { ContainerStatus } from '../../hadoop/wire/schema/records.ts';
+import type * as wire from '../../hadoop/wire/schema/reports.ts';
+import type { MasterEndpoint } from '../../records/application.ts';
+import { type Completion, ExitStatus } from '../../records/container.ts';
+import type { NodeNews } from '../../records/master-messages.ts';
+import { NO_RESOURCE, plus } from '../../records/resource.ts';
+import { findQueue } from '../../scheduler/queue-choice.ts';
+import type { QueueReport } from '../../scheduler/reports.ts';
+import type { RpcContext } from './context.ts';
+
+/** Hadoop's word for what an ApplicationMaster has yet to say. */
+const UNKNOWN = 'N/A';
+
+function endpointToWire(endpoint: MasterEndpoint | undefined) {
+  const trackingUrl = endpoint?.trackingUrl || UNKNOWN;
+  // There is no web proxy, so both addresses are the ApplicationMaster's own.
+  return {
+    host: endpoint?.host ?? UNKNOWN,
+    rpcPort: endpoint?.rpcPort ?? -1,
+    trackingUrl,
+    originalTrackingUrl: trackingUrl,
+  };
+}
+
+export function applicationToWire(report: ApplicationReport): Written<typeof wire.ApplicationReport> {
+  const { user, queue, name, state, diagnostics, finalStatus, progress, type, tags, label } = report;
+  const attempt = report.attempts.at(-1);
+  return {
+    ...{ user, queue, name, state, diagnostics, finalStatus, progress, type, tags, label },
+    ...endpointToWire(attempt?.endpoint),
+    id: applicationIdToWire(report.id),
+    submitTime: report.startedAt,
+    startTime: report.startedAt,
+    finishTime: report.finishedAt ?? 0,
+    currentAttempt: attempt && attemptIdToWire(attempt.id),
+    usage: {
+      usedContainers: report.containers,
+      reservedContainers: report.reservations,
+      used: resourceToWire(report.allocated),
+      reserved: resourceToWire(report.reserved),
+      needed: resourceToWire(plus(report.allocated, report.reserved)),
+    },
+    logAggregation: 'DISABLED',
+    unmanaged: !report.managed,
+    priority: { priority: report.priority },
+  };
+}
+
+export const attemptToWire = (report: AttemptReport): Written<typeof wire.AttemptReport> => ({
+  ...endpointToWire(report.endpoint),
+  id: attemptIdToWire(report.id),
+  diagnostics: report.diagnostics,
+  state: report.state,
+  masterContainer: report.masterContainer && containerIdToWire(report.masterContainer.id),
+});
+
+export function containerToWire(context: RpcContext, report: ContainerReport): Written<typeof wire.ContainerReport> {
+  const { id, resource, nodeId, priority } = report.container;
+  return {
+    id: containerIdToWire(id),
+    resource: resourceToWire(resource),
+    nodeId: context.nodes.endpoint(nodeId),
+    priority: { priority },
+    startTime: report.startedAt,
+    finishTime: report.finishedAt ?? 0,
+    diagnostics: report.diagnostics,
+    logUrl: `file://${context.cluster.ports.logDir(id)}`,
+    exitStatus: report.exitStatus ?? 0,
+    state: report.state,
+    httpAddress: `http://${context.webAddress}`,
+  };
+}
+
+export const completionToWire = ({ id, exitStatus, diagnostics }: Completion): Written<typeof ContainerStatus> => ({
+  id: containerIdToWire(id),
+  state: 'COMPLETE',
+  diagnostics,
+  exitStatus,
+});
+
+export const containerStatusToWire = (report: ContainerReport): Written<typeof ContainerStatus> => ({
+  id: containerIdToWire(report.container.id),
+  state: report.state,
+  diagnostics: report.diagnostics,
+  exitStatus: (report.state === 'COMPLETE' ? report.exitStatus : undefined) ?? ExitStatus.INVALID,
+  resource: resourceToWire(report.container.resource),
+});
+
+export function nodeToWire(context: RpcContext, node: Omit<NodeReport, 'free'>): Written<typeof wire.NodeReport> {
+  return {
+    nodeId: context.nodes.endpoint(node.id),
+    httpAddress: context.webAddress,
+    rack: node.rack,
+    used: resourceToWire(node.used),
+    capacity: resourceToWire(node.capacity),
+    containers: node.containers.length,
+    state: node.state,
+    healthReport: node.healthReport,
+    labels: node.label ? [node.label] : [],
+  };
+}
+
+export const nodeNewsToWire = (context: RpcContext, { node, ...news }: NodeNews): Written<typeof wire.NodeReport> => ({
+  ...nodeToWire(context, { ...node, ...news, used: NO_RESOURCE, containers: [] }),
+  updateType: news.state === 'RUNNING' ? 'USABLE' : news.state === 'DECOMMISSIONING' ? news.state : 'UNUSABLE',
+});
+
+const partOf = (part: number, whole = 1): number => (whole > 0 ? part / whole : 0);
+
+/** Without its children and applications. Hadoop gives capacities as parts of the parent's. */
+export function queueToWire({ cluster }: RpcContext, queue: QueueReport, parent?: QueueReport): wire.WrittenQueue {
+  const config = findQueue(schedulerOf(cluster.system), queue.path)?.config;
+  const share = config?.partitions[queue.label]?.capacity;
+  return {
+    name: queue.name,
+    path: queue.path,
+    state: queue.state,
+    capacity: partOf(queue.absoluteCapacity, parent?.absoluteCapacity),
+    maximumCapacity: partOf(queue.absoluteMaximumCapacity, parent?.absoluteMaximumCapacity),
+    currentCapacity: Number.isFinite(queue.utilization) ? queue.utilization : 0,
+    weight: share?.kind === 'weight' ? share.value : -1,
+    labels: config?.accessibleLabels,
+    defaultLabel: config?.defaultLabel || undefined,
+    preemptionDisabled: !cluster.config.scheduler.preemption.enabled || config?.preemptionDisabled,
+    maxParallelApps: config?.maxParallelApps,
+    schedulerType: 'CapacityScheduler',
+  };
+}

@@ -1,0 +1,105 @@
+// Stand-ins for Hadoop's clients, on our own wire code. interop/ runs the real ones.
+import { readFile } from 'node:fs/promises';
+import { onTestFinished, vi } from 'vitest';
+import { readProperties } from '../../src/api/configuration.ts';
+import { serveCluster } from '../../src/api/serve.ts';
+import { applicationIdFromWire } from '../../src/hadoop/wire/convert/ids.ts';
+import { readCredentials } from '../../src/hadoop/wire/credentials.ts';
+import { RpcClient } from '../../src/hadoop/wire/rpc-client.ts';
+import { clientProtocol } from '../../src/hadoop/wire/schema/client-protocol.ts';
+import { containerProtocol } from '../../src/hadoop/wire/schema/container-protocol.ts';
+import { masterProtocol } from '../../src/hadoop/wire/schema/master-protocol.ts';
+import { temporaryDirectory } from './scratch.js';
+
+export const until = (check) => vi.waitUntil(check, { timeout: 60_000, interval: 5 });
+export const tokensIn = async (file) => [...readCredentials(await readFile(file)).tokens.values()];
+export const SIZE = { memory: 1024, vcores: 1 };
+export const FOREVER = { commands: ['sleep 600'] };
+
+class Master {
+  /** All that the responses so far have held. */
+  news = { granted: [], completed: [], updatedNodes: [], nodeTokens: [] };
+  responseId = 0;
+
+  constructor(rpc, registration) {
+    this.rpc = rpc;
+    this.registration = registration;
+    this.news.nodeTokens.push(...registration.nodeTokens);
+  }
+
+  async allocate(request = {}) {
+    const response = await this.rpc.call('allocate', { responseId: this.responseId, ...request });
+    this.responseId = response.responseId;
+    for (const [name, items] of Object.entries(this.news)) items.push(...response[name]);
+    return response;
+  }
+
+  heartbeatUntil(check) {
+    return until(async () => check(this.news, await this.allocate()));
+  }
+
+  async obtain(count, asks = [{ location: '*' }]) {
+    const earlier = this.news.granted.length;
+    await this.allocate({ asks: asks.map((ask) => ({ resource: SIZE, count, ...ask })) });
+    await this.heartbeatUntil(({ granted }) => granted.length >= earlier + count);
+    return this.news.granted.slice(earlier);
+  }
+
+  nodeToken({ port }) {
+    return this.news.nodeTokens.find(({ nodeId }) => nodeId.port === port).token;
+  }
+
+  node({ nodeId }) {
+    return RpcClient.connect(containerProtocol, { ...nodeId, identity: this.nodeToken(nodeId) });
+  }
+
+  async start(container, launch = FOREVER) {
+    return (await this.node(container)).call('startContainers', { requests: [{ token: container.token, launch }] });
+  }
+}
+
+/** A served cluster that stops with the test, and a client that knows only the configuration written for it. */
+export async function serve(options = {}) {
+  const served = await serveCluster({ user: 'ada', logDir: await temporaryDirectory(), ...options });
+  onTestFinished(served.stop);
+  const settings = await readProperties(served.confDir);
+  const endpoint = (key) => {
+    const [host, port] = settings.get(`yarn.resourcemanager.${key}`).split(':');
+    return { host, port: Number(port) };
+  };
+  const [identity] = await tokensIn(settings.get('hadoop.token.files'));
+  const client = await RpcClient.connect(clientProtocol, { ...endpoint('address'), identity });
+  const report = async (id) => (await client.call('getApplicationReport', { id })).report;
+
+  async function submit(submission) {
+    const { id } = await client.call('getNewApplication', {});
+    await client.call('submitApplication', { submission: { id, resource: SIZE, ...submission } });
+    return id;
+  }
+
+  async function register(token) {
+    const rpc = await RpcClient.connect(masterProtocol, { ...endpoint('scheduler.address'), identity: token });
+    return new Master(rpc, await rpc.call('registerApplicationMaster', { host: 'here', rpcPort: 7 }));
+  }
+
+  return {
+    ...served,
+    clientToken: identity,
+    endpoint,
+    client,
+    report,
+    submit,
+    register,
+    async unmanaged(submission) {
+      const id = await submit({ unmanaged: true, ...submission });
+      const token = await until(async () => (await report(id)).masterToken);
+      return Object.assign(await register(token), { id, token });
+    },
+    /** The directory of a managed ApplicationMaster's logs. */
+    masterLogs: (id, attempt) =>
+      until(() => {
+        const container = served.cluster.application(applicationIdFromWire(id)).attempts[attempt - 1]?.masterContainer;
+        return container && served.cluster.host.ports.logDir(container.id);
+      }),
+  };
+}

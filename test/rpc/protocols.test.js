@@ -1,0 +1,262 @@
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { describe, expect, test } from 'vitest';
+import { containerIdFromWire } from '../../src/hadoop/wire/convert/ids.ts';
+import { writeCredentials } from '../../src/hadoop/wire/credentials.ts';
+import { RpcClient } from '../../src/hadoop/wire/rpc-client.ts';
+import { clientProtocol } from '../../src/hadoop/wire/schema/client-protocol.ts';
+import { containerProtocol } from '../../src/hadoop/wire/schema/container-protocol.ts';
+import { masterProtocol } from '../../src/hadoop/wire/schema/master-protocol.ts';
+import { ExitStatus } from '../../src/records/container.ts';
+import { FOREVER, SIZE, serve, tokensIn, until } from './peers.js';
+
+const named = (name) => ({ className: expect.stringMatching(new RegExp(`[.$]${name}$`)) });
+const CAPACITY = 'yarn.scheduler.capacity.root';
+const TWO_QUEUES = { [`${CAPACITY}.queues`]: 'a,b', [`${CAPACITY}.a.capacity`]: 25, [`${CAPACITY}.b.capacity`]: 75 };
+
+/** An ApplicationMaster that hands its credentials and environment to the test, which then plays its part. */
+const LENDER = {
+  commands: ['env ><LOG_DIR>/env; cp $HADOOP_TOKEN_FILE_LOCATION <LOG_DIR>/tokens; touch <LOG_DIR>/ready; sleep 600'],
+};
+
+async function lent(served, id, attempt) {
+  const logs = await served.masterLogs(id, attempt);
+  await until(() => existsSync(`${logs}/ready`));
+  return { tokens: await tokensIn(`${logs}/tokens`), env: await readFile(`${logs}/env`, 'utf8') };
+}
+
+describe('an ApplicationMaster', () => {
+  test('gets containers, runs and stops them, and finishes', async () => {
+    const served = await serve();
+    const master = await served.unmanaged();
+    expect(master.registration).toMatchObject({ queue: 'root.default', maximum: { memory: 8192 } });
+    const [quick, slow] = await master.obtain(2, [
+      { location: '*', priority: { priority: 3 }, allocationRequestId: 9 },
+    ]);
+    expect(quick).toMatchObject({ nodeId: { host: '127.0.0.1' }, priority: { priority: 3 }, allocationRequestId: 9 });
+
+    await master.start(quick, { commands: [`test {{NM_PORT}} = ${quick.nodeId.port} && exit 7`] });
+    await master.start(slow);
+    const node = await master.node(slow);
+    expect((await node.call('getContainerStatuses', { ids: [slow.id] })).statuses).toMatchObject([
+      { state: 'RUNNING' },
+    ]);
+    await master.heartbeatUntil(({ completed }) => completed.length === 1);
+    await node.call('stopContainers', { ids: [slow.id] });
+    await master.heartbeatUntil(({ completed }) => completed.length === 2);
+    const endings = [
+      { id: quick.id, state: 'COMPLETE', exitStatus: 7 },
+      { id: slow.id, state: 'COMPLETE', exitStatus: ExitStatus.KILLED_BY_APPMASTER },
+    ];
+    expect(master.news.completed).toMatchObject(endings);
+    expect((await node.call('getContainerStatuses', { ids: [quick.id, slow.id] })).statuses).toMatchObject(endings);
+
+    await master.rpc.call('finishApplicationMaster', { finalStatus: 'FAILED', diagnostics: 'no luck' });
+    await until(async () => (await served.report(master.id)).finishTime > 0);
+    expect(await served.report(master.id)).toMatchObject({
+      state: 'FINISHED',
+      finalStatus: 'FAILED',
+      diagnostics: 'no luck',
+    });
+  });
+
+  test('that is managed gets its own token with what was submitted, and a second attempt inherits containers', async () => {
+    const served = await serve();
+    const other = { identifier: Buffer.of(1), password: Buffer.of(2), kind: 'OTHER', service: 'elsewhere' };
+    const tokens = new Map(Object.entries({ other, stale: { ...other, kind: 'YARN_AM_RM_TOKEN' } }));
+    const id = await served.submit({
+      keepContainers: true,
+      launch: { ...LENDER, credentials: writeCredentials({ tokens }) },
+    });
+
+    const first = await lent(served, id, 1);
+    expect(first.tokens).toMatchObject([other, { kind: 'YARN_AM_RM_TOKEN', service: '' }]);
+    expect(first.env).toContain(`APP_SUBMIT_TIME_ENV=${(await served.report(id)).submitTime}\n`);
+    const master = await served.register(first.tokens[1]);
+    const [worker] = await master.obtain(1);
+    await master.start(worker);
+    await served.client.call('failApplicationAttempt', { id: { application: id, attempt: 1 } });
+
+    const heir = await served.register((await lent(served, id, 2)).tokens[1]);
+    expect(heir.registration.inherited).toMatchObject([{ id: worker.id }]);
+    expect((await (await heir.node(worker)).call('stopContainers', { ids: [worker.id] })).failed).toEqual([]);
+    await expect(master.allocate()).rejects.toMatchObject(named('ApplicationAttemptNotFoundException'));
+    const { reports } = await served.client.call('getApplicationAttempts', { id });
+    expect(reports.map(({ state }) => state)).toEqual(['FAILED', 'RUNNING']);
+  });
+
+  test('is warned of preemption, and told of a lost node', async () => {
+    const conf = {
+      ...TWO_QUEUES,
+      [`${CAPACITY}.a.user-limit-factor`]: 4,
+      'yarn.resourcemanager.scheduler.monitor.enable': true,
+      'yarn.resourcemanager.monitor.capacity.preemption.max_wait_before_kill': 600_000,
+    };
+    const served = await serve({ conf });
+    const greedy = await served.unmanaged({ queue: 'a' });
+    const held = await greedy.obtain(8);
+    await (await served.unmanaged({ queue: 'b' })).allocate({ asks: [{ location: '*', resource: SIZE, count: 4 }] });
+    served.cluster.faults.advanceClock(3000);
+    const warned = await greedy.heartbeatUntil((_, { preemption }) => preemption?.negotiable.containers);
+    expect(held.map(({ id }) => id)).toContainEqual(warned[0].id);
+
+    served.cluster.faults.loseNode('node1');
+    await greedy.heartbeatUntil(({ completed, updatedNodes }) => completed.length === 8 && updatedNodes.length > 0);
+    expect(greedy.news.updatedNodes).toMatchObject([{ nodeId: held[0].nodeId, state: 'LOST', updateType: 'UNUSABLE' }]);
+  });
+
+  test('may ask for this machine, or for one node by its own name, even one added later', async () => {
+    const served = await serve({ nodes: 2 });
+    served.cluster.addNode({ name: 'late' });
+    const master = await served.unmanaged();
+    const only = (location, priority) =>
+      [{ location }, { location: '/default-rack', relaxLocality: false }, { location: '*', relaxLocality: false }].map(
+        (ask) => ({ ...ask, priority: { priority } }),
+      );
+    expect(await master.obtain(1, only('localhost', 1))).toHaveLength(1);
+    const [container] = await master.obtain(1, only('late', 2));
+    expect((await master.start(container)).failed).toEqual([]);
+    expect(served.cluster.host.containers.get(containerIdFromWire(container.id)).container.nodeId).toBe('late');
+  });
+
+  test.each([
+    [
+      'too large an ask',
+      { asks: [{ location: '*', resource: { memory: 9000 }, count: 1 }] },
+      'InvalidResourceRequestException',
+    ],
+    [
+      'a negative size',
+      { asks: [{ location: '*', resource: { memory: -1 }, count: 1 }] },
+      'InvalidResourceRequestException',
+    ],
+    ['a wrong response id', { responseId: 5 }, 'InvalidApplicationMasterRequestException'],
+    ['a resize', { containerUpdates: [Buffer.of()] }, 'YarnException'],
+    ['a placement constraint', { schedulingRequests: [Buffer.of()] }, 'YarnException'],
+  ])('is refused %s, and may carry on', async (_, request, name) => {
+    const master = await (await serve()).unmanaged();
+    await expect(master.allocate(request)).rejects.toMatchObject(named(name));
+    expect(await master.obtain(1)).toHaveLength(1);
+  });
+
+  test('among 100 that call at once gets its own containers alone', async () => {
+    const served = await serve({ nodes: [{ memory: 1024 * 400 }] });
+    const masters = [];
+    for (let count = 0; count < 100; count++) masters.push(await served.unmanaged());
+    const grants = await Promise.all(masters.map((master, index) => master.obtain(1 + (index % 3))));
+    expect(grants.map((containers) => containers.map(({ id }) => id.attempt.application))).toEqual(
+      masters.map(({ id }, index) => Array(1 + (index % 3)).fill(id)),
+    );
+  });
+});
+
+describe('a client', () => {
+  test('lists, inspects, signals and kills', async () => {
+    const { client, submit, report, cluster } = await serve({ nodes: 2, conf: TWO_QUEUES });
+    const id = await submit({
+      name: 'one',
+      queue: 'a',
+      type: 'SPARK',
+      tags: ['nightly'],
+      maxAttempts: 1,
+      launch: FOREVER,
+    });
+    const other = await submit({ name: 'two', queue: 'b', unmanaged: true });
+    const names = async (filter) => (await client.call('getApplications', filter)).reports.map(({ name }) => name);
+    expect(await names({})).toEqual(['one', 'two']);
+    for (const filter of [
+      { types: ['spark'] },
+      { queues: ['a'] },
+      { tags: ['Nightly'] },
+      { name: 'one' },
+      { limit: 1 },
+    ]) {
+      expect(await names(filter)).toEqual(['one']);
+    }
+    expect(await names({ users: ['bob'] })).toEqual([]);
+
+    await until(() => cluster.counts().processes === 1);
+    const { reports: containers } = await client.call('getContainers', { id: { application: id, attempt: 1 } });
+    const { reports: nodes } = await client.call('getClusterNodes', { states: ['RUNNING'] });
+    expect(nodes.filter((node) => node.containers === 1)).toMatchObject([{ nodeId: containers[0].nodeId, used: SIZE }]);
+    expect((await client.call('getClusterMetrics', {})).metrics).toMatchObject({ nodes: 2, active: 2, lost: 0 });
+    expect((await client.call('getQueueInfo', { name: 'a', withApplications: true })).queue).toMatchObject({
+      path: 'root.a',
+      capacity: 0.25,
+      currentCapacity: 0.25,
+      applications: [{ name: 'one', user: 'ada' }],
+    });
+
+    await client.call('signalToContainer', { id: containers[0].id, signal: 'FORCEFUL_SHUTDOWN' });
+    await until(async () => (await report(id)).state === 'FAILED');
+    expect((await client.call('getContainerReport', { id: containers[0].id })).report.exitStatus).toBe(137);
+    await until(async () => (await client.call('forceKillApplication', { id: other })).done);
+    expect(await names({ states: ['KILLED'] })).toEqual(['two']);
+  });
+
+  test("hears of what does not exist by Hadoop's names", async () => {
+    const { client, submit, report } = await serve();
+    const application = await submit({ unmanaged: true });
+    const attempt = { application, attempt: 9 };
+    await expect(report({ ...application, sequence: 9 })).rejects.toMatchObject(named('ApplicationNotFoundException'));
+    await expect(client.call('getContainers', { id: attempt })).rejects.toMatchObject(
+      named('ApplicationAttemptNotFoundException'),
+    );
+    await expect(client.call('getContainerReport', { id: { attempt, sequence: 1 } })).rejects.toMatchObject(
+      named('ContainerNotFoundException'),
+    );
+    await expect(submit({ unmanaged: true, timeouts: [{ seconds: 5 }] })).rejects.toThrow('does not support');
+    await expect(submit({ launch: { credentials: Buffer.from('junk') } })).rejects.toThrow('not Hadoop credentials');
+  });
+});
+
+describe('tokens', () => {
+  test('each opens its own port and no other', async () => {
+    const served = await serve({ nodes: [{ memory: 1024 }, { memory: 1024 }] });
+    const master = await served.unmanaged();
+    const nodes = (await master.obtain(2)).map(({ nodeId }) => nodeId);
+    const doors = [
+      [served.clientToken, served.endpoint('address'), clientProtocol, 'getClusterMetrics'],
+      [master.token, served.endpoint('scheduler.address'), masterProtocol, 'finishApplicationMaster'],
+      ...nodes.map((node) => [master.nodeToken(node), node, containerProtocol, 'stopContainers']),
+    ];
+    for (const [own, endpoint, protocol, method] of doors) {
+      for (const identity of ['ada', ...doors.map(([token]) => token)]) {
+        const call = RpcClient.connect(protocol, { ...endpoint, identity }).then((rpc) => rpc.call(method, {}));
+        if (identity === own) await call;
+        else await expect(call).rejects.toMatchObject({ code: 'FATAL_UNAUTHORIZED' });
+      }
+    }
+  });
+
+  test("one application cannot start, inspect, stop or release another's container", async () => {
+    const served = await serve();
+    const [owner, neighbour] = [await served.unmanaged(), await served.unmanaged()];
+    const [running, waiting] = await owner.obtain(2);
+    await owner.start(running);
+    await neighbour.obtain(1);
+    const node = await neighbour.node(running);
+    const refused = { failed: [{ exception: { message: expect.stringContaining("another application's") } }] };
+    expect(await neighbour.start(waiting)).toMatchObject(refused);
+    expect(await node.call('getContainerStatuses', { ids: [running.id] })).toMatchObject({ ...refused, statuses: [] });
+    expect(await node.call('stopContainers', { ids: [running.id] })).toMatchObject(refused);
+    await expect(neighbour.allocate({ releases: [running.id] })).rejects.toMatchObject(
+      named('InvalidContainerReleaseException'),
+    );
+    expect((await owner.start(waiting)).failed).toEqual([]);
+    await until(() => served.cluster.counts().processes === 2);
+  });
+
+  test('a container token works once, unchanged, and not for ever', async () => {
+    const conf = { 'yarn.resourcemanager.rm.container-allocation.expiry-interval-ms': 120_000 };
+    const served = await serve({ conf });
+    const master = await served.unmanaged();
+    const [first, second] = await master.obtain(2);
+    const mixed = { ...first, token: { ...first.token, identifier: second.token.identifier } };
+    await expect(master.start(mixed)).rejects.toMatchObject(named('InvalidToken'));
+    expect((await master.start(first)).failed).toEqual([]);
+    expect((await master.start(first)).failed).toMatchObject([{ id: first.id }]);
+    served.cluster.faults.advanceClock(120_001);
+    expect((await master.start(second)).failed).toMatchObject([{ exception: named('InvalidToken') }]);
+  });
+});

@@ -1,0 +1,128 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdir, readdir, readFile, stat, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
+import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { configurationXml, readProperties } from '../../src/api/configuration.ts';
+import { findCluster } from '../../src/api/running-cluster.ts';
+import { until } from './peers.js';
+import { temporaryDirectory } from './scratch.js';
+
+const bin = resolve('dist/bin/yarnlet.js');
+let home;
+let temporary;
+
+beforeEach(async () => {
+  [home, temporary] = [await temporaryDirectory(), await temporaryDirectory()];
+  vi.stubEnv('TMPDIR', temporary).stubEnv('YARNLET_URL', '');
+  return vi.unstubAllEnvs;
+});
+
+function start(...args) {
+  const child = spawn(bin, ['up', ...args], { cwd: home });
+  const closed = once(child, 'close');
+  onTestFinished(() => child.kill() && closed);
+  return { child, closed };
+}
+
+async function up(...args) {
+  const { child, closed } = start(...args);
+  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), closed]);
+  return { code, stdout, stderr };
+}
+
+const firstLine = async (stream) => (await once(createInterface(stream), 'line'))[0];
+
+async function serving(...args) {
+  const { child, closed } = start('--json', ...args);
+  return { child, closed, ...JSON.parse(await firstLine(child.stdout)) };
+}
+
+test('the command gets the cluster, its exit code is passed on, and nothing is left', async () => {
+  const script = 'echo "$YARNLET_URL $YARNLET_TOKEN"; ls "$HADOOP_CONF_DIR"; exit 3';
+  expect(await up('--', 'sh', '-c', script)).toEqual({
+    code: 3,
+    stdout: expect.stringMatching(
+      /^http:\/\/127\.0\.0\.1:\d+ \S{32}\ncore-site.xml\nmapred-site.xml\nyarn-site.xml\n$/,
+    ),
+    stderr: '',
+  });
+  expect(await readdir(temporary)).toEqual([]);
+});
+
+test('--json keeps stdout to itself', async () => {
+  const { stdout, stderr } = await up('--json', '--', 'echo', 'hello');
+  expect(Object.keys(JSON.parse(stdout))).toEqual(expect.arrayContaining(['url', 'token', 'confDir']));
+  expect(stderr).toBe('hello\n');
+});
+
+test('a command that does not exist is bad usage', async () => {
+  expect(await up('--', './missing')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('Cannot run ./missing'),
+  });
+});
+
+test('clusters run side by side, keep their secrets private, and can be found', async () => {
+  const one = await serving('--state', 'one');
+  expect(findCluster()).toEqual({ url: one.url, token: one.token });
+  const two = await serving();
+  expect(() => findCluster()).toThrow('2 clusters');
+  expect(findCluster(join(home, 'one')).url).toBe(one.url);
+  expect(await up('--state', 'one')).toMatchObject({ code: 2, stderr: expect.stringContaining('already in use') });
+
+  const tokenFile = (await readProperties(one.confDir)).get('hadoop.token.files');
+  for (const file of [tokenFile, join(home, 'one/cluster.json'), join(one.confDir, 'core-site.xml')]) {
+    expect((await stat(file)).mode & 0o777).toBe(0o600);
+  }
+  one.child.kill('SIGINT');
+  expect(await one.closed).toEqual([0, null]);
+  expect(findCluster().url).toBe(two.url);
+  expect(() => findCluster(join(home, 'one'))).toThrow('No cluster is running');
+  expect((await up('--state', 'one', '--', 'true')).code).toBe(0);
+});
+
+test.each(['SIGTERM', 'SIGKILL'])(
+  '%s leaves neither the command, its children nor the token behind',
+  async (signal) => {
+    const { child, closed } = start('--', 'sh', '-c', 'sleep 600 & echo started; wait');
+    await firstLine(child.stdout);
+    child.kill(signal);
+    // Each of them holds the pipe, so it closes only when all have gone.
+    await closed;
+    await until(async () => !(await readdir(temporary)).some((name) => name.startsWith('yarnlet-run-')));
+    expect(() => findCluster()).toThrow('No cluster of yours');
+  },
+);
+
+test("the user's settings reach clients, but for those that would lead to another cluster", async () => {
+  const write = (file, settings) => writeFile(join(home, 'mine', file), configurationXml(Object.entries(settings)));
+  await mkdir(join(home, 'mine'));
+  await write('core-site.xml', { 'fs.defaultFS': 'hdfs://production.invalid', 'io.file.buffer.size': 1 });
+  await write('yarn-site.xml', { 'yarn.resourcemanager.ha.enabled': true, 'yarn.application.classpath': '/jars/*' });
+  await write('mapred-site.xml', { 'mapreduce.framework.name': 'local' });
+  await write('hive-site.xml', { mine: 'yes' });
+  const { code, stderr } = await up('--conf', 'mine', '--state', 'state', '--', 'true');
+  expect([code, stderr]).toEqual([0, expect.stringContaining('fs.defaultFS=file:///')]);
+
+  const written = async (file) => Object.fromEntries(await readProperties(join(home, 'state/conf', file)));
+  expect(await written('core-site.xml')).toMatchObject({ 'fs.defaultFS': 'file:///', 'io.file.buffer.size': '1' });
+  expect(await written('yarn-site.xml')).toMatchObject({
+    'yarn.resourcemanager.ha.enabled': 'false',
+    'yarn.application.classpath': '/jars/*',
+  });
+  expect(await written('mapred-site.xml')).toMatchObject({ 'mapreduce.framework.name': 'local' });
+  expect(await written('hive-site.xml')).toEqual({ mine: 'yes' });
+});
+
+test("a conf directory of the user's own is never overwritten", async () => {
+  await mkdir(join(home, 'conf'));
+  await writeFile(join(home, 'conf/yarn-site.xml'), 'mine');
+  expect(await up('--state', '.', '--', 'true')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('overwrite'),
+  });
+  expect(await readFile(join(home, 'conf/yarn-site.xml'), 'utf8')).toBe('mine');
+});
