@@ -6,4 +6,5 @@ export const commands: Record<string, () => Promise<{ define(command: Command): 
   replay: () => import('./replay.ts'),
   chart: () => import('./chart.ts'),
   run: () => import('./run.ts'),
+  up: () => import('./up.ts'),
 };
