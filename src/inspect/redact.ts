@@ -1,6 +1,5 @@
 // The one gate between a running system and whoever watches it.
 import type { Bag } from '../records/bag.ts';
-import { displayUrl } from '../records/local-resource.ts';
 import type { Json } from './recording.ts';
 
 const HIDDEN = '[hidden]';
@@ -11,12 +10,10 @@ const MOST_ITEMS = 100;
 
 const SECRET_FIELD = /credential|token|password|secret/i;
 const URL_IN_TEXT = /:\/\/\S+/g;
+/** A user name and password, well formed or with a password that holds an unescaped `/`, `?` or `#`. */
+const USER_INFO = /^:\/\/(?:[^/?#]*|[^/?#:[]*:(?!\d+[/?#])[^@]*)@/;
 
-/** Leaves out what lies before the last `@` and after the first `?` or `#`. */
-function withoutCredentials(afterScheme: string): string {
-  const [place = ''] = afterScheme.slice('://'.length).split(/[?#]/, 1);
-  return `://${place.replace(/^[^/]*@|^[^/]*:(?!\d*\/).*@/, '')}`;
-}
+const withoutCredentials = (afterScheme: string): string => afterScheme.replace(USER_INFO, '://').replace(/[?#].*/s, '');
 
 /** Text without URL credentials. Only its first line is kept, because diagnostics go on to quote a program's output. */
 export function redactText(text: string): string {
@@ -39,7 +36,7 @@ function firstMembers(bag: Bag, found: string[]): string[] {
 
 function copyField(name: string, value: unknown, above: readonly object[], mostItems: number): Json {
   if (SECRET_FIELD.test(name)) return HIDDEN;
-  if (name === 'url' && typeof value === 'string') return redactText(displayUrl(value));
+  if (name === 'url' && typeof value === 'string') return redactText(value.replace(/:\/\/.*/s, withoutCredentials));
   if (name === 'environment' && typeof value === 'object' && value !== null) {
     return Object.fromEntries(Object.keys(value).map((variable) => [variable, HIDDEN]));
   }
