@@ -79,6 +79,7 @@ export interface Update {
 export interface Drawing {
   readonly full: string;
   readonly outline: string;
+  readonly states: readonly string[];
 }
 
 export interface PageData {
@@ -87,3 +88,9 @@ export interface PageData {
   /** Absent from a live page, which asks its server. */
   readonly update?: Update;
 }
+
+export const lastPart = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+
+/** Outside the system each request has an address of its own. One party stands for a whole port, or kind of client. */
+export const outsiderOf = (address: string): string =>
+  address.split('/', address.startsWith('host/') ? 2 : 1).join('/');

@@ -13,7 +13,8 @@ const URL_IN_TEXT = /:\/\/\S+/g;
 /** A user name and password, well formed or with a password that holds an unescaped `/`, `?` or `#`. */
 const USER_INFO = /^:\/\/(?:[^/?#]*|[^/?#:[]*:(?!\d+[/?#])[^@]*)@/;
 
-const withoutCredentials = (afterScheme: string): string => afterScheme.replace(USER_INFO, '://').replace(/[?#].*/s, '');
+const withoutCredentials = (afterScheme: string): string =>
+  afterScheme.replace(USER_INFO, '://').replace(/[?#].*/s, '');
 
 /** Text without URL credentials. Only its first line is kept, because diagnostics go on to quote a program's output. */
 export function redactText(text: string): string {

@@ -16,7 +16,11 @@ const asset = (name: string): Promise<string> =>
 async function drawCharts(): Promise<PageData['charts']> {
   const charts: Record<string, Drawing> = {};
   for (const [kind, machine] of machines) {
-    charts[kind] = { full: await drawSvg(machine), outline: await drawSvg(machine, 'outline') };
+    charts[kind] = {
+      full: await drawSvg(machine),
+      outline: await drawSvg(machine, 'outline'),
+      states: Object.keys(machine.states),
+    };
   }
   return charts;
 }

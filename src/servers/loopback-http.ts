@@ -53,6 +53,12 @@ function guard(token: string, refuse: NonNullable<GuardOptions['refuse']>): Midd
   };
 }
 
+/** The adapter's light requests can be copied, as the body limit does, only if it replaces the global `Request`. */
+function standard(request: Request): Request {
+  const { url, method, headers, body, signal } = request;
+  return new Request(url, { method, headers, body, signal, duplex: 'half' });
+}
+
 /** Serves routes on loopback, to callers that hold the token and are no other site's page. */
 export async function serveGuarded(routes: Hono, options: GuardOptions = {}): Promise<GuardedServer> {
   const { token = nanoid(32), refuse = (context, status, reason) => context.text(`${reason}\n`, status) } = options;
@@ -61,7 +67,9 @@ export async function serveGuarded(routes: Hono, options: GuardOptions = {}): Pr
     .use(guard(token, refuse))
     .use(bodyLimit({ maxSize: MOST_BODY_BYTES, onError: (context) => refuse(context, 413, tooLarge) }))
     .all('*', (context) => routes.fetch(context.req.raw, context.env));
-  const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  const listener = getRequestListener((request, env) => app.fetch(standard(request), env), {
+    overrideGlobalObjects: false,
+  });
   const server = createServer({ requestTimeout: REQUEST_TIMEOUT_MS }, (request, response) => {
     response.setHeader('Cache-Control', 'no-store');
     response.setHeader('Referrer-Policy', 'no-referrer');

@@ -24,16 +24,24 @@ export const BUSY_CLUSTER = {
 export async function keepBusy(cluster, dir) {
   const file = (name, size) => {
     writeFileSync(join(dir, name), Buffer.alloc(size));
-    return join(dir, name);
+    return { source: join(dir, name), visibility: 'PUBLIC' };
   };
   const until = (test) => firstValueFrom(cluster.events$.pipe(filter(test)));
   const hold = async (job, running) => {
     let started = 0;
     cluster.submit({ command: ['sleep', '600'], ...job });
-    await until(({ kind, message }) => kind === 'rm-container' && message?.type === 'LAUNCHED' && ++started === running);
+    await until(
+      ({ kind, message }) => kind === 'container' && message?.type === 'CONTAINER_LAUNCHED' && ++started === running,
+    );
   };
   for (const name of ['monday.csv', 'tuesday.csv']) {
-    await cluster.submit({ command: ['true'], queue: 'etl', hosts: ['node1'], relaxLocality: false, files: [file(name, 300_000)] });
+    await cluster.submit({
+      command: ['true'],
+      queue: 'etl',
+      hosts: ['node1'],
+      relaxLocality: false,
+      files: [file(name, 300_000)],
+    });
   }
   await hold({ name: 'nightly load', queue: 'etl', count: 3, memory: 4096, files: [file('load.jar', 2_000_000)] }, 3);
   await hold({ name: 'notebook', queue: 'notebooks', count: 3, memory: 1024 }, 3);

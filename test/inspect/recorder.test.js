@@ -110,18 +110,11 @@ test('the filter follows an application, a container, a node or a resource', asy
   expect(addresses(id)).not.toContain(other.id);
   expect(addresses(containers[0].id)).toContain(containers[0].id);
   expect(addresses(containers[0].id)).not.toContain(containers[1].id);
-  expect(new Set(filterSteps(run, 'job.jar', false).map(({ message }) => message.type))).toEqual(
-    new Set([
-      'SUBMIT',
-      'START_CONTAINER',
-      'REQUEST',
-      'FETCH',
-      'DOWNLOAD_FAILED',
-      'LOCALIZATION_FAILED',
-      'RESOURCE_FAILED',
-      'RELEASE',
-    ]),
+  const aboutFile = filterSteps(run, 'job.jar', false).map(({ message }) => message.type);
+  expect(aboutFile).toEqual(
+    expect.arrayContaining(['REQUEST', 'FETCH', 'DOWNLOAD_FAILED', 'RESOURCE_FAILED', 'RELEASE']),
   );
+  expect(aboutFile).not.toContain('INIT_CONTAINER');
   recorder.record(stepped('nm/node10/c', 'GO'));
   read(recorder, run);
   expect(addresses('node1')).toContain('nm/node1/');

@@ -67,7 +67,7 @@ test("a job's secrets stay out of the inspector's stream, even when it prints th
   const cluster = await testCluster({ inspect: (message) => messages.push(message) });
   const result = await cluster.submit({ command, env: { API_KEY: 'SECRET-value' }, files: [url] });
   await cluster.stop();
-  expect(result.containers[0].diagnostics).toContain('SECRET-value');
+  expect(readFileSync(join(result.containers[0].logDir, 'stderr'), 'utf8')).toContain('SECRET-value');
   expectNoSecret(messages);
 });
 

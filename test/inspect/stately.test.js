@@ -33,6 +33,7 @@ describe('the stream of the YARN-539 race', () => {
       expect(message).toMatchObject(SHAPES[message.type]);
       if (message.type === '@xstate.actor') {
         expect(known.has(message.parentId), `the owner of ${message.sessionId}`).toBe(known.size > 0);
+        expect(known.has(message.sessionId), `${message.sessionId} is announced once`).toBe(false);
         known.set(message.sessionId, message);
       } else
         expect([...known.keys()]).toEqual(expect.arrayContaining([message.sessionId, message.sourceId ?? 'yarnlet']));

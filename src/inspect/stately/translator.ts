@@ -1,7 +1,8 @@
 import type { InspectionEvent } from 'xstate';
+import { OrderedMap, remember } from '../../actors/runtime/canonical.ts';
 import { parentAddress } from '../../records/addresses.ts';
 import { definitionOf, machines } from '../machines.ts';
-import type { ContextChange, Fields, Frame } from '../recording.ts';
+import { type ContextChange, type Fields, type Frame, lastPart, outsiderOf } from '../recording.ts';
 
 /** As much of an actor as an inspector reads. */
 interface StandIn {
@@ -24,10 +25,9 @@ interface Known {
 }
 
 const definitions = new Map([...machines].map(([kind, machine]) => [kind, definitionOf(machine)]));
-const lastPart = (address: string): string => address.slice(address.lastIndexOf('/') + 1);
 
-/** A port's answers come from `host/PORT/NAME`. One actor stands for the whole port. */
-const senderOf = (from: string): string => (from.startsWith('host/') ? from.split('/', 2).join('/') : from);
+/** An actor's last messages arrive after it has ended, so this many are remembered as senders. */
+const ENDED_REMEMBERED = 50_000;
 
 /**
  * Turns frames into xstate's inspection events. Our actors are created one by one and talk over a bus, so xstate
@@ -35,6 +35,8 @@ const senderOf = (from: string): string => (from.startsWith('host/') ? from.spli
  */
 export class Translator {
   readonly #known = new Map<string, Known>();
+  readonly #ended = new OrderedMap<string, Known>();
+  #rebirths = 0;
   readonly #emit: (event: InspectionEvent) => void;
   readonly #root: Known;
   readonly #prefix: string;
@@ -52,10 +54,14 @@ export class Translator {
     else if (type === 'stopped') {
       const actor = this.#known.get(address);
       if (actor?.snapshot.status === 'active') this.#update(actor, 'stopped', changed, { type: 'xstate.stop' });
+      if (actor) remember(this.#ended, address, actor, ENDED_REMEMBERED);
       this.#known.delete(address);
     } else if (from && message) {
-      const sourceRef = this.#find(senderOf(from)).actorRef;
-      const actor = this.#find(address, kind);
+      const sourceRef = this.#party(from).actorRef;
+      // In a log, an actor's first step is all that tells of it.
+      if (kind && !this.#known.has(address))
+        this.#create(address, kind, { status: 'active', value: frame.before, context: {} });
+      const actor = this.#party(address);
       const event = type === 'dropped' ? { ...message, type: `${message.type} (lost)` } : message;
       this.#send({ type: '@xstate.event', actorRef: actor.actorRef, sourceRef, event });
       const status = frame.error !== undefined ? 'error' : frame.done ? 'done' : 'active';
@@ -73,9 +79,13 @@ export class Translator {
     }
   }
 
-  /** Senders that are no actors, and the levels of the tree above the top actors, appear when first needed. */
-  #find(address: string, kind?: string): Known {
-    return this.#known.get(address) ?? this.#create(address, kind, { status: 'active', context: {} });
+  /** Those outside the system, and the levels of the tree above the top actors, appear when first needed. */
+  #find(address: string): Known {
+    return this.#known.get(address) ?? this.#create(address, undefined, { status: 'active', context: {} });
+  }
+
+  #party(address: string): Known {
+    return this.#known.get(address) ?? this.#ended.get(address) ?? this.#find(outsiderOf(address));
   }
 
   #create(address: string, kind: string | undefined, snapshot: Snapshot): Known {
@@ -88,7 +98,8 @@ export class Translator {
   #announce(address: string, kind: string | undefined, parent: Known | undefined, snapshot: Snapshot): Known {
     const actorRef: StandIn = {
       id: lastPart(address),
-      sessionId: this.#prefix + address,
+      // A node that registers again has its old address, and must not have its old session.
+      sessionId: this.#prefix + address + (this.#ended.has(address) ? `#${++this.#rebirths}` : ''),
       _parent: parent?.actorRef,
       logic: { config: definitions.get(kind ?? '') },
       getSnapshot: () => snapshot,

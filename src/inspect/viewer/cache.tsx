@@ -1,6 +1,7 @@
 import type { TrackerSummary } from '../../actors/node-manager/tracker.ts';
 import type { CacheScope } from '../../records/local-resource.ts';
-import { bytes, lastPart, nodeOf, shortId } from './names.ts';
+import { lastPart } from '../recording.ts';
+import { bytes, nodeOf, shortId } from './names.ts';
 import { AsOf, Cut, Empty, Grid, percent, State } from './parts.tsx';
 import type { Place } from './place.ts';
 import { type Moment, momentAt } from './run.ts';

@@ -1,8 +1,16 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { Drawing } from '../recording.ts';
 import { type Actor, countUpTo, momentAt, numberOf } from './run.ts';
 
+interface Props {
+  readonly drawing: Drawing;
+  readonly detail: 'full' | 'outline';
+  readonly actor: Actor;
+  readonly cursor: number;
+}
+
 /** A statechart with the actor's present state lit, and the way by which it came there. */
-export function Chart({ svg, actor, cursor }: { svg: string; actor: Actor; cursor: number }) {
+export function Chart({ drawing, detail, actor, cursor }: Props) {
   const box = useRef<HTMLDivElement>(null);
   const state = momentAt(actor, cursor)?.state;
   const moves = actor.moves.slice(0, countUpTo(actor.moves, cursor, numberOf));
@@ -25,10 +33,10 @@ export function Chart({ svg, actor, cursor }: { svg: string; actor: Actor; curso
 
   return (
     <>
-      {state !== undefined && !svg.includes(` state-${state}"`) && (
+      {state !== undefined && !drawing.states.includes(state) && (
         <p class="aside">{state} is a state of Hadoop's that this chart does not have.</p>
       )}
-      <div class="chart" ref={box} dangerouslySetInnerHTML={{ __html: svg }} />
+      <div class="chart" ref={box} dangerouslySetInnerHTML={{ __html: drawing[detail] }} />
     </>
   );
 }

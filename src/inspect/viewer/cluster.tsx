@@ -59,7 +59,7 @@ function Application({ application, place }: { application: ApplicationSummary; 
           <td colSpan={5}>
             {[...new Set(waiting.map(({ message }) => message))].map((message) => (
               <p class="note finding" key={message}>
-                <b>Waiting.</b> {message}
+                <b>Waiting:</b> {message}
               </p>
             ))}
           </td>

@@ -129,7 +129,7 @@ export function ActorDetails({ place, charts, pinned, hasLogs, filterBy }: Props
           </button>
         )}
       </div>
-      {drawing && <Chart svg={drawing.outline} actor={actor} cursor={cursor} />}
+      {drawing && <Chart drawing={drawing} detail="outline" actor={actor} cursor={cursor} />}
       {moment && Object.keys(moment.context).length > 0 && (
         <>
           <h3>
@@ -156,7 +156,7 @@ export function ChartView({ place: { run, cursor, chosen }, charts }: { place: P
       <h2>
         {actorName(actor)} <span class="aside">{actor.kind}</span>
       </h2>
-      <Chart svg={drawing.full} actor={actor} cursor={cursor} />
+      <Chart drawing={drawing} detail="full" actor={actor} cursor={cursor} />
     </div>
   );
 }

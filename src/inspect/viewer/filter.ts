@@ -1,4 +1,5 @@
-import { lastPart, nodeOf, urlOf } from './names.ts';
+import { lastPart } from '../recording.ts';
+import { nodeOf, urlOf } from './names.ts';
 import type { Actor, Run, Step } from './run.ts';
 
 const SUGGESTED_PER_KIND = 200;

@@ -1,13 +1,11 @@
 // What things are called on the page. YARN's ids are long and mostly alike, so they are cut to the part that differs.
-import type { Fields } from '../recording.ts';
+import { type Fields, lastPart, outsiderOf } from '../recording.ts';
 import type { Actor, Run } from './run.ts';
 
 const LEVELS = new Map([
   ['rm', 'ResourceManager'],
   ['nm', 'NodeManagers'],
 ]);
-
-export const lastPart = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 
 export const shortId = (id: string): string =>
   id
@@ -27,9 +25,7 @@ export function actorName(actor: Actor): string {
   return LEVELS.get(actor.address) ?? shortId(name);
 }
 
-/** Whoever is outside the system, by its first name: a port of the host, or a client. */
-export const outsiderName = (address: string): string =>
-  address.startsWith('host/') ? `${address.split('/')[1]} port` : (address.split('/')[0] ?? '');
+export const outsiderName = (address: string): string => outsiderOf(address).replace(/^host\/(.*)/, '$1 port');
 
 export const nodeOf = (address: string): string | undefined => /^nm\/([^/]+)/.exec(address)?.[1];
 
