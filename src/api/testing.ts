@@ -27,3 +27,4 @@ export { choiceOf, type Trace, type TraceStep, type Violation } from '../hosts/e
 export { ignore, tell } from '../machines/tell.ts';
 export { nm, rm } from '../records/addresses.ts';
 export { cancel, send, spawn, stop, timer } from '../records/effects.ts';
+export * from './test-models.ts';

@@ -1,0 +1,90 @@
+import { deepStrictEqual } from 'node:assert';
+import type { AnyActorLogic } from 'xstate';
+import { RunningActor } from '../../../machines/running-actor.ts';
+import { InputError } from '../../../records/errors.ts';
+import type { SystemEvent } from '../../../records/system-events.ts';
+import { type SteppedSystem, startReplay } from '../replay.ts';
+import { firstBreach, type Scenario } from '../scenario.ts';
+import type { TraceStep } from '../trace.ts';
+import { observeActor } from './actor-graph.ts';
+import { eventsOfStep, type ModelEvent, type Observation, plainJson } from './graph.ts';
+import type { ModelPath } from './model.ts';
+import { NOTHING_HAPPENS, observeStep } from './scenario-graph.ts';
+import type { Script } from './scripts/script.ts';
+
+/** The system under test, for one path. */
+export interface Adapter {
+  /** Carries out an event, of which the first is `CREATE`, and says what came of it. */
+  send(event: ModelEvent): Observation | Promise<Observation>;
+  /** Called when the path is over, whether or not it passed. */
+  stop?(): void | Promise<void>;
+}
+
+const notCreated = (): InputError => new InputError('The first event must be CREATE.');
+
+function demandSound(event: SystemEvent): void {
+  if (event.type !== 'stepped') return;
+  if (event.error) throw event.error;
+  if (event.invalid) throw new Error(`${event.address} has no answer to ${event.message.type} in its state.`);
+}
+
+export function actorAdapter(kind: string, script: Script, logic: AnyActorLogic): Adapter {
+  let actor: RunningActor | undefined;
+  return {
+    send(event) {
+      if (event.type === 'CREATE') actor = new RunningActor(kind, kind, logic, { input: event.input });
+      else if (actor) eventsOfStep(actor.step('test', event, 0), actor).forEach(demandSound);
+      else throw notCreated();
+      return observeActor(script, actor);
+    },
+    stop: () => actor?.stop(),
+  };
+}
+
+/** Runs a scenario on the real bus, and throws as soon as one of its invariants breaks. */
+export function scenarioAdapter(scenario: Scenario): Adapter {
+  let run: SteppedSystem | undefined;
+  let seen = NOTHING_HAPPENS;
+  const events: SystemEvent[] = [];
+
+  function observe(event: SystemEvent): void {
+    events.push(event);
+    if (event.type !== 'stepped') return;
+    // The lifecycles that a ledger steps itself are not among the system's actors.
+    const receiver = run?.system.actors(event.kind).find(({ address }) => address === event.address);
+    if (receiver instanceof RunningActor) seen = observeStep(event, receiver);
+  }
+
+  return {
+    send({ type, ...step }) {
+      seen = NOTHING_HAPPENS;
+      if (type === 'CREATE') run = startReplay(scenario, observe);
+      else if (!run) throw notCreated();
+      else if (type !== 'SETTLE') run.take({ action: type, ...step } as TraceStep);
+      else deepStrictEqual(run.held, [], 'Messages are still under way.');
+      events.splice(0).forEach(demandSound);
+      const due = scenario.invariants?.filter(({ holds }) => holds === 'always' || type === 'SETTLE');
+      const breach = firstBreach(due ?? [], run.system);
+      if (breach) throw new Error(`${breach.invariant} is broken: ${breach.detail}`);
+      return seen;
+    },
+    stop: () => run?.system.shutDown(),
+  };
+}
+
+/** Tests a path through an adapter. It rejects at the first step whose state or outputs differ from the model's. */
+export async function testPath(path: ModelPath, adapter: Adapter): Promise<void> {
+  let seen: Observation | undefined;
+  const send = async ({ event }: { event: ModelEvent }): Promise<void> => {
+    seen = await adapter.send(event);
+  };
+  const types = path.steps.map(({ event }) => event.type).filter((type) => type !== 'xstate.init');
+  try {
+    await path.test({
+      events: Object.fromEntries(types.map((type) => [type, send])),
+      states: { '*': ({ value, outputs }) => deepStrictEqual(seen && plainJson(seen), { state: value, outputs }) },
+    });
+  } finally {
+    await adapter.stop?.();
+  }
+}

@@ -1,0 +1,123 @@
+import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition } from 'xstate';
+import { ledgerChildren } from '../../../actors/runtime/ledger.ts';
+import { machines } from '../../../machines/charts.ts';
+import type { RunningActor } from '../../../machines/running-actor.ts';
+import type { Message } from '../../../records/effects.ts';
+import type { ActorSnapshot, Stepped, SystemEvent } from '../../../records/system-events.ts';
+import { remembered } from '../cells.ts';
+import { eventsOfStep } from './graph.ts';
+
+export interface Tally {
+  readonly covered: readonly string[];
+  readonly missing: readonly string[];
+}
+
+/** A transition reads `FROM EVENT [guard] → TO`. One that the whole chart shares counts once in each state. */
+export interface ChartCoverage {
+  readonly states: Tally;
+  readonly transitions: Tally;
+}
+
+interface Row {
+  readonly definition: AnyTransitionDefinition;
+  readonly from: string;
+  readonly to: string;
+  readonly label: string;
+}
+
+function rowsFrom(state: AnyStateNode, { root, events }: AnyStateMachine): Row[] {
+  return events.flatMap((type: string) => {
+    const candidates = [state, root].flatMap((node) => node.transitions.get(type) ?? []);
+    const unguarded = candidates.findIndex(({ guard }) => !guard);
+    return candidates.slice(0, unguarded < 0 ? undefined : unguarded + 1).map((definition) => {
+      const to = (definition.target?.[0] ?? state).key;
+      const label = `${state.key} ${type}${definition.guard ? ` [${definition.guard}]` : ''} → ${to}`;
+      return { definition, from: state.key, to, label };
+    });
+  });
+}
+
+const tables = new Map<AnyStateMachine, Row[]>();
+
+const rowsOf = (chart: AnyStateMachine): Row[] =>
+  remembered(tables, chart, () =>
+    (Object.values(chart.states) as AnyStateNode[])
+      .filter(({ type }) => type !== 'final')
+      .flatMap((state) => rowsFrom(state, chart)),
+  );
+
+const nameOf = (kind: string, { label }: Row): string => `${kind}: ${label}`;
+
+/** The transition that a message takes, as `KIND: TRANSITION`. None unless the kind is one of the seven charts. */
+function transitionTaken(kind: string, { value, context }: ActorSnapshot, message: Message): string[] {
+  const chart = machines.get(kind);
+  if (!chart || !Object.hasOwn(chart.states, value as string)) return [];
+  const [taken] = chart.getTransitionData(chart.resolveState({ value: value as string, context }), message);
+  const row = rowsOf(chart).find(({ from, definition }) => from === value && definition === taken);
+  return row ? [nameOf(kind, row)] : [];
+}
+
+/** Steps an actor, and says which transitions that took: its own, and those of the lifecycles that it steps itself. */
+export function transitionsOfStep(
+  actor: RunningActor,
+  from: string,
+  message: Message,
+): { step: Stepped; transitions: string[] } {
+  const coverage = new Coverage();
+  for (const { address, kind, snapshot } of [actor, ...ledgerChildren(actor.snapshot)]) {
+    coverage.observe({ type: 'spawned', at: 0, address, kind, snapshot });
+  }
+  const step = actor.step(from, message, 0);
+  for (const event of eventsOfStep(step, actor)) coverage.observe(event);
+  return { step, transitions: [...coverage.taken] };
+}
+
+function tally(all: readonly string[], covered: readonly string[]): Tally {
+  return { covered: all.filter((it) => covered.includes(it)), missing: all.filter((it) => !covered.includes(it)) };
+}
+
+/** Counts which states and transitions of the seven statecharts have been reached. */
+export class Coverage {
+  /** Each as `KIND: TRANSITION`. */
+  readonly taken: Set<string>;
+  readonly #latest = new Map<string, ActorSnapshot>();
+
+  constructor(transitions: Iterable<string> = []) {
+    this.taken = new Set(transitions);
+  }
+
+  /** Subscribe it to a system's `events$`. An actor counts if its start was observed. */
+  readonly observe = (event: SystemEvent): void => {
+    if (!('kind' in event) || !machines.has(event.kind)) return;
+    const before = this.#latest.get(event.address);
+    if (event.type === 'stepped' && before) {
+      for (const name of transitionTaken(event.kind, before, event.message)) this.taken.add(name);
+    }
+    if (event.type === 'stopped') this.#latest.delete(event.address);
+    else this.#latest.set(event.address, event.snapshot);
+  };
+
+  /** By the name of each chart that took a step. */
+  report(): Record<string, ChartCoverage> {
+    const report: Record<string, ChartCoverage> = {};
+    for (const [kind, chart] of machines) {
+      const taken = rowsOf(chart).filter((row) => this.taken.has(nameOf(kind, row)));
+      if (taken.length === 0) continue;
+      const labels = (rows: Row[]) => rows.map(({ label }) => label);
+      const visited = taken.flatMap(({ from, to }) => [from, to]);
+      report[kind] = {
+        states: tally(Object.keys(chart.states), visited),
+        transitions: tally(labels(rowsOf(chart)), labels(taken)),
+      };
+    }
+    return report;
+  }
+}
+
+/** A line for each chart. */
+export function describeCoverage(report: Readonly<Record<string, ChartCoverage>>): string[] {
+  const share = ({ covered, missing }: Tally): string => `${covered.length} of ${covered.length + missing.length}`;
+  return Object.entries(report).map(
+    ([kind, { states, transitions }]) => `${kind}: ${share(states)} states, ${share(transitions)} transitions`,
+  );
+}

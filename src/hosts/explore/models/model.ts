@@ -1,0 +1,89 @@
+import { TestModel, type TestPath } from '@xstate/test';
+import type { ActorLogic, Snapshot } from 'xstate';
+import type { Effect } from '../../../records/effects.ts';
+import { InputError } from '../../../records/errors.ts';
+import { canonicalText } from '../cells.ts';
+import { type ChartCoverage, Coverage } from './coverage.ts';
+import { type CoverOptions, coveringPaths } from './covering-paths.ts';
+import { type Edge, type Graph, type ModelEvent, UNBORN } from './graph.ts';
+
+/** What a model expects after a step. It is plain JSON. */
+export type ModelSnapshot = Snapshot<undefined> & {
+  /** The state. It is null before `CREATE`. */
+  readonly value: unknown;
+  /** A statechart's context, or the tracker's summary. */
+  readonly context?: unknown;
+  /** What the step put out. */
+  readonly outputs: readonly Effect[];
+  /** The statechart transitions that the step took. */
+  readonly transitions: readonly string[];
+  /** Tells apart states that look the same. It has a meaning only in the model that made it. */
+  readonly id: number;
+};
+
+export type ModelPath = TestPath<ModelSnapshot, ModelEvent>;
+
+type Base = TestModel<ModelSnapshot, ModelEvent, unknown>;
+
+const ACTIVE = { status: 'active', output: undefined, error: undefined } as const;
+const BEFORE_CREATION: ModelSnapshot = { ...ACTIVE, value: null, outputs: [], transitions: [], id: UNBORN };
+
+function snapshotAfter(graph: Graph, { state, outputs, transitions, to }: Edge): ModelSnapshot {
+  return { ...ACTIVE, value: state, context: graph.contextOf(to), outputs, transitions, id: to };
+}
+
+// @xstate/test cannot run a machine that emits or takes input, so it is given the graph of that machine's steps.
+function logicOf(graph: Graph): ActorLogic<ModelSnapshot, ModelEvent> {
+  return {
+    getInitialSnapshot: () => BEFORE_CREATION,
+    transition({ id }, event) {
+      const edges = graph.edgesFrom(id);
+      const edge =
+        edges.find((each) => each.event === event) ??
+        edges.find((each) => canonicalText(each.event) === canonicalText(event));
+      if (!edge) throw new InputError(`The model of ${graph.name} does not offer this ${event.type} in this state.`);
+      return snapshotAfter(graph, edge);
+    },
+    getPersistedSnapshot: (snapshot) => snapshot,
+  };
+}
+
+/** A test model of `@xstate/test`. Its `logic` and `options` also suit the functions of `xstate/graph`. */
+export class Model extends TestModel<ModelSnapshot, ModelEvent, unknown> {
+  readonly #graph: Graph;
+
+  constructor(graph: Graph) {
+    super(logicOf(graph), {
+      events: ({ id }) => graph.edgesFrom(id).map(({ event }) => event),
+      // A traversal keeps one snapshot per key, so those with different outputs need different keys.
+      serializeState: ({ id, value, outputs, transitions }) => JSON.stringify([id, value, outputs, transitions]),
+      stateMatcher: ({ value }, key) => value === key,
+    });
+    this.#graph = graph;
+  }
+
+  /** A few runs, each to an end, that take every transition and show each kind of output that it can have. */
+  getCoveringPaths(options?: CoverOptions): ModelPath[] {
+    const graph = this.#graph;
+    return coveringPaths(graph, options).paths.map(({ name, edges }) => {
+      const steps = edges.map((edge) => ({ event: edge.event, state: snapshotAfter(graph, edge) }));
+      const path = { steps, state: steps.at(-1)?.state ?? BEFORE_CREATION, weight: steps.length };
+      const [testable] = this.getPaths(() => [path]) as [ModelPath];
+      return { ...testable, description: name };
+    });
+  }
+
+  /** The states and transitions of each statechart that these paths reach, and those that they miss. */
+  getCoverage(paths: readonly Pick<ModelPath, 'steps'>[]): Record<string, ChartCoverage> {
+    return new Coverage(paths.flatMap(({ steps }) => steps.flatMap(({ state }) => state.transitions))).report();
+  }
+
+  /** Before `CREATE` there is nothing to check, not even for the `*` test. */
+  override async testState(...[params, state, options]: Parameters<Base['testState']>): Promise<void> {
+    if (state.id !== UNBORN) await super.testState(params, state, options);
+  }
+
+  override testStateSync(...[params, state, options]: Parameters<Base['testStateSync']>): void {
+    if (state.id !== UNBORN) super.testStateSync(params, state, options);
+  }
+}

@@ -1,0 +1,92 @@
+import { type ApplicationContext, type ApplicationInput, application } from '../../../../machines/application.ts';
+import { type ContainerContext, type ContainerInput, container } from '../../../../machines/container.ts';
+import { members } from '../../../../records/bag.ts';
+import { ExitStatus } from '../../../../records/container.ts';
+import type { ResourceRequest } from '../../../../records/local-resource.ts';
+import type { ApplicationEvent, ContainerEvent } from '../../../../records/node-manager-messages.ts';
+import { PRIVATE_FILE, PUBLIC_FILE } from './localization.ts';
+import {
+  APPLICATION,
+  COMMAND,
+  FIRST_CONTAINER,
+  GRANT,
+  has,
+  NODE,
+  type Script,
+  SECOND_CONTAINER,
+  type Situation,
+  USER,
+} from './script.ts';
+
+const linked = ({ source, scope }: ResourceRequest) => ({ ...source, visibility: scope.visibility });
+const resources = { 'job.jar': linked(PUBLIC_FILE), 'data.csv': linked(PRIVATE_FILE) };
+
+type ContainerSituation = Situation<ContainerContext, ContainerEvent>;
+
+/** The tracker says one thing of each resource that was requested. */
+function trackerNews({ context, heard, said }: ContainerSituation): ContainerEvent[] {
+  return context.requests.flatMap(({ key }, index): ContainerEvent[] => {
+    const isAnswered = has(heard, 'RESOURCE_LOCALIZED', { key }) || has(heard, 'RESOURCE_FAILED', { key });
+    if (isAnswered || !has(said, 'REQUEST')) return [];
+    return [
+      { type: 'RESOURCE_LOCALIZED', key, path: `/cache/${index + 1}` },
+      { type: 'RESOURCE_FAILED', key, diagnostics: 'The server answered 404.' },
+    ];
+  });
+}
+
+/** The launcher reports a launch's start at most once, and its end once. */
+function launcherNews({ heard, said }: ContainerSituation): (ContainerEvent | false)[] {
+  if (!has(said, 'LAUNCH_CONTAINER') || has(said, 'RELEASE')) return [];
+  const isRunning = has(heard, 'CONTAINER_LAUNCHED');
+  const failure = isRunning
+    ? { exitStatus: 3, diagnostics: 'The process ended with exit code 3.' }
+    : { exitStatus: ExitStatus.INVALID, diagnostics: 'The command could not be started.' };
+  return [
+    has(said, 'CLEANUP_CONTAINER') && { type: 'CONTAINER_KILLED_ON_REQUEST' },
+    { type: isRunning ? 'CONTAINER_EXITED_WITH_SUCCESS' : 'CONTAINER_LAUNCHED' },
+    { type: 'CONTAINER_EXITED_WITH_FAILURE', ...failure },
+  ];
+}
+
+export const containerScript: Script<ContainerInput, ContainerContext, ContainerEvent> = {
+  logic: container,
+  description:
+    'A container with two files or none. Its downloads and its process may fail, and a kill may come at any time.',
+  inputs: [
+    { container: GRANT, user: USER, spec: { command: COMMAND, resources } },
+    { container: GRANT, user: USER, spec: { command: COMMAND } },
+  ],
+  remembers: true,
+  events: (situation) => [
+    { type: 'INIT_CONTAINER' },
+    has(situation.said, 'RELEASE') && { type: 'CONTAINER_RESOURCES_CLEANEDUP' },
+    ...trackerNews(situation),
+    ...launcherNews(situation),
+    {
+      type: 'KILL_CONTAINER',
+      exitStatus: ExitStatus.KILLED_BY_APPMASTER,
+      diagnostics: 'Stopped by its ApplicationMaster.',
+    },
+  ],
+};
+
+export const applicationScript: Script<ApplicationInput, ApplicationContext, ApplicationEvent> = {
+  logic: application,
+  description: 'An application runs up to two containers on a node, and may end at any time.',
+  inputs: [{ nodeId: NODE, applicationId: APPLICATION }],
+  remembers: true,
+  events: ({ context, heard }) => [
+    { type: 'INIT_APPLICATION' },
+    !has(heard, 'APPLICATION_INITED') && { type: 'APPLICATION_INITED' },
+    ...members(context.containers).map(
+      (containerId) => ({ type: 'APPLICATION_CONTAINER_FINISHED', containerId }) as const,
+    ),
+    { type: 'FINISH_APPLICATION' },
+    { type: 'APPLICATION_RESOURCES_CLEANEDUP' },
+    ...[FIRST_CONTAINER, SECOND_CONTAINER].map(
+      (containerId) =>
+        !has(heard, 'INIT_CONTAINER', { containerId }) && ({ type: 'INIT_CONTAINER', containerId } as const),
+    ),
+  ],
+};

@@ -1,0 +1,99 @@
+import { type AppContext, type AppInput, app, currentAttempt } from '../../../../machines/app.ts';
+import { type AppAttemptContext, type AppAttemptInput, appAttempt } from '../../../../machines/app-attempt.ts';
+import { type RMContainerContext, type RMContainerEvent, rmContainer } from '../../../../machines/rm-container.ts';
+import { rm } from '../../../../records/addresses.ts';
+import type { Submission } from '../../../../records/application.ts';
+import { ExitStatus } from '../../../../records/container.ts';
+import type { AppEvent, AttemptEvent, AttemptRecord } from '../../../../records/resource-manager-messages.ts';
+import { APPLICATION, ATTEMPT, COMMAND, FIRST_CONTAINER, GRANT, NODE, type Script, USER } from './script.ts';
+
+const EXPIRY_MS = 600_000;
+const outcome = { finalStatus: 'SUCCEEDED', diagnostics: 'All tasks are done.' } as const;
+const ended = (exitStatus: number, diagnostics = '') => ({ id: FIRST_CONTAINER, exitStatus, diagnostics });
+const preempted = ended(ExitStatus.PREEMPTED, 'Preempted.');
+
+const MANAGED: Submission['master'] = { managed: true, resource: GRANT.resource, launch: { command: COMMAND } };
+const UNMANAGED: Submission['master'] = { managed: false };
+const UNMANAGED_ACTOR: Submission['master'] = {
+  managed: false,
+  command: { kind: 'actor', actor: 'master', input: {} },
+};
+
+export const rmContainerScript: Script<RMContainerContext, RMContainerContext, RMContainerEvent> = {
+  logic: rmContainer,
+  description: "A task's or an ApplicationMaster's container, which may be reserved first, and may end at any time.",
+  inputs: [false, true].map((master) => ({ container: GRANT, master })),
+  events: () => [
+    { type: 'START', locality: 'NODE_LOCAL' },
+    { type: 'ACQUIRED' },
+    { type: 'LAUNCHED' },
+    { type: 'FINISHED', completion: ended(ExitStatus.SUCCESS) },
+    { type: 'RESERVED' },
+    { type: 'RELEASED', completion: ended(ExitStatus.ABORTED, 'Released by its application.') },
+    { type: 'EXPIRE', completion: ended(ExitStatus.ABORTED, 'Never launched.') },
+    { type: 'KILL', completion: preempted },
+  ],
+};
+
+const CONTAINER_EVENTS: readonly AttemptEvent[] = [
+  { type: 'CONTAINER_ALLOCATED' },
+  { type: 'CONTAINER_ACQUIRED', container: GRANT },
+  { type: 'LAUNCHED', containerId: FIRST_CONTAINER },
+  { type: 'CONTAINER_FINISHED', completion: ended(ExitStatus.SUCCESS) },
+  { type: 'CONTAINER_FINISHED', completion: preempted },
+  { type: 'LAUNCH_FAILED', containerId: FIRST_CONTAINER, diagnostics: `${NODE} has shut down.` },
+];
+
+export const appAttemptScript: Script<AppAttemptInput, AppAttemptContext, AttemptEvent> = {
+  logic: appAttempt,
+  description: 'A managed or an unmanaged ApplicationMaster, which may finish, die, fall silent or be killed.',
+  inputs: [MANAGED, UNMANAGED, UNMANAGED_ACTOR].map((master) => ({
+    id: ATTEMPT,
+    user: USER,
+    master,
+    expiryMs: EXPIRY_MS,
+  })),
+  events: ({ context }) => [
+    { type: 'START' },
+    { type: 'ATTEMPT_ADDED' },
+    { type: 'REGISTERED', endpoint: { host: NODE, rpcPort: 4040, trackingUrl: '' } },
+    { type: 'UNREGISTERED', outcome },
+    ...(context.master.managed ? CONTAINER_EVENTS : []),
+    { type: 'EXPIRE' },
+    { type: 'KILL' },
+    { type: 'FAIL', diagnostics: 'Failed by an administrator.' },
+    { type: 'UNDELIVERED', to: rm.unmanagedMaster(ATTEMPT), message: { type: 'AM_FINISHED' } },
+  ],
+};
+
+export const appScript: Script<AppInput, AppContext, AppEvent> = {
+  logic: app,
+  description: 'An application with a limit of two attempts, which may be rejected, succeed, fail or be killed.',
+  inputs: [MANAGED, UNMANAGED].map((master) => ({
+    submission: { id: APPLICATION, name: 'word count', user: USER, queue: 'default', master },
+    maxAttempts: 2,
+    masterExpiryMs: EXPIRY_MS,
+  })),
+  events({ context }) {
+    const attempt = (state: AttemptRecord['state'], diagnostics = '') => ({
+      id: currentAttempt(context),
+      state,
+      diagnostics,
+    });
+    return [
+      { type: 'START' },
+      { type: 'APP_ACCEPTED', queue: 'root.default', priority: 0 },
+      { type: 'ATTEMPT_REGISTERED' },
+      { type: 'ATTEMPT_UNREGISTERED', outcome },
+      { type: 'ATTEMPT_FINISHED', attempt: attempt('FINISHED') },
+      { type: 'ATTEMPT_KILLED', attempt: attempt('KILLED') },
+      { type: 'ATTEMPT_FAILED', attempt: attempt('FAILED', 'It crashed.'), counts: true },
+      // Failures that don't count could go on for ever.
+      context.attempt === 1 && { type: 'ATTEMPT_FAILED', attempt: attempt('FAILED', 'Preempted.'), counts: false },
+      { type: 'APP_REJECTED', diagnostics: 'There is no such queue.' },
+      { type: 'KILL', diagnostics: `Killed by ${USER}.` },
+      { type: 'APP_RUNNING_ON_NODE', nodeId: NODE },
+      { type: 'UNDELIVERED', to: rm.attempt(ATTEMPT), message: { type: 'EXPIRE' } },
+    ];
+  },
+};

@@ -1,0 +1,49 @@
+// A script is the world around one actor: the inputs to start it with, and the events that it may meet next.
+// It says nothing of what the actor does. That comes from running the actor that ships.
+import type { AnyActorLogic } from 'xstate';
+import type { Container } from '../../../../records/container.ts';
+import type { Message } from '../../../../records/effects.ts';
+import { applicationId, attemptId, containerId } from '../../../../records/ids.ts';
+import type { ActorSnapshot } from '../../../../records/system-events.ts';
+
+export interface Situation<Context, Event extends Message> {
+  readonly context: Context;
+  /** The events that the actor has had. Their order and number are forgotten. Empty unless the script `remembers`. */
+  readonly heard: readonly Event[];
+  /** The messages that it has sent, likewise. */
+  readonly said: readonly Message[];
+}
+
+export interface Script<Input = unknown, Context = never, Event extends Message = Message> {
+  readonly logic: AnyActorLogic;
+  readonly description: string;
+  readonly inputs: readonly Input[];
+  readonly remembers?: boolean;
+  /** The most ordinary come first. `false` is passed over, and so is an event that is invalid in the actor's state. */
+  events(situation: Situation<Context, Event>): readonly (Event | false)[];
+  /** What tests compare. Default: the name of the statechart's state. */
+  stateOf?(snapshot: ActorSnapshot): unknown;
+}
+
+/** Whether any message is of this type, and has these fields. */
+export const has = (messages: readonly Message[], type: string, fields: object = {}): boolean =>
+  messages.some((message) =>
+    Object.entries({ type, ...fields }).every(([name, value]) => Reflect.get(message, name) === value),
+  );
+
+export const NODE = 'node1';
+export const USER = 'alice';
+export const APPLICATION = applicationId(0, 1);
+export const ATTEMPT = attemptId(APPLICATION, 1);
+export const FIRST_CONTAINER = containerId(ATTEMPT, 1);
+export const SECOND_CONTAINER = containerId(ATTEMPT, 2);
+export const COMMAND = { kind: 'exec', argv: ['task'] } as const;
+
+export const GRANT: Container = {
+  id: FIRST_CONTAINER,
+  nodeId: NODE,
+  host: NODE,
+  resource: { memory: 1024, vcores: 1 },
+  priority: 0,
+  allocationRequestId: 0,
+};

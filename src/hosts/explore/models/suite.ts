@@ -1,0 +1,35 @@
+import { type ChartCoverage, Coverage } from './coverage.ts';
+import { type CoverOptions, coveringPaths } from './covering-paths.ts';
+import type { Graph, ModelEvent, Observation } from './graph.ts';
+
+const SUITE_VERSION = 1;
+
+export interface SuiteStep extends Observation {
+  readonly event: ModelEvent;
+}
+
+/** A model's covering paths as plain JSON, with what is expected after each step. */
+export interface Suite {
+  readonly version: number;
+  readonly target: string;
+  readonly description: string;
+  /** False if the model has more states than were searched, so that the paths may miss a behaviour. */
+  readonly complete: boolean;
+  readonly coverage: Readonly<Record<string, ChartCoverage>>;
+  readonly paths: readonly { readonly name: string; readonly steps: readonly SuiteStep[] }[];
+}
+
+export function suiteOf(graph: Graph, options?: CoverOptions): Suite {
+  const { paths, complete } = coveringPaths(graph, options);
+  return {
+    version: SUITE_VERSION,
+    target: graph.name,
+    description: graph.description,
+    complete,
+    coverage: new Coverage(paths.flatMap(({ edges }) => edges.flatMap(({ transitions }) => transitions))).report(),
+    paths: paths.map(({ name, edges }) => ({
+      name,
+      steps: edges.map(({ event, state, outputs }) => ({ event, state, outputs })),
+    })),
+  };
+}
