@@ -1,3 +1,7 @@
+/**
+ * A YARN cluster in this process.
+ * @module yarnlet
+ */
 export type { ApplicationReport, AttemptReport } from '../actors/reports/applications.ts';
 export type { NodeReport } from '../actors/reports/nodes.ts';
 export type { Match } from '../actors/runtime/operators.ts';
@@ -17,3 +21,4 @@ export type { AllocateOptions, AmrmClient, Master, NmClient } from './cluster/ma
 export type { ClusterOptions, Conf, NodeOptions } from './cluster/options.ts';
 export type { Placement } from './cluster/placement.ts';
 export type { FileOption, Task } from './cluster/task.ts';
+export { type ReplayOptions, replay } from './replay.ts';
