@@ -59,14 +59,9 @@ export type SchedulingMessage =
   | { type: 'PREEMPT_CONTAINER'; containerId: ContainerId }
   /** A refused refresh leaves the old queues in force. */
   | { type: 'REFRESH_QUEUES'; config: SchedulerConfig; replyTo: Address<RefreshReply> }
-  /** Without a `caller`, no ACL is checked. */
-  | {
-      type: 'UPDATE_PRIORITY';
-      applicationId: ApplicationId;
-      priority: number;
-      caller?: Caller;
-      replyTo: Address<PriorityReply>;
-    }
+  | (AppUpdate & { type: 'UPDATE_PRIORITY'; priority: number })
+  /** The application takes its containers with it, and keeps running if it was. */
+  | (AppUpdate & { type: 'MOVE_APP'; queue: string })
   /** The scheduler's own timers. `deadline` is the time for which the timer was set. */
   | { type: 'EXPIRY_DUE'; deadline: number }
   | { type: 'PREEMPTION_DUE' };
@@ -75,10 +70,17 @@ export type Caller = Pick<Submission, 'user' | 'groups'>;
 
 export type RefreshReply = { type: 'QUEUES_REFRESHED' } | { type: 'REFRESH_REFUSED'; findings: readonly Finding[] };
 
-export type PriorityReply =
+export interface AppUpdate {
+  applicationId: ApplicationId;
+  /** Without one, no ACL is checked. */
+  caller?: Caller;
+  replyTo: Address<AppUpdateReply>;
+}
+
+export type AppUpdateReply =
   /** `priority` is the one in force, which the cluster's maximum may have lowered. */
-  | { type: 'PRIORITY_UPDATED'; applicationId: ApplicationId; priority: number }
-  | { type: 'PRIORITY_REFUSED'; applicationId: ApplicationId; diagnostics: string };
+  | { type: 'APP_UPDATED'; applicationId: ApplicationId; queue: string; priority: number }
+  | { type: 'APP_UPDATE_REFUSED'; applicationId: ApplicationId; diagnostics: string };
 
 /** How ask sizes are rounded, and the largest that the application's queue allows. */
 export interface AllocationBounds {

@@ -20,6 +20,7 @@ export type WaitingLimit =
   | 'locality-delay'
   | 'stopping-containers'
   | 'fragmentation'
+  | 'reservation'
   | 'heartbeat';
 
 /** Why an application, or one of its asks, has no container yet. */

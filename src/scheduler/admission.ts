@@ -5,7 +5,7 @@ import { allows, NO_LABEL, partitionOf } from '../records/queue-config.ts';
 import type { Caller, SchedulerSubmission } from '../records/scheduler-messages.ts';
 import { applicationLimits } from './capacities.ts';
 import { defaultLabelOf } from './limits.ts';
-import { chooseQueue } from './queue-choice.ts';
+import { chooseQueue, destinationOf } from './queue-choice.ts';
 import { lineage, measuredAccount, pruneCreatedQueue } from './queues.ts';
 import type { App, Queue, SchedulerState } from './state.ts';
 import { labelRefusal, maximumAllocationOf, sizeRefusal } from './validation.ts';
@@ -49,10 +49,6 @@ export function admissionLimits(state: SchedulerState, leaf: Queue) {
 
 function countRefusal(state: SchedulerState, leaf: Queue, user: string): string | undefined {
   const { path } = leaf.config;
-  const { maximumApplications } = state.config;
-  if (state.apps.size >= maximumApplications) {
-    return `the cluster has ${state.apps.size} applications already; raise ${SCHEDULER_PREFIX}maximum-applications`;
-  }
   const creation = leaf.parent?.config.autoCreation;
   if (leaf.parent && creation?.kind === 'legacy') {
     const hasShare = measuredAccount(state, leaf, NO_LABEL).capacity.absoluteCapacity > 0;
@@ -70,17 +66,26 @@ function countRefusal(state: SchedulerState, leaf: Queue, user: string): string 
   return `${path} has ${own} applications from ${user} and admits ${limits.perUser} from one user; raise ${keys}`;
 }
 
-function admitTo(state: SchedulerState, queue: Queue, submission: SchedulerSubmission): Admission | string {
-  const { path } = queue.config;
-  const { user, master } = submission;
-  if (!maySubmit(state, queue, submission)) {
-    return `${user} may not submit to ${path}; see ${queueKey(path, 'acl_submit_applications')}`;
+/** Why a leaf takes no further application from this user, if it takes none. */
+function entryRefusal(
+  state: SchedulerState,
+  leaf: Queue,
+  user: string,
+  caller: Caller | undefined,
+): string | undefined {
+  const { path } = leaf.config;
+  if (caller && !maySubmit(state, leaf, caller)) {
+    return `${caller.user} may not submit to ${path}; see ${queueKey(path, 'acl_submit_applications')}`;
   }
-  const stopped = lineage(queue).findLast(({ config }) => config.state === 'STOPPED')?.config.path;
-  if (stopped) return `${stopped} is STOPPED; see ${queueKey(stopped, 'state')}`;
+  const stopped = lineage(leaf).findLast(({ config }) => config.state === 'STOPPED')?.config.path;
+  return stopped ? `${stopped} is STOPPED; see ${queueKey(stopped, 'state')}` : countRefusal(state, leaf, user);
+}
+
+function admitTo(state: SchedulerState, queue: Queue, submission: SchedulerSubmission): Admission | string {
+  const { user, master } = submission;
   const label = master?.label ?? defaultLabelOf({ submission, queue });
   const refusal =
-    countRefusal(state, queue, user) ??
+    entryRefusal(state, queue, user, submission) ??
     labelRefusal(queue, label) ??
     (master && sizeRefusal(state, queue, master.resource));
   const priority = refusal ?? priorityFor(state, queue, submission.priority, submission);
@@ -93,9 +98,25 @@ function admitTo(state: SchedulerState, queue: Queue, submission: SchedulerSubmi
 
 /** The terms on which an application is accepted, or why it is not. */
 export function admit(state: SchedulerState, submission: SchedulerSubmission): Admission | string {
+  if (state.apps.size >= state.config.maximumApplications) {
+    return `the cluster has ${state.apps.size} applications already; raise ${SCHEDULER_PREFIX}maximum-applications`;
+  }
   const queue = chooseQueue(state, submission);
   if (typeof queue === 'string') return queue;
   const admission = admitTo(state, queue, submission);
   if (typeof admission === 'string') pruneCreatedQueue(state, queue);
   return admission;
+}
+
+/** The existing leaf to which an application may move, or why it may not. */
+export function moveTarget(state: SchedulerState, app: App, name: string, caller: Caller | undefined): Queue | string {
+  const destination = destinationOf(state, name);
+  if (typeof destination === 'string') return destination;
+  const { queue, missing } = destination;
+  if (missing.length > 0) return `there is no queue "${name}", and a move creates none`;
+  if (queue === app.queue) return queue;
+  const accounts = [...(app.attempt?.askingIn.keys() ?? []), ...[...app.claims].map(({ account }) => account)];
+  const labels = [...new Set(accounts.map(({ partition }) => partition.label))].sort();
+  const barred = labels.map((label) => labelRefusal(queue, label)).find(Boolean);
+  return entryRefusal(state, queue, app.user.name, caller) ?? barred ?? queue;
 }

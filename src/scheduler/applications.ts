@@ -6,10 +6,10 @@ import type { Admission } from './admission.ts';
 import { cancelAsks, MASTER_KEY, setDemand, tableFor, updateAsks } from './asks.ts';
 import { acquire, containerOf, inOrder, isMaster, phaseOf, revoke } from './claims.ts';
 import { headroomOf } from './limits.ts';
-import { byUrgency } from './ordering.ts';
+import { byServiceOrder } from './ordering.ts';
 import { lineage, pruneCreatedQueue } from './queues.ts';
 import { SortedList } from './sorted-list.ts';
-import type { App, AskTable, Attempt, Claim, SchedulerState, Step } from './state.ts';
+import type { App, Attempt, Claim, SchedulerState, Step } from './state.ts';
 import { maximumAllocationOf } from './validation.ts';
 
 const APPLICATION_ENDED = 'Container of a completed application';
@@ -52,7 +52,7 @@ export function enterAttempt(state: SchedulerState, app: App, id: AttemptId, sta
     competes: false,
     sequence: 0,
     tables: new Map(),
-    asking: new SortedList<AskTable>(byUrgency),
+    asking: new SortedList(byServiceOrder),
     askingIn: new Map(),
     blacklist: new Set(),
     uncollected: new Set(),

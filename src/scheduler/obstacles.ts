@@ -21,10 +21,12 @@ export type Obstacle =
       readonly account: Account;
       readonly limit: Resource;
       readonly used: Resource;
-      readonly setBy: UserLimit['setBy'];
+      readonly setBy: UserLimit['setBy'] | 'weight';
     }
   /** An ask ahead in line could not be served, and is not passed over. */
   | { readonly kind: 'behind'; readonly ahead: AskTable }
+  /** It has reserved all the nodes that it may, and may not trade them for others. */
+  | { readonly kind: 'tied-to-reservations' }
   /** No limit applies, but no node will do. */
   | { readonly kind: 'nodes' }
   /** Nothing is in the way. */

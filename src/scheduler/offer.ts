@@ -86,7 +86,8 @@ function overUserLimit({ state }: Offer, { account, perUser }: Leaf, { user }: A
   const limit = limitFor(state, perUser, user);
   const { used } = usageOf(account, user);
   if (state.math.compare(used, limit, state.total) <= 0) return undefined;
-  return { kind: 'user-limit', account, limit, used, setBy: perUser.setBy } as const;
+  const setBy = state.math.compare(used, perUser.amount, state.total) <= 0 ? 'weight' : perUser.setBy;
+  return { kind: 'user-limit', account, limit, used, setBy } as const;
 }
 
 type OverUserLimit = ReturnType<typeof overUserLimit>;
@@ -106,8 +107,7 @@ function offerToAttempt(offer: Offer, leaf: Leaf, attempt: Attempt): Answer {
   for (const table of attempt.asking.items) {
     if (table.account !== account) continue;
     if (!trades && !mayClaimAnother(state, table)) {
-      offer.reachedNodes = true;
-      witness?.(table, { kind: 'nodes' });
+      witness?.(table, { kind: 'tied-to-reservations' });
       continue;
     }
     if (!math.fits(table.resource, plus(headroom, tradable))) {

@@ -16,6 +16,9 @@ type Urgent = Pick<AskTable, 'priority' | 'allocationRequestId'>;
 export const byUrgency = (a: Urgent, b: Urgent): number =>
   a.priority - b.priority || a.allocationRequestId - b.allocationRequestId;
 
+export const byServiceOrder = (a: AskTable, b: AskTable): number =>
+  Number(b.master) - Number(a.master) || byUrgency(a, b);
+
 export const priorityAmongSiblings = ({ parent, config }: Queue): number =>
   parent?.config.queueOrdering === 'priority-utilization' ? config.priority : 0;
 

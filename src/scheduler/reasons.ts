@@ -1,7 +1,7 @@
 // Puts an obstacle in words, with the key that would lift it.
 import { queueKey, SCHEDULER_PREFIX } from '../records/finding.ts';
 import { NO_LABEL, partitionOf } from '../records/queue-config.ts';
-import { minus, type Resource } from '../records/resource.ts';
+import { combine, minus, type Resource } from '../records/resource.ts';
 import type { WaitingReason } from '../records/waiting.ts';
 import { masterAccount } from './activation.ts';
 import { atLeastZero } from './arithmetic.ts';
@@ -12,6 +12,15 @@ import type { Account, App, AskTable, SchedulerState } from './state.ts';
 type Of<Kind> = Obstacle & { readonly kind: Kind };
 
 const AM_SHARE = 'maximum-am-resource-percent';
+
+const LOOK_KEY = `${SCHEDULER_PREFIX}reservations-continue-look-all-nodes`;
+
+const TIED_REASON: WaitingReason = {
+  limit: 'reservation',
+  message: `it is waiting for room on the nodes that it has reserved, and may take no other; set ${LOOK_KEY} to true`,
+  key: LOOK_KEY,
+  numbers: {},
+};
 
 const onLabel = ({ partition: { label } }: Account): string => (label === NO_LABEL ? '' : ` on label "${label}"`);
 
@@ -35,8 +44,9 @@ function masterReason(state: SchedulerState, app: App, obstacle: Of<'am-limit' |
   const { path } = account.queue.config;
   const needed = app.master.resource;
   const share = amShareSetting(state, account);
-  // A share of a guarantee of nothing is nothing, however large the share.
-  const isShareless = !state.math.isSome(kind === 'am-limit' ? limit : account.capacity.guaranteed) && share.value > 0;
+  // Where the guarantee has none of a type that the AM needs, no share of it is enough.
+  const lacking = combine(needed, limit, (need, allowed) => (allowed > 0 ? 0 : need));
+  const isShareless = share.value > 0 && state.math.isSome(lacking);
   const key = isShareless ? queueKey(path, 'capacity', account.partition.label) : share.key;
   const whose = kind === 'am-limit' ? `${path}'s AM limit` : `${app.user.name}'s AM limit in ${path}`;
   const facts = `${whose}${onLabel(account)} is ${amountText(state, limit)} and ${amountText(state, used)} is in use`;
@@ -71,6 +81,10 @@ function queueReason(state: SchedulerState, needed: Resource, obstacle: Of<'queu
     const remedy = state.config.preemption.enabled ? '' : '; it must wait for containers to end, or for more nodes';
     return { limit: 'cluster-full', message: `the cluster has ${facts}${remedy}`, numbers };
   }
+  if (!Object.hasOwn(setBy.queue.config.partitions, partition.label)) {
+    const key = queueKey(path, 'capacity', partition.label);
+    return { limit: 'label', message: `${path} has no share of label "${partition.label}"; set ${key}`, key, numbers };
+  }
   const key = queueKey(path, 'maximum-capacity', partition.label);
   const { maximumCapacity } = partitionOf(setBy.queue.config, partition.label);
   const now = maximumCapacity.kind === 'percent' ? ` (now ${maximumCapacity.value})` : '';
@@ -79,13 +93,15 @@ function queueReason(state: SchedulerState, needed: Resource, obstacle: Of<'queu
 
 function userReason(state: SchedulerState, app: App, { account, limit, used, setBy }: Of<'user-limit'>): WaitingReason {
   const { path, userLimitFactor, minimumUserLimitPercent } = account.queue.config;
-  const key = queueKey(path, setBy, setBy === 'maximum-capacity' ? account.partition.label : NO_LABEL);
-  const now = {
-    'user-limit-factor': ` (now ${userLimitFactor})`,
-    'minimum-user-limit-percent': ` (now ${minimumUserLimitPercent})`,
-    'maximum-capacity': '',
+  const { name, weight } = app.user;
+  const { key, value } = {
+    'user-limit-factor': { key: queueKey(path, setBy), value: userLimitFactor },
+    'minimum-user-limit-percent': { key: queueKey(path, setBy), value: minimumUserLimitPercent },
+    'maximum-capacity': { key: queueKey(path, setBy, account.partition.label), value: undefined },
+    weight: { key: queueKey(path, `user-settings.${name}.weight`), value: weight },
   }[setBy];
-  const whose = `${app.user.name}'s limit in ${path}${onLabel(account)}`;
+  const now = value === undefined ? '' : ` (now ${value})`;
+  const whose = `${name}'s limit in ${path}${onLabel(account)}`;
   const message = `${whose} is ${amountText(state, limit)} and ${amountText(state, used)} is in use; raise ${key}${now}`;
   return { limit: 'user-limit', message, key, numbers: { limit, used } };
 }
@@ -118,6 +134,8 @@ function reasonFor(state: SchedulerState, app: App, obstacle: Obstacle, table: A
       return userReason(state, app, obstacle);
     case 'behind':
       return orderReason(state, app, obstacle);
+    case 'tied-to-reservations':
+      return TIED_REASON;
     case 'nodes':
       return table ? nodesReason(state, table) : emptyClusterReason(state);
     case 'heartbeat':

@@ -34,9 +34,19 @@ function obstacleTo(state: SchedulerState, table: AskTable): Obstacle {
   for (let account: Account | undefined = table.account; account; account = account.parent) {
     obstacle ??= testimony.get(account);
   }
-  // A reservation is within the limits already, so only its node can be holding it up.
-  const isReserved = table.reservations.length >= table.count;
-  return !obstacle || (isReserved && obstacle.kind !== 'heartbeat') ? { kind: 'nodes' } : obstacle;
+  return obstacle ?? { kind: 'nodes' };
+}
+
+function askReason(state: SchedulerState, table: AskTable): WaitingReason {
+  const { attempt, reservations, count, resource } = table;
+  const because = (obstacle: Obstacle) => explain(state, attempt.app, obstacle, table);
+  if (reservations.length >= count) {
+    // Reservations are within the limits already. A limit matters only if it keeps the ask from room elsewhere.
+    const ofNodes = because({ kind: 'nodes' });
+    const isRoomElsewhere = ofNodes.limit === 'heartbeat' || ofNodes.limit === 'locality-delay';
+    if (!isRoomElsewhere || reservations.some(({ node }) => state.math.fits(resource, node.free))) return ofNodes;
+  }
+  return because(obstacleTo(state, table));
 }
 
 /** One reason if the application has yet to start, or else one for each ask that it has open. Empty if none waits. */
@@ -44,9 +54,7 @@ export function whyWaiting(state: SchedulerState, id: ApplicationId): WaitingRea
   const app = state.apps.get(id);
   const attempt = app?.attempt;
   if (!app || !attempt) return [];
-  if (attempt.stage === 'active') {
-    return attempt.asking.items.map((table) => explain(state, app, obstacleTo(state, table), table));
-  }
+  if (attempt.stage === 'active') return attempt.asking.items.map((table) => askReason(state, table));
   const obstacle =
     attempt.stage === 'held'
       ? parallelObstacle(state, app)

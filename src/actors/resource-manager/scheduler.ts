@@ -4,9 +4,9 @@ import { rmContainer } from '../../machines/rm-container.ts';
 import { rm } from '../../records/addresses.ts';
 import { applicationOfAttempt } from '../../records/ids.ts';
 import type { SchedulerConfig } from '../../records/scheduler-config.ts';
-import type { SchedulingMessage } from '../../records/scheduler-messages.ts';
+import type { AppUpdate, SchedulingMessage } from '../../records/scheduler-messages.ts';
 import { activateAll } from '../../scheduler/activation.ts';
-import { admit, mayAdminister, priorityFor } from '../../scheduler/admission.ts';
+import { admit, mayAdminister, moveTarget, priorityFor } from '../../scheduler/admission.ts';
 import {
   addAttempt,
   applyChanges,
@@ -24,10 +24,10 @@ import { placeEagerly, placeOnHeartbeat } from '../../scheduler/placement.ts';
 import { DEFAULT_POLICIES, type SchedulerPolicies } from '../../scheduler/policies.ts';
 import { preemptionRound } from '../../scheduler/preemption.ts';
 import { emptyState } from '../../scheduler/queues.ts';
-import { refreshQueues } from '../../scheduler/refresh.ts';
+import { moveApp, refreshQueues } from '../../scheduler/rebuild.ts';
 import { summarizeScheduler } from '../../scheduler/reports.ts';
 import { restoreScheduler, type SavedScheduler, saveScheduler } from '../../scheduler/saved.ts';
-import type { SchedulerParts, SchedulerState, Step } from '../../scheduler/state.ts';
+import type { App, SchedulerParts, SchedulerState, Step } from '../../scheduler/state.ts';
 import { EXPIRY_TIMER, expireContainers, PREEMPTION_TIMER, timerFired, updateTimers } from '../../scheduler/timers.ts';
 import { asksRefusal } from '../../scheduler/validation.ts';
 import { type Handlers, type LedgerLogic, ledger } from '../runtime/ledger.ts';
@@ -46,6 +46,30 @@ export interface SchedulerOptions {
 type StepHandlers = {
   [Type in SchedulingMessage['type']]: (step: Step, message: Extract<SchedulingMessage, { type: Type }>) => void;
 };
+
+/** Checks that the caller may change the application. `change` gives its new terms, or why it has made no change. */
+function updateApp(
+  { state, out }: Step,
+  { applicationId, caller, replyTo }: AppUpdate,
+  change: (app: App) => Pick<App, 'queue' | 'priority'> | string,
+): void {
+  const refuse = (diagnostics: string) => out.send(replyTo, { type: 'APP_UPDATE_REFUSED', applicationId, diagnostics });
+  const app = state.apps.get(applicationId);
+  if (!app) refuse(`${applicationId} is not in any queue`);
+  else if (caller && !mayAdminister(state, applicationId, caller)) {
+    refuse(`${caller.user} neither owns ${applicationId} nor administers ${app.queue.config.path}`);
+  } else {
+    const terms = change(app);
+    if (typeof terms === 'string') refuse(terms);
+    else
+      out.send(replyTo, {
+        type: 'APP_UPDATED',
+        applicationId,
+        queue: terms.queue.config.path,
+        priority: terms.priority,
+      });
+  }
+}
 
 const handlers: StepHandlers = {
   APP_ADDED({ state, out }, { application }) {
@@ -72,17 +96,21 @@ const handlers: StepHandlers = {
     const app = step.state.apps.get(applicationId);
     if (app) removeApp(step, app);
   },
-  UPDATE_PRIORITY({ state, out }, { applicationId, priority: asked, caller, replyTo }) {
-    const refuse = (diagnostics: string) => out.send(replyTo, { type: 'PRIORITY_REFUSED', applicationId, diagnostics });
-    const app = state.apps.get(applicationId);
-    if (!app) return refuse(`${applicationId} is not in any queue`);
-    if (caller && !mayAdminister(state, applicationId, caller)) {
-      return refuse(`${caller.user} neither owns ${applicationId} nor administers ${app.queue.config.path}`);
-    }
-    const priority = priorityFor(state, app.queue, asked, caller);
-    if (typeof priority === 'string') return refuse(priority);
-    setPriority(state, app, priority);
-    out.send(replyTo, { type: 'PRIORITY_UPDATED', applicationId, priority });
+  UPDATE_PRIORITY(step, update) {
+    updateApp(step, update, (app) => {
+      const priority = priorityFor(step.state, app.queue, update.priority, update.caller);
+      if (typeof priority === 'string') return priority;
+      setPriority(step.state, app, priority);
+      return { queue: app.queue, priority };
+    });
+  },
+  MOVE_APP(step, update) {
+    updateApp(step, update, (app) => {
+      const queue = moveTarget(step.state, app, update.queue, update.caller);
+      if (typeof queue === 'string') return queue;
+      moveApp(step, app, queue);
+      return { queue, priority: app.priority };
+    });
   },
 
   ACQUIRE_AM_CONTAINER(step, { attemptId }) {
