@@ -19,6 +19,7 @@ export type { CoverOptions } from '../hosts/explore/models/covering-paths.ts';
 export type { ModelEvent, Observation } from '../hosts/explore/models/graph.ts';
 export type { Model, ModelPath, ModelSnapshot } from '../hosts/explore/models/model.ts';
 export type { Suite, SuiteStep } from '../hosts/explore/models/suite.ts';
+export { vitestSource } from '../hosts/explore/models/vitest-source.ts';
 
 /** The name of a machine, of the tracker or of a shipped scenario, in any letter case, or a scenario of your own. */
 export type ModelTarget = string | Scenario;

@@ -1,6 +1,7 @@
 import { deepStrictEqual } from 'node:assert';
 import type { AnyActorLogic } from 'xstate';
 import { RunningActor } from '../../../machines/running-actor.ts';
+import type { Effect } from '../../../records/effects.ts';
 import { InputError } from '../../../records/errors.ts';
 import type { SystemEvent } from '../../../records/system-events.ts';
 import { type SteppedSystem, startReplay } from '../replay.ts';
@@ -72,6 +73,13 @@ export function scenarioAdapter(scenario: Scenario): Adapter {
   };
 }
 
+const receiverOf = (effect: Effect): string =>
+  'to' in effect ? effect.to : 'address' in effect ? effect.address : effect.name;
+
+/** Outputs for one receiver must keep their order. Those for different receivers may come in any. */
+const comparable = ({ state, outputs }: Observation): Observation =>
+  plainJson({ state, outputs: outputs.toSorted((a, b) => `${receiverOf(a)}`.localeCompare(receiverOf(b))) });
+
 /** Tests a path through an adapter. It rejects at the first step whose state or outputs differ from the model's. */
 export async function testPath(path: ModelPath, adapter: Adapter): Promise<void> {
   let seen: Observation | undefined;
@@ -82,7 +90,9 @@ export async function testPath(path: ModelPath, adapter: Adapter): Promise<void>
   try {
     await path.test({
       events: Object.fromEntries(types.map((type) => [type, send])),
-      states: { '*': ({ value, outputs }) => deepStrictEqual(seen && plainJson(seen), { state: value, outputs }) },
+      states: {
+        '*': ({ value, outputs }) => deepStrictEqual(seen && comparable(seen), comparable({ state: value, outputs })),
+      },
     });
   } finally {
     await adapter.stop?.();

@@ -1,12 +1,12 @@
 // Picks a few runs that between them show every behaviour of a graph.
 import { type Edge, type Graph, UNBORN } from './graph.ts';
 
-export const DEFAULT_STATES_SEARCHED = 20_000;
+export const DEFAULT_STATES_SEARCHED = 100_000;
 /** A run that has not ended after this many steps is cut short. */
 const LONGEST_PATH = 2000;
 
 export interface CoverOptions {
-  /** How many states to search breadth-first for behaviours. Default 20,000. */
+  /** How many states to search breadth-first for behaviours. Default 100,000. */
   readonly maxStates?: number;
   readonly onProgress?: (statesSearched: number) => void;
 }
@@ -56,7 +56,7 @@ function findBehaviours(graph: Graph, { maxStates = DEFAULT_STATES_SEARCHED, onP
       if (!routes.has(edge.to)) routes.set(edge.to, route);
       if (!found.has(edge.behaviour)) found.set(edge.behaviour, route);
     }
-    if (searched.size % 500 === 0) onProgress?.(searched.size);
+    if (searched.size % 1000 === 0) onProgress?.(searched.size);
   }
 
   for (const state of routes.keys()) {

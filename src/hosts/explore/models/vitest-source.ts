@@ -1,0 +1,70 @@
+import { describeCoverage } from './coverage.ts';
+import { Literals, quoted, wrapped } from './literals.ts';
+import type { Suite, SuiteStep } from './suite.ts';
+
+/** The part of the file that every suite shares. It needs nothing of yarnlet, once the adapter is replaced. */
+const HARNESS = `/** Outputs for one receiver must keep their order. Those for different receivers may come in any. */
+function byReceiver(outputs) {
+  const receiverOf = (output) => output.to ?? output.address ?? output.name ?? '';
+  return outputs.toSorted((a, b) => receiverOf(a).localeCompare(receiverOf(b)));
+}
+
+/** Gives a function that sends an event to a new adapter, and expects a state and outputs. */
+async function begin() {
+  const adapter = await createAdapter();
+  onTestFinished(() => adapter.stop?.());
+  return async (event, state, ...outputs) => {
+    const seen = await adapter.send(structuredClone(event));
+    expect({ state: seen.state, outputs: byReceiver(seen.outputs) }).toEqual({ state, outputs: byReceiver(outputs) });
+  };
+}`;
+
+const comment = (lines: readonly string[]): string =>
+  lines
+    .flatMap((line) => line.split(/[\r\n\u2028\u2029]+/))
+    .map((line) => `// ${line}`.trimEnd())
+    .join('\n');
+
+function stepSource({ event, state, outputs }: SuiteStep, literals: Literals): string {
+  const parts = [
+    literals.write(event, 'event', '    '),
+    literals.write(state, 'state', '    '),
+    ...outputs.map((output) => literals.write(output, 'output', '    ')),
+  ];
+  return `  ${wrapped('await step(', parts, ');', '  ', 1)}\n`;
+}
+
+/** A vitest file. `scenarioModule` is the import specifier of a scenario that yarnlet does not ship. */
+export function vitestSource(
+  { target, description, complete, coverage, paths }: Suite,
+  scenarioModule?: string,
+): string {
+  const steps = paths.flatMap((path) => path.steps);
+  const literals = new Literals(steps.flatMap(({ event, state, outputs }) => [event, state, ...outputs]));
+  const tests = paths.map(({ name, steps: own }) => {
+    const body = own.map((step) => stepSource(step, literals)).join('');
+    return `test(${quoted(name)}, async () => {\n  const step = await begin();\n${body}});`;
+  });
+  const head = [
+    comment([
+      `Tests of ${target}, written by \`yarnlet gen-tests\`.`,
+      description,
+      ...(complete ? [] : ['The model has more states than were searched, so some behaviour may have no test.']),
+      '',
+      ...describeCoverage(coverage),
+    ]),
+    "import { expect, onTestFinished, test } from 'vitest';",
+    "import { yarnletAdapter } from 'yarnlet/testing';",
+    ...(scenarioModule === undefined ? [] : [`import scenario from ${quoted(scenarioModule)};`]),
+  ];
+  const adapter = [
+    comment([
+      'To test your own implementation, return an object of your own here. Its `send(event)` carries out the event',
+      'and returns `{ state, outputs }`, or a promise of that. The first event is CREATE. `stop()` is optional.',
+    ]),
+    `const createAdapter = () => yarnletAdapter(${scenarioModule === undefined ? quoted(target) : 'scenario'});`,
+  ];
+  // The data comes last, so that the tests are read first. They run only once the whole file has loaded.
+  const sections = [head.join('\n'), adapter.join('\n'), HARNESS, ...tests, literals.declarations.join('\n')];
+  return `${sections.filter(Boolean).join('\n\n')}\n`;
+}
