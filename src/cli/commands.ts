@@ -7,4 +7,5 @@ export const commands: Record<string, () => Promise<{ define(command: Command): 
   chart: () => import('./chart.ts'),
   run: () => import('./run.ts'),
   up: () => import('./up.ts'),
+  'gen-tests': () => import('./gen-tests.ts'),
 };
