@@ -3,7 +3,7 @@ export { amrmOf, masterExit, spawnAmrmClient } from '../actors/master/master-pla
 export type { Breach, Invariant } from '../actors/runtime/invariant.ts';
 export { ledgerAt, ledgers, lifecycleAt, lifecycles, type SystemView } from '../actors/runtime/view.ts';
 export { type Fault, inject, withFault } from '../faults/fault.ts';
-export { faults, scenarios } from '../faults/index.ts';
+export { faultNamed, faults, scenarios } from '../faults/index.ts';
 export {
   AMRM_SETTINGS,
   ANY_COMMAND,
@@ -19,10 +19,11 @@ export {
   withinDaemon,
 } from '../hosts/explore/cluster.ts';
 export { explore } from '../hosts/explore/explore.ts';
-export { type Replay, replay } from '../hosts/explore/replay.ts';
+export { type Replay, replay, startReplay } from '../hosts/explore/replay.ts';
 export type { ExploreOptions, ExploreResult, SearchProgress, Verdict } from '../hosts/explore/result.ts';
 export { follow, type Run } from '../hosts/explore/runs.ts';
 export type { Budgets, Scenario, ScenarioInvariant, Stimulus, TimerBudget } from '../hosts/explore/scenario.ts';
+export { narrate, type StoryLine } from '../hosts/explore/story.ts';
 export { choiceOf, type Trace, type TraceStep, type Violation } from '../hosts/explore/trace.ts';
 export { ignore, tell } from '../machines/tell.ts';
 export { nm, rm } from '../records/addresses.ts';

@@ -50,6 +50,8 @@ export const wholeClusterScenarios: readonly Scenario[] = [
     canHappen: { 'the job is killed': endsAs('KILLED') },
   }),
   wholeCluster('cluster-node-loss', "The ResourceManager gives up on the ApplicationMaster's node or the task's.", {
+    setup: [submitJob()],
+    clients: {},
     budgets: { timers: [loseNode] },
     canHappen: { 'a node is lost': reaches('rm-node', 'LOST'), 'an attempt fails': reaches('app-attempt', 'FAILED') },
   }),

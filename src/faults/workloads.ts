@@ -48,6 +48,13 @@ export const setHealth = (node: NodeId, healthy: boolean): Stimulus =>
 export const submitClient = (number = 1): Stimulus =>
   submit('amrm-client', { ...AMRM_SETTINGS, master: MASTER }, { number, managed: false });
 
+/** Submits an application whose ApplicationMaster is a process, which under explore never registers. */
+export function submitProcessMaster(): Stimulus {
+  const master = { managed: true, resource: gigabytes(1), launch: ANY_COMMAND } as const;
+  const submission = { id: nthApplication(1), name: 'process', user: 'alice', queue: 'default', master };
+  return send(rm.apps, { type: 'SUBMIT', submission });
+}
+
 const clientOf = (application: number): Address<AmrmCommand> =>
   rm.unmanagedMaster(attemptId(nthApplication(application), 1)) as string;
 

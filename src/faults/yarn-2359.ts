@@ -1,7 +1,7 @@
-import { clusterScenario, reaches, submitJob } from '../hosts/explore/cluster.ts';
+import { clusterScenario, reaches } from '../hosts/explore/cluster.ts';
 import { appAttempt } from '../machines/app-attempt.ts';
 import { alterTransition, type Fault } from './fault.ts';
-import { shutDown } from './workloads.ts';
+import { shutDown, submitProcessMaster } from './workloads.ts';
 
 export const yarn2359: Fault = {
   id: 'YARN-2359',
@@ -15,7 +15,7 @@ export const yarn2359: Fault = {
     name: 'yarn-2359',
     description: 'An application is submitted to a cluster of one node, which shuts down at any moment.',
     nodes: [1],
-    clients: { user: [submitJob()], operator: [shutDown('node1')] },
+    clients: { user: [submitProcessMaster()], operator: [shutDown('node1')] },
     runsUntilKilled: () => true,
     canHappen: {
       'the ApplicationMaster is launched': reaches('app-attempt', 'LAUNCHED'),

@@ -3,6 +3,7 @@ import { walk } from './runs.ts';
 import type { Scenario } from './scenario.ts';
 import { Search } from './search.ts';
 import { Space } from './space.ts';
+import { checkOptions } from './validation.ts';
 
 function verdictOf({ violation, stoppedBy, neverHappened, complete }: Findings): Verdict {
   if (violation) return 'violated';
@@ -13,6 +14,7 @@ function verdictOf({ violation, stoppedBy, neverHappened, complete }: Findings):
 
 /** Tries every ordering and fault that a scenario allows or, with `walks`, a random sample of them. */
 export function explore(scenario: Scenario, options: ExploreOptions = {}): ExploreResult {
+  checkOptions(options);
   const findings =
     options.walks === undefined ? new Search(new Space(scenario)).run(options) : walk(scenario, options.walks, options);
   return { scenario: scenario.name, verdict: verdictOf(findings), ...findings };

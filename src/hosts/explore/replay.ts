@@ -81,13 +81,19 @@ export class SteppedSystem implements Host {
 const notPossible = (step: TraceStep): InputError =>
   new InputError(`The trace does not fit the scenario: it cannot ${choiceOf(step)}.`);
 
+export interface ReplayedStep {
+  readonly step: TraceStep;
+  readonly events: readonly SystemEvent[];
+  /** The messages that it put under way. */
+  readonly sent: readonly Envelope[];
+}
+
 export interface Replay {
   /** The system as the trace leaves it. */
   readonly system: System;
   /** Everything that happened, from the actors' start. */
   readonly events: readonly SystemEvent[];
-  /** Each step of the trace with what it caused. */
-  readonly steps: readonly { step: TraceStep; events: readonly SystemEvent[] }[];
+  readonly steps: readonly ReplayedStep[];
 }
 
 /** A ledger's summary is made when it is read, so it is read now, before later steps change it. */
@@ -114,8 +120,9 @@ export function replay(scenario: Scenario, trace: Trace): Replay {
   const stepped = startReplay(scenario, (event) => events.push(frozen(event)));
   const steps = trace.map((step) => {
     const firstEvent = events.length;
+    const earlier = new Set(stepped.held);
     stepped.take(step);
-    return { step, events: events.slice(firstEvent) };
+    return { step, events: events.slice(firstEvent), sent: stepped.held.filter((each) => !earlier.has(each)) };
   });
   return { system: stepped.system, events, steps };
 }

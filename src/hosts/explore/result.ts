@@ -52,6 +52,8 @@ export interface ExploreResult extends Findings {
   readonly verdict: Verdict;
 }
 
+export const DEFAULT_MAX_STATES = 20_000_000;
+export const MOST_STATES = 40_000_000;
 /** The heap that actor states and messages may take. Node's own limit is 2 GB or more. */
 export const MOST_HEAP_BYTES = 2 ** 30;
 

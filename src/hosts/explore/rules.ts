@@ -1,5 +1,5 @@
 // The core's rules, enforced on actors that don't ship. A search of one that broke them would prove nothing.
-import { type AnyActorLogic, type AnyStateNode, StateMachine } from 'xstate';
+import type { AnyActorLogic, AnyStateNode } from 'xstate';
 import { wiring } from '../../actors/wiring.ts';
 import type { Output, RunningActor } from '../../machines/running-actor.ts';
 import { InputError } from '../../records/errors.ts';
@@ -24,6 +24,9 @@ function broken(kind: string, rule: keyof typeof RULES, how: string): InputError
 const shipped = new Set(Object.values(wiring.logic));
 
 export const isShipped = (logic: AnyActorLogic): boolean => shipped.has(logic);
+
+export const isShippedKind = (kind: string): boolean =>
+  Object.hasOwn(wiring.logic, kind) || kind === 'localized-resource' || kind === 'rm-container';
 
 const ACTOR_ACTIONS = new Set(['xstate.sendTo', 'xstate.spawnChild', 'xstate.stopChild']);
 const OUTPUTS = new Set(['SEND', 'SPAWN', 'STOP', 'OPEN', 'CANCEL', 'CHILD', 'INVALID']);
@@ -50,7 +53,8 @@ function checkState(kind: string, node: AnyStateNode): void {
 
 /** What can be seen without running it. */
 export function checkLogic(kind: string, logic: AnyActorLogic): void {
-  if (logic instanceof StateMachine) checkState(kind, logic.root);
+  // Not `instanceof`: the machine may come from another copy of xstate.
+  if ('root' in logic) checkState(kind, logic.root as AnyStateNode);
   else if (typeof (logic as { config?: unknown }).config === 'function' && logic.start) {
     throw broken(kind, 'invoke', 'it is a promise, callback or observable actor');
   }

@@ -1,14 +1,18 @@
 import type { Breach } from '../../actors/runtime/invariant.ts';
 import { isSameState, type State } from './cells.ts';
 import { Checker } from './checker.ts';
-import { deadlineOf, type ExploreOptions, type Findings, type Limit, MOST_HEAP_BYTES } from './result.ts';
+import {
+  DEFAULT_MAX_STATES,
+  deadlineOf,
+  type ExploreOptions,
+  type Findings,
+  type Limit,
+  MOST_HEAP_BYTES,
+} from './result.ts';
 import { isBreach, isFree, type Space } from './space.ts';
 import { IntList, StateSet } from './state-set.ts';
 import { builtInBreach, type TraceStep, type Violation } from './trace.ts';
 
-export const DEFAULT_MAX_STATES = 20_000_000;
-/** Beyond this, a state's position in the set would not fit in 32 bits. */
-export const MOST_STATES = 50_000_000;
 const STATES_BETWEEN_LOOKS = 256;
 
 /** In place of a successor: the state is at rest or known to lead there. */

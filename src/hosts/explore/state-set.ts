@@ -2,6 +2,7 @@ import type { Cell, State } from './cells.ts';
 
 const CHUNK_BITS = 18;
 const CHUNK_SIZE = 1 << CHUNK_BITS;
+const MOST_CHUNKS = 2 ** (32 - CHUNK_BITS);
 /** An id below this takes one 16-bit unit, and any other two. */
 const SHORT_IDS = 1 << 15;
 
@@ -99,6 +100,7 @@ export class StateSet {
 
   #append(state: State): void {
     if (this.#used + 1 + 2 * state.length > CHUNK_SIZE) {
+      if (this.#chunks.length === MOST_CHUNKS) throw new RangeError('The states no longer fit in 8 GB.');
       this.#chunks.push(new Uint16Array(CHUNK_SIZE));
       this.#used = 0;
     }

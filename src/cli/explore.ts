@@ -1,0 +1,156 @@
+import type { Command } from 'commander';
+import { scenarios } from '../faults/index.ts';
+import { DEFAULT_MAX_STATES, type ExploreResult, type Limit, MOST_STATES } from '../hosts/explore/result.ts';
+import type { Scenario } from '../hosts/explore/scenario.ts';
+import { InputError } from '../records/errors.ts';
+import { wholeNumber } from './arguments.ts';
+import { Progress } from './progress.ts';
+import { type Explorer, withScenario } from './scenario-source.ts';
+import { endingOf, endsAtRest, highlights, pageWidth, record, storyText, wrapped } from './stories.ts';
+import { printJson } from './terminal.ts';
+import { addWatchOptions, type Watch, type WatchOptions, watching } from './watch.ts';
+
+interface Options extends WatchOptions {
+  readonly fault?: string;
+  readonly walks?: number;
+  readonly seed?: number;
+  readonly maxStates?: number;
+  readonly maxSeconds?: number;
+  readonly everyOrder?: boolean;
+  readonly allSteps?: boolean;
+  readonly json?: boolean;
+}
+
+const LIMITS: Record<Limit, string> = {
+  states: 'it reached its limit of states (--max-states)',
+  time: 'its time ran out (--max-seconds)',
+  memory: "the actors' distinct states filled 1 GB",
+  steps: 'a walk did not come to rest',
+};
+
+const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+
+function violationText(scenario: Scenario, explorer: Explorer, result: ExploreResult, options: Options): string[] {
+  const { violation, states } = result;
+  if (!violation) return [];
+  const width = pageWidth();
+  const lines = explorer.narrate(scenario, violation.trace);
+  const told = options.allSteps ? lines : highlights(lines, endsAtRest(scenario, violation));
+  const length = counted(lines.length, 'step');
+  const origin = options.walks
+    ? `A random walk with --seed ${options.seed ?? 1}, shrunk to ${length}.`
+    : `No trace is shorter than these ${length}. Searched ${counted(states, 'state')}.`;
+  const hidden = told.length < lines.length ? ' --all-steps shows the routine ones too.' : '';
+  return [
+    ...wrapped(`BROKEN: ${violation.invariant}. ${violation.says}`, width),
+    '',
+    ...storyText(told, width),
+    '',
+    ...wrapped(endingOf(scenario, violation), width),
+    '',
+    ...wrapped(origin + hidden, width),
+  ];
+}
+
+function verdictSentences(scenario: Scenario, result: ExploreResult, { walks }: Options): string[] {
+  const { verdict, states, depth, stoppedBy, neverHappened, silentTimers } = result;
+  const extent = walks ? counted(states, 'random step') : `${counted(states, 'state')}, to a depth of ${depth}`;
+  if (stoppedBy) {
+    const advice = walks ? '' : ' Lower the budgets, or sample it with --walks.';
+    return [`INCOMPLETE: nothing broke in ${extent}, but ${LIMITS[stoppedBy]}. This is no pass.${advice}`];
+  }
+  if (verdict === 'vacuous') {
+    return [`NOT SHOWN: nothing broke in ${extent}, but this never happened: ${neverHappened.join('; ')}.`];
+  }
+  const happened = Object.keys(scenario.canHappen ?? {});
+  return [
+    walks
+      ? `SAMPLED: nothing broke in ${counted(walks, 'walk')} (${extent}). Other orders were not tried.`
+      : `COMPLETE: every invariant holds in all ${extent}.`,
+    ...(happened.length > 0 ? [`Seen to happen: ${happened.join('; ')}.`] : []),
+    ...(silentTimers.length > 0 ? [`Timers that this scenario never fires: ${silentTimers.join(', ')}.`] : []),
+    ...(scenario.prompt ? ['Its prompt messages were delivered in one order only. --every-order lifts that.'] : []),
+  ];
+}
+
+function search(
+  scenario: Scenario,
+  explorer: Explorer,
+  { walks, seed, maxStates, maxSeconds }: Options,
+): ExploreResult {
+  const progress = new Progress();
+  try {
+    return explorer.explore(scenario, {
+      walks,
+      seed,
+      maxStates,
+      maxSeconds,
+      onProgress: ({ states, depth, fraction }) =>
+        progress.show(`${counted(states, walks ? 'step' : 'state')}, depth ${depth}`, fraction),
+    });
+  } finally {
+    progress.clear();
+  }
+}
+
+async function run(given: Scenario, explorer: Explorer, options: Options): Promise<void> {
+  const fault = options.fault === undefined ? undefined : explorer.faultNamed(options.fault);
+  const widened = (each: Scenario): Scenario => (options.everyOrder ? { ...each, prompt: undefined } : each);
+  const fixed = widened(given);
+  const scenario = fault ? widened(explorer.withFault(given, fault)) : fixed;
+  const title = fault ? `${given.name} with ${fault.id}` : given.name;
+
+  function show(watch: Watch, { violation }: ExploreResult): void {
+    watch.description = [given.description, fault?.mechanism].filter(Boolean).join(' ');
+    const first = violation ? { trace: violation.trace, violation } : explorer.follow(scenario, []);
+    record(watch.record(violation ? 'broken' : 'one run without faults'), explorer, scenario, first);
+    if (violation && fault) record(watch.record('fixed'), explorer, fixed, explorer.follow(fixed, violation.trace));
+  }
+
+  await watching(options, title, async (watch) => {
+    const result = search(scenario, explorer, options);
+    if (result.verdict !== 'proved' && result.verdict !== 'sampled') process.exitCode = 1;
+    if (watch) show(watch, result);
+    if (options.json) return printJson({ ...result, fault: fault?.id ?? null });
+    const width = pageWidth();
+    const body = result.violation
+      ? violationText(scenario, explorer, result, options)
+      : verdictSentences(scenario, result, options).flatMap((sentence) => wrapped(sentence, width));
+    console.log([...wrapped([title, given.description].filter(Boolean).join(': '), width), '', ...body].join('\n'));
+  });
+}
+
+function scenarioList(): string {
+  const entries = Object.values(scenarios).flatMap(({ name, description = '' }) =>
+    wrapped(description, pageWidth(), `  ${name.padEnd(25)}`),
+  );
+  return `\nScenarios:\n${entries.join('\n')}`;
+}
+
+export function define(command: Command): void {
+  command
+    .description('try every ordering of a scenario, and tell the shortest that breaks an invariant')
+    .argument('<scenario>', 'one of the names below, or a JavaScript module that exports a scenario')
+    .option('--fault <id>', 'bring an old bug back; `yarnlet bugs` lists them')
+    .option('--walks <n>', 'take random walks, for a scenario too large to search', wholeNumber(1))
+    .option('--seed <n>', 'the seed of the walks (default: 1)', wholeNumber(0, 2 ** 31))
+    .option(
+      '--max-states <n>',
+      `stop after so many states (default: ${DEFAULT_MAX_STATES})`,
+      wholeNumber(1, MOST_STATES),
+    )
+    .option('--max-seconds <n>', 'stop after so long', wholeNumber(1))
+    .option('--every-order', "also vary the order of the scenario's prompt messages")
+    .option('--all-steps', 'tell the routine steps too')
+    .option('--json', 'print the result as JSON');
+  addWatchOptions(command)
+    .addHelpText(
+      'after',
+      () => `${scenarioList()}\n\nExample:\n  yarnlet explore yarn-539 --fault YARN-539 --html 539.html`,
+    )
+    .action(async (name: string, options: Options) => {
+      if (options.seed !== undefined && options.walks === undefined) throw new InputError('--seed needs --walks.');
+      await withScenario(name, (scenario, explorer) => run(scenario, explorer, options));
+    });
+}

@@ -1,0 +1,68 @@
+// Shows the explorer's traces: as text, and in the viewer.
+import { withShortIds } from '../hosts/explore/names.ts';
+import type { startReplay } from '../hosts/explore/replay.ts';
+import type { Scenario } from '../hosts/explore/scenario.ts';
+import type { narrate, StoryLine } from '../hosts/explore/story.ts';
+import type { Trace, Violation } from '../hosts/explore/trace.ts';
+import type { Recorder } from '../inspect/recorder.ts';
+import { plainText } from './terminal.ts';
+
+const NUMBER_WIDTH = 4;
+const INDENT = ' '.repeat(NUMBER_WIDTH + 2);
+
+export const pageWidth = (): number => Math.max(60, Math.min(process.stdout.columns || 120, 160));
+
+export const capitalized = (text: string): string =>
+  text.replace(/^(the|container|application|attempt|download)\b/, (word) => word[0]?.toUpperCase() + word.slice(1));
+
+/** Breaks text at spaces. `first` starts the first line, and as many spaces each later one. */
+export function wrapped(text: string, width: number, first = ''): string[] {
+  const room = width - first.length;
+  const lines = plainText(text).match(new RegExp(`\\S.{0,${room - 1}}(?=\\s|$)|\\S+`, 'g')) ?? [];
+  return lines.map((line, index) => (index === 0 ? first : ' '.repeat(first.length)) + line);
+}
+
+export function storyText(lines: readonly StoryLine[], width: number): string[] {
+  return lines.flatMap(({ number, text, changes }) => [
+    ...wrapped(`${capitalized(text)}.`, width, `${String(number).padStart(NUMBER_WIDTH)}. `),
+    ...changes.flatMap((change) => wrapped(change, width, `${INDENT}  `)),
+  ]);
+}
+
+/** The lines worth telling. The step at which an always-invariant breaks is one, however routine it looks. */
+export function highlights(lines: readonly StoryLine[], endsAtRest: boolean): StoryLine[] {
+  return lines.filter((line) => !line.routine || (line === lines.at(-1) && !endsAtRest));
+}
+
+export const endsAtRest = ({ invariants = [] }: Scenario, { invariant }: Violation): boolean =>
+  invariants.some(({ name, holds }) => name === invariant && holds === 'settled');
+
+export function endingOf(scenario: Scenario, violation: Violation): string {
+  const detail = capitalized(withShortIds(violation.detail));
+  return endsAtRest(scenario, violation) ? `The system comes to rest. ${detail}` : detail;
+}
+
+export interface Replayer {
+  readonly startReplay: typeof startReplay;
+  readonly narrate: typeof narrate;
+}
+
+/** Plays a run into the viewer, with its story as remarks. */
+export function record(
+  recorder: Recorder,
+  replayer: Replayer,
+  scenario: Scenario,
+  { trace, violation }: { trace: Trace; violation: Violation | null },
+): void {
+  const lines = replayer.narrate(scenario, trace);
+  const stepped = replayer.startReplay(scenario, (event) => recorder.record(event));
+  if (recorder.steps > 0) recorder.note({ level: 'remark', title: 'The setup is over, and the search starts here' });
+  for (const [index, step] of trace.entries()) {
+    stepped.take(step);
+    const line = lines[index];
+    if (line && !line.routine && step.action !== 'fire')
+      recorder.note({ level: 'remark', title: capitalized(line.text) });
+  }
+  if (!violation) return;
+  recorder.note({ level: 'violation', title: violation.invariant, detail: `${violation.says}\n${violation.detail}` });
+}

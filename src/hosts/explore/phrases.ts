@@ -1,0 +1,105 @@
+// A sentence for each message that matters to a story. Those without one are routine, and left out of the short form.
+import type { Message } from '../../records/effects.ts';
+import { displayUrl, type ResourceRequest } from '../../records/local-resource.ts';
+import type { AmrmClientMessage, AmrmNews, AmServiceMessage } from '../../records/master-messages.ts';
+import type {
+  ContainerEvent,
+  ContainerManagerMessage,
+  LauncherMessage,
+  LocalizerMessage,
+  StatusUpdaterMessage,
+  TrackerMessage,
+} from '../../records/node-manager-messages.ts';
+import type { AppManagerMessage, NodeRegistryMessage, RMNodeEvent } from '../../records/resource-manager-messages.ts';
+import type { SchedulingMessage } from '../../records/scheduler-messages.ts';
+
+type Told =
+  | AmrmClientMessage
+  | AmrmNews
+  | AmServiceMessage
+  | AppManagerMessage
+  | ContainerEvent
+  | ContainerManagerMessage
+  | LauncherMessage
+  | LocalizerMessage
+  | NodeRegistryMessage
+  | RMNodeEvent
+  | SchedulingMessage
+  | StatusUpdaterMessage
+  | TrackerMessage;
+
+type Phrases = {
+  readonly [Type in Told['type']]?: (message: Extract<Told, { type: Type }>, from: string, to: string) => string;
+};
+
+const fileOf = ({ source }: ResourceRequest): string => displayUrl(source.url).replace(/.*\//, '');
+
+/** The non-empty lists, each after its label, in brackets. */
+function listing(lists: Record<string, readonly (string | { readonly id: string })[]>): string {
+  const parts = Object.entries(lists)
+    .filter(([, items]) => items.length > 0)
+    .map(([label, items]) => `${label} ${items.map((item) => (typeof item === 'string' ? item : item.id)).join(', ')}`);
+  return parts.length > 0 ? ` (${parts.join('; ')})` : '';
+}
+
+const PHRASES: Phrases = {
+  START_CONTAINER: ({ container }, from, to) => `${from} asks ${to} to start ${container.id}`,
+  STOP_CONTAINER: ({ containerId }, from, to) => `${from} asks ${to} to stop ${containerId}`,
+  KILL_CONTAINER: (_, __, to) => `${to} is told to stop`,
+  REQUEST: ({ resources }, from, to) => `${from} asks ${to} for ${resources.map(fileOf).join(', ')}`,
+  RELEASE: ({ keys }, from) => (keys.length > 0 ? `${from} releases its files` : ''),
+  FETCH: ({ resource, downloadId }, _, to) => `${to} is given download ${downloadId}, of ${fileOf(resource)}`,
+  DOWNLOADED: ({ downloadId }) => `download ${downloadId} completes`,
+  DOWNLOAD_FAILED: ({ downloadId }) => `download ${downloadId} fails`,
+  LOCALIZED: ({ downloadId }, _, to) => `${to} learns that download ${downloadId} is on disk`,
+  LOCALIZATION_FAILED: ({ downloadId }, _, to) => `${to} learns that download ${downloadId} failed`,
+  RESOURCE_LOCALIZED: (_, __, to) => `${to} is given its file`,
+  RESOURCE_FAILED: (_, __, to) => `${to} is told that its file could not be fetched`,
+  LAUNCH_CONTAINER: ({ launch }, _, to) => `${to} is asked to run ${launch.container.id}`,
+  CLEANUP_CONTAINER: ({ containerId }, _, to) => `${to} is told to get rid of ${containerId}`,
+  PROCESS_STARTED: ({ containerId }) => `the process of ${containerId} starts`,
+  PROCESS_EXITED: ({ containerId, exitStatus }) => `${containerId} exits with status ${exitStatus}`,
+  HEALTH_CHANGED: ({ health }, _, to) => `${to} turns ${health.healthy ? 'healthy' : 'unhealthy'}`,
+  RESTART: (_, __, to) => `${to}'s NodeManager restarts`,
+  SHUT_DOWN: (_, __, to) => `${to} shuts down`,
+  REGISTER_NODE: ({ node }) => `${node.id} registers`,
+  NODE_REGISTERED: (_, from, to) => `${from} confirms ${to}'s registration`,
+  RECONNECTED: (_, __, to) => `${to} learns that its node has registered again`,
+  STATUS_UPDATE: ({ nodeId, responseId, running, completed }) =>
+    `${nodeId}'s heartbeat ${responseId} reaches the RM${listing({ running, ended: completed })}`,
+  HEARTBEAT_RESPONSE({ containersToCleanUp: kill, containersToForget: forget, applicationsToCleanUp: end }, _, to) {
+    const orders = listing({ kill, forget, end });
+    return orders && `${to} gets its orders${orders}`;
+  },
+  NODE_ADDED: ({ node }) => `the scheduler adds ${node.id}`,
+  NODE_REMOVED: ({ nodeId }) => `the scheduler removes ${nodeId}`,
+  NODE_UPDATE({ nodeId, launched, completed }) {
+    const news = listing({ started: launched, ended: completed });
+    return news && `the scheduler hears from ${nodeId}${news}`;
+  },
+  SUBMIT: ({ submission }, from) => `${from} submits ${submission.id}`,
+  ADD_REQUESTS: ({ requests }, _, to) =>
+    `${to} wants ${requests
+      .map(
+        ({ count = 1, resource, hosts }) =>
+          `${count} × ${resource.memory} MB${hosts ? ` on ${hosts.join(' or ')}` : ''}`,
+      )
+      .join(' and ')}`,
+  REMOVE_REQUESTS: ({ ids }, _, to) => `${to} cancels its request "${ids.join('", "')}"`,
+  ALLOCATE_CALL({ responseId, asks, releases }, from) {
+    const rows = asks.map(({ location, count }) => `${location}=${count}`);
+    return `${from} makes allocate call ${responseId}${listing({ rows, release: releases })}`;
+  },
+  ALLOCATE_RESPONSE({ granted, completed }, _, to) {
+    const news = listing({ granted: granted.map(({ id, nodeId }) => `${id} on ${nodeId}`), ended: completed });
+    return news && `${to} gets its answer${news}`;
+  },
+  PREEMPT_CONTAINER: ({ containerId }) => `${containerId} is preempted`,
+  CONTAINER_FINISHED: ({ completion }, _, to) => `${to} is told that ${completion.id} is over`,
+};
+
+/** Empty for a routine message. `from` and `to` are names. */
+export function phraseFor(message: Message, from: string, to: string): string {
+  const phrase = Object.hasOwn(PHRASES, message.type) ? PHRASES[message.type as keyof Phrases] : undefined;
+  return phrase?.(message as never, from, to) ?? '';
+}
