@@ -8,4 +8,5 @@ export const commands: Record<string, () => Promise<{ define(command: Command): 
   run: () => import('./run.ts'),
   up: () => import('./up.ts'),
   'gen-tests': () => import('./gen-tests.ts'),
+  explore: () => import('./explore.ts'),
 };
