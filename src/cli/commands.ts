@@ -9,4 +9,5 @@ export const commands: Record<string, () => Promise<{ define(command: Command): 
   up: () => import('./up.ts'),
   'gen-tests': () => import('./gen-tests.ts'),
   explore: () => import('./explore.ts'),
+  bugs: () => import('./bugs.ts'),
 };
