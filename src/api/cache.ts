@@ -1,6 +1,7 @@
 // `yarnlet/cache`. It must load neither the scheduler nor a server.
 import { Cache } from '../hosts/live/cache/cache.ts';
 import type { CacheSettings } from '../hosts/live/cache/types.ts';
+import type { InspectOption } from '../inspect/stately/bridge.ts';
 
 export type { Cache } from '../hosts/live/cache/cache.ts';
 export type { AcquireOptions, CacheStats, EntryStats, Lease } from '../hosts/live/cache/types.ts';
@@ -10,7 +11,10 @@ export type { Fetcher } from '../hosts/live/download/http.ts';
 export { InputError } from '../records/errors.ts';
 export type { SystemEvent } from '../records/system-events.ts';
 
-export interface CacheOptions extends CacheSettings {}
+export interface CacheOptions extends CacheSettings {
+  /** Shows the cache's actors in the Stately inspector: an inspector, or a function to be given its messages. */
+  readonly inspect?: InspectOption;
+}
 
 /**
  * Opens a download cache, with whatever an earlier process completed in the directory. It rejects with an `InputError`
@@ -22,6 +26,9 @@ export interface CacheOptions extends CacheSettings {}
  * await load(lease.path);
  * await lease.release();
  */
-export function openCache(options: CacheOptions): Promise<Cache> {
-  return Cache.open(options);
+export async function openCache(options: CacheOptions): Promise<Cache> {
+  const inspect = options?.inspect;
+  if (!inspect) return Cache.open(options);
+  const { connectInspector } = await import('../inspect/stately/bridge.ts');
+  return Cache.open(options, (system) => connectInspector(inspect, system));
 }

@@ -248,6 +248,16 @@ test('credentials follow no redirect to another origin, and show in no error, ev
   expect(JSON.stringify(other.requests.map(({ headers }) => headers))).not.toMatch(/SECRET|authorization/);
 });
 
+test('an inspector sees each entry come and be localized', async () => {
+  const { origin } = await serve(tenBytes);
+  const messages = [];
+  const { cache, read } = await open({ inspect: (message) => messages.push(message) });
+  await read(`${origin}/a`);
+  await cache.close();
+  expect(messages.filter(({ type }) => type === '@xstate.actor').length).toBeGreaterThanOrEqual(3);
+  expect(messages.map(({ snapshot }) => snapshot?.value)).toContain('LOCALIZED');
+});
+
 test.each([
   [undefined, /needs a url/],
   [{ url: 'hdfs://namenode/a' }, /hdfs: sources are not supported/],

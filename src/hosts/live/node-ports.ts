@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmdirSync } from 'no
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
 import { nanoid } from 'nanoid';
+import { DEFAULT_CLUSTER_CONFIG } from '../../records/cluster-config.ts';
 import { InputError, messageOf } from '../../records/errors.ts';
 import { type ApplicationId, applicationOfContainer, type ContainerId, type NodeId } from '../../records/ids.ts';
 import type { LocalCopy, ResourceRequest } from '../../records/local-resource.ts';
@@ -15,10 +16,11 @@ import { shownUrl } from './download/source.ts';
 import type { Ports } from './live-system.ts';
 import { NodeCopies } from './node-copies.ts';
 import { Containers } from './process/containers.ts';
-import { HADOOP_ENV_WHITELIST, type ProcessLaunch } from './process/invocation.ts';
+import type { ProcessLaunch } from './process/invocation.ts';
 import { MemoryMonitor } from './process/memory-monitor.ts';
 import { Reaper } from './process/reaper.ts';
 
+const DEFAULTS = DEFAULT_CLUSTER_CONFIG.node;
 const SCRATCH_NAME = /^yarnlet-run-([\w-]{21})$/;
 
 export interface NodePortsOptions {
@@ -26,11 +28,11 @@ export interface NodePortsOptions {
   readonly stateDir?: string;
   /** Default: a new private directory among the temporary files. */
   readonly logDir?: string;
-  /** The time between SIGTERM and SIGKILL. Default 1000. */
+  /** The time between SIGTERM and SIGKILL. */
   readonly killDelayMs?: number;
   /** Whether a container that uses more memory than it was granted is killed. Default true. */
   readonly enforceMemory?: boolean;
-  /** How often memory is measured. Default 1000. */
+  /** How often memory is measured. */
   readonly memoryCheckMs?: number;
   /** The variables that a Hadoop client's container inherits. Default: Hadoop's list. */
   readonly envWhitelist?: readonly string[];
@@ -84,14 +86,17 @@ export async function openNodePorts(options: NodePortsOptions = {}): Promise<Nod
 
   const reaper = new Reaper(runId, scratch);
   const copies = new NodeCopies(CopyStore.scratch(scratch), state?.copies, policy);
-  const memory = options.enforceMemory === false ? undefined : new MemoryMonitor(options.memoryCheckMs ?? 1000);
+  const memory =
+    options.enforceMemory === false
+      ? undefined
+      : new MemoryMonitor(options.memoryCheckMs ?? DEFAULTS.memoryCheckIntervalMs);
   const logDir = (id: ContainerId): string => `${logRoot}/${applicationOfContainer(id)}/${id}`;
   const applicationDir = (nodeId: NodeId, id: ApplicationId): string =>
     // A colon or a comma, as in host:port, would split a class path or LOCAL_DIRS.
     `${scratch}/${nodeId.replace(/[^\w.-]/g, '_')}/${id}`;
   const inherited = { ...process.env };
   const containers = new Containers({
-    killDelayMs: options.killDelayMs ?? 1000,
+    killDelayMs: options.killDelayMs ?? DEFAULTS.killDelayMs,
     reaper,
     memory,
     withCopies: (launch, signal, run) => copies.use(launch, signal, run),
@@ -101,7 +106,7 @@ export async function openNodePorts(options: NodePortsOptions = {}): Promise<Nod
     },
     surroundings: (launch) => ({
       inherited,
-      whitelist: options.envWhitelist ?? HADOOP_ENV_WHITELIST,
+      whitelist: options.envWhitelist ?? DEFAULTS.envWhitelist,
       extra: options.environment?.(launch) ?? {},
       credentials: options.credentials?.(launch),
       marker: reaper.marker(),

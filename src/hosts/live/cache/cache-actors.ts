@@ -1,4 +1,3 @@
-import type { Observable } from 'rxjs';
 import type { CacheIndex } from '../../../actors/node-manager/cache-index.ts';
 import { localizer } from '../../../actors/node-manager/localizer.ts';
 import { type TrackerState, tracker } from '../../../actors/node-manager/tracker.ts';
@@ -7,12 +6,12 @@ import type { Wiring } from '../../../actors/runtime/wiring.ts';
 import { nm } from '../../../records/addresses.ts';
 import type { Address } from '../../../records/effects.ts';
 import type { HolderMessage, TrackerMessage } from '../../../records/node-manager-messages.ts';
-import type { ActorSnapshot, SystemEvent } from '../../../records/system-events.ts';
+import type { ActorSnapshot } from '../../../records/system-events.ts';
 import { LiveSystem, type Ports } from '../live-system.ts';
 
 /** The name of the one node that a cache is. */
 export const CACHE_NODE = 'cache';
-export const CACHE_WIRING: Wiring = { logic: { tracker: tracker(), localizer } };
+const CACHE_WIRING: Wiring = { logic: { tracker: tracker(), localizer } };
 
 const TRACKER = nm.tracker(CACHE_NODE);
 const LEASES = 'leases' as Address<HolderMessage>;
@@ -24,19 +23,16 @@ export interface CacheActorsOptions {
   readonly ports: Ports;
   readonly onHolderMessage: (message: HolderMessage, holder: string) => void;
   readonly onFailure: (failure: unknown) => void;
-  /** Called before the first actor starts. */
-  readonly observe?: (events$: Observable<SystemEvent>) => void;
 }
 
 /** A NodeManager's tracker and localizer on their own, with leases in the place of containers. */
 export class CacheActors {
   readonly live: LiveSystem;
 
-  constructor({ targetBytes, ports, onHolderMessage, onFailure, observe }: CacheActorsOptions) {
+  constructor({ targetBytes, ports, onHolderMessage, onFailure }: CacheActorsOptions) {
     const onInvalidEvent = (description: string): void => process.emitWarning(description);
     this.live = new LiveSystem({ wiring: CACHE_WIRING, ports, onFailure, onInvalidEvent, keepAlive: false });
     const { system } = this.live;
-    observe?.(system.events$);
     system.listen(LEASES, (message, { to }) => onHolderMessage(message, to));
     system.spawn({ address: TRACKER, kind: 'tracker', input: { nodeId: CACHE_NODE, targetBytes } });
     // The downloader sets the limit, because revalidations count against it too.

@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { nanoid } from 'nanoid';
 import type { Observable } from 'rxjs';
 import { contextOf } from '../../../actors/node-manager/cache-index.ts';
+import type { System } from '../../../actors/runtime/system.ts';
 import { members } from '../../../records/bag.ts';
 import { InputError } from '../../../records/errors.ts';
 import type { HolderMessage } from '../../../records/node-manager-messages.ts';
@@ -10,7 +11,7 @@ import { onAbort } from '../abort.ts';
 import type { StoredCopy } from '../disk/copy-store.ts';
 import { openStateDirectory, type StateDirectory } from '../disk/state-directory.ts';
 import { checkedNumber, type DownloadPolicy, downloadPolicy } from '../download/policy.ts';
-import { CacheActors, type CacheActorsOptions, leaseAddress } from './cache-actors.ts';
+import { CacheActors, leaseAddress } from './cache-actors.ts';
 import type { AcquireOptions, CacheSettings, CacheStats, EntryStats, Lease } from './types.ts';
 import { type Version, Versions, type Waiter } from './versions.ts';
 import { wantedBy } from './wanted.ts';
@@ -28,6 +29,9 @@ interface Call extends Waiter {
   pending?: { resolve(lease: Lease): void; reject(reason: unknown): void; stopListening?(): void };
 }
 
+/** Starts watching the actors, and gives the function that stops. */
+type Observe = (system: System) => () => Promise<void>;
+
 interface Limits {
   readonly targetBytes: number;
   readonly targetEntries: number;
@@ -41,12 +45,13 @@ export class Cache implements AsyncDisposable {
   readonly #actors: CacheActors;
   readonly #versions: Versions;
   readonly #calls = new Map<string, Call>();
+  #stopObserving: (() => Promise<void>) | undefined;
   #closing: Promise<void> | undefined;
 
   /** Every start, step and stop of the tracker, the localizer and each entry's LocalizedResource. */
   readonly events$: Observable<SystemEvent>;
 
-  private constructor(state: StateDirectory, limits: Limits, { fetch }: CacheSettings, observe: Observe) {
+  private constructor(state: StateDirectory, limits: Limits, { fetch }: CacheSettings) {
     const { targetBytes, targetEntries, policy } = limits;
     this.#state = state;
     this.#targetBytes = targetBytes;
@@ -58,7 +63,6 @@ export class Cache implements AsyncDisposable {
       },
       onHolderMessage: (message, address) => this.#hear(message, address),
       onFailure: (failure) => void this.#close(failure),
-      observe,
     });
     this.#versions = new Versions({ actors: this.#actors, store: state.copies, policy, targetEntries, fetch });
     this.events$ = this.#actors.live.system.events$;
@@ -75,7 +79,8 @@ export class Cache implements AsyncDisposable {
       policy: downloadPolicy(settings),
     };
     const state = await openStateDirectory(settings.dir, 'cache');
-    const cache = new Cache(state, limits, settings, observe);
+    const cache = new Cache(state, limits, settings);
+    cache.#stopObserving = observe?.(cache.#actors.live.system);
     for (const [position, copy] of state.copies.recorded().entries()) {
       cache.#versions.recover(copy);
       if (position % RECOVERED_PER_TURN === RECOVERED_PER_TURN - 1) await setImmediate();
@@ -159,6 +164,7 @@ export class Cache implements AsyncDisposable {
       this.#calls.clear();
       await Promise.all([this.#actors.live.stop(), this.#versions.close()]);
       await this.#state.close();
+      await this.#stopObserving?.();
     });
     return this.#closing;
   }
@@ -231,5 +237,3 @@ export class Cache implements AsyncDisposable {
     this.#versions.left(version, call);
   }
 }
-
-type Observe = CacheActorsOptions['observe'];

@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, createReadStream, existsSync, mkdirSync, openSync, rmdirSync, statSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
+import { rmdir } from 'node:fs/promises';
 import { constants } from 'node:os';
 import { resolve } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
@@ -11,6 +12,7 @@ import type { ProcessAnswer } from '../../../records/ports.ts';
 import { codeOf, PRIVATE_DIRECTORY, PRIVATE_FILE, reasonOf, removeTree } from '../disk/files.ts';
 import { DownloadError } from '../download/failure.ts';
 import type { PortCall } from '../live-system.ts';
+import { logTail } from '../log-tail.ts';
 import {
   type ContainerDirectories,
   type Invocation,
@@ -23,8 +25,7 @@ import type { MemoryMonitor } from './memory-monitor.ts';
 import { endGroup, sendSignal } from './process-group.ts';
 import type { Reaper } from './reaper.ts';
 
-/** As much as Hadoop puts in a failed container's diagnostics. */
-const STDERR_TAIL_BYTES = 4096;
+const STDERR_TAIL_LINES = 40;
 
 type Ending = Omit<Completion, 'id'>;
 
@@ -71,12 +72,9 @@ export class Containers {
       .catch(
         (failure): Ending => ({ exitStatus: ExitStatus.INVALID, diagnostics: whyNotStarted(failure, call.signal) }),
       );
-    try {
-      rmdirSync(directories.work);
-    } catch {
-      await removeTree(directories.work);
-    }
     call.answer<ProcessAnswer>({ type: 'PROCESS_EXITED', containerId: launch.container.id, ...ending });
+    // After the answer, so that the next container need not wait for the disk.
+    await rmdir(directories.work).catch(() => removeTree(directories.work));
   }
 
   async #run(launch: ProcessLaunch, directories: ContainerDirectories, call: PortCall): Promise<Ending> {
@@ -101,7 +99,8 @@ export class Containers {
     const ending = await this.#supervise(child, launch, call);
     if (!isShell || ending.exitStatus <= 0 || call.signal.aborted) return ending;
     // Hadoop's clients show the diagnostics, and nothing else of a container that failed.
-    return { ...ending, diagnostics: ending.diagnostics + (await stderrTail(directories.log).catch(() => '')) };
+    const tail = await logTail(`${directories.log}/stderr`, STDERR_TAIL_LINES).catch(() => '');
+    return tail ? { ...ending, diagnostics: `${ending.diagnostics}\nThe end of its stderr:\n${tail}` } : ending;
   }
 
   async #supervise(child: ChildProcess, { container }: ProcessLaunch, call: PortCall): Promise<Ending> {
@@ -176,11 +175,4 @@ function whyNotRun(failure: unknown, { program }: Invocation, { work }: Containe
     default:
       return reasonOf(failure);
   }
-}
-
-async function stderrTail(logDir: string): Promise<string> {
-  const path = `${logDir}/stderr`;
-  const start = Math.max(0, statSync(path).size - STDERR_TAIL_BYTES);
-  const tail = Buffer.concat(await createReadStream(path, { start, end: start + STDERR_TAIL_BYTES }).toArray());
-  return tail.length > 0 ? `\nThe end of its stderr:\n${tail}` : '';
 }

@@ -9,20 +9,6 @@ import { launchScript } from './launch-script.ts';
 export type ProcessLaunch = ProcessRequest['launch'];
 type Variables = Record<string, string | undefined>;
 
-/** The default of `yarn.nodemanager.env-whitelist`. */
-export const HADOOP_ENV_WHITELIST: readonly string[] = [
-  'JAVA_HOME',
-  'HADOOP_COMMON_HOME',
-  'HADOOP_HDFS_HOME',
-  'HADOOP_CONF_DIR',
-  'CLASSPATH_PREPEND_DISTCACHE',
-  'HADOOP_YARN_HOME',
-  'HADOOP_HOME',
-  'PATH',
-  'LANG',
-  'TZ',
-];
-
 export interface ContainerDirectories {
   readonly work: string;
   readonly log: string;

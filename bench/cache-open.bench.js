@@ -1,0 +1,41 @@
+// Opening a cache of 100,000 entries against one of 10,000, each in a fresh process, median of 3. The entries are
+// one-byte files, made with the store's own calls.
+import { randomBytes } from 'node:crypto';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { openStateDirectory } from '../dist/hosts/live/disk/state-directory.js';
+import { inFreshProcess } from './cache-process.js';
+import { median, report } from './measure.js';
+
+const root = mkdtempSync(join(tmpdir(), 'yarnlet-bench-'));
+
+async function timeToOpen(count) {
+  const dir = join(root, `open-${count}`);
+  const state = await openStateDirectory(dir, 'cache');
+  for (let number = 0; number < count; number++) {
+    const key = `${randomBytes(16).toString('hex')}-00000000`;
+    const source = { url: `https://example.org/files/${number}`, type: 'FILE' };
+    await state.copies.create(
+      { nodeId: 'cache', resource: { key, scope: { visibility: 'PUBLIC' }, source } },
+      (directory) => {
+        writeFileSync(join(directory, 'file'), 'x');
+        return {
+          name: 'file',
+          size: 1,
+          isTree: false,
+          freshness: { etag: '"1"', checkedAt: Date.now(), lifetimeMs: 1e9 },
+        };
+      },
+    );
+  }
+  await state.close();
+  const code = `const start = performance.now(), cache = await openCache({ dir: ${JSON.stringify(dir)} });
+    console.log(String(performance.now() - start));
+    if (cache.stats().entries.length !== ${count}) process.exit(1)`;
+  return median([1, 2, 3].map(() => inFreshProcess(code)));
+}
+
+const opening = { ours: await timeToOpen(100_000), theirs: await timeToOpen(10_000), unit: 'ms' };
+report({ name: 'cache: opening 100,000 entries', peer: 'opening 10,000', ...opening, target: 1 / 12 });
+rmSync(root, { recursive: true });
