@@ -39,12 +39,8 @@ export const sparkEnvironment = () => ({
   SPARK_LAUNCHER_OPTS: FAST_JVM.join(' '),
 });
 
-async function readJsonDocument(stream) {
-  let text = '';
-  for await (const line of createInterface(stream)) {
-    text += line;
-    if (line === '}') return JSON.parse(text);
-  }
+async function readiness(stream) {
+  for await (const line of createInterface(stream)) return JSON.parse(line);
   throw new Error('yarnlet up ended before it was ready.');
 }
 
@@ -53,7 +49,7 @@ export async function startCluster(...args) {
   const state = join(directory, 'state');
   const child = spawn(yarnlet, ['up', '--json', '--state', state, ...args], { stdio: ['ignore', 'pipe', 'inherit'] });
   const closed = once(child, 'close');
-  const ready = await readJsonDocument(child.stdout);
+  const ready = await readiness(child.stdout);
   const env = { ...sparkEnvironment(), ...ready.environment };
 
   async function rest(path, method = 'GET', body = undefined) {
