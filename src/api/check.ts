@@ -1,4 +1,10 @@
-import { changedKeys, checkRestarts, differences, type SettingChange } from '../hadoop/config/changes.ts';
+import {
+  changedKeys,
+  checkRefreshFaults,
+  checkRestarts,
+  differences,
+  type SettingChange,
+} from '../hadoop/config/changes.ts';
 import { type ConfigurationSource, type Reading, readConfiguration } from '../hadoop/config/read.ts';
 import { type Finding, queueKey } from '../records/finding.ts';
 import { NO_LABEL } from '../records/queue-config.ts';
@@ -76,6 +82,26 @@ function checkRefresh(old: Reading, next: Reading): void {
     properties.error(key, message, near ?? queueKey('root', 'queues'));
   }
   checkRestarts(old, next);
+  checkRefreshFaults(old, next);
+}
+
+/** Mistakes that show only once the capacities are worked out. */
+function warnOfOutcomes({ properties }: Reading, queues: readonly QueueSummary[]): void {
+  if (properties.errors.length > 0) return;
+  for (const { path, state, maximumApplicationsPerUser, absoluteCapacity, absoluteMaximumCapacity } of queues) {
+    if (state === 'STOPPED') continue;
+    const [limitKey, mostKey] = [queueKey(path, 'maximum-applications'), queueKey(path, 'maximum-capacity')];
+    if (maximumApplicationsPerUser === 0 && properties.peek(limitKey)?.trim() !== '0') {
+      const message = `${path} will reject every application: one user's part of the application limit rounds down to 0`;
+      properties.warn(limitKey, message, queueKey(path, 'capacity'));
+    }
+    if (absoluteMaximumCapacity < absoluteCapacity && properties.has(mostKey)) {
+      properties.warn(
+        mostKey,
+        `this comes to ${absoluteMaximumCapacity}% of the cluster, below the guarantee of ${absoluteCapacity}%`,
+      );
+    }
+  }
 }
 
 const inFileOrder = (findings: readonly Finding[]): Finding[] =>
@@ -95,6 +121,7 @@ export async function checkConfiguration(
     );
   const reading = await readConfiguration(source);
   const queues = summarise(reading);
+  warnOfOutcomes(reading, queues);
   let changes: CheckReport['changes'];
   if (from !== undefined) {
     const old = await readConfiguration(from);

@@ -53,7 +53,7 @@ function treeSections({ queues, assumedCluster }: CheckReport): string[] {
     const labelRows = queues.flatMap((queue) =>
       Object.hasOwn(queue.labels, label) ? [[treeName(queue), ...shareCells(queue.labels[label] as ShareSummary)]] : [],
     );
-    return table([[`LABEL ${label}`, ...SHARE_HEADINGS], ...labelRows]);
+    return labelRows.length > 1 ? table([[`LABEL ${label}`, ...SHARE_HEADINGS], ...labelRows]) : '';
   });
   const assumption =
     assumedCluster && `Percentages are of a cluster of ${describeResource(assumedCluster)}; --nodes gives another.`;

@@ -93,8 +93,9 @@ function divideUniformly(family: Family): QueueCapacity[] {
 
 function portionOf(share: Share, type: string): Portion {
   if (share.kind === 'absolute') return { kind: 'absolute', value: amountOf(share.resource, type) };
-  if (share.kind === 'vector') return share.portions[type] ?? { kind: 'absolute', value: 0 };
-  return { kind: share.kind, value: float(share.value) };
+  const { kind, value } =
+    share.kind === 'vector' ? (share.portions[type] ?? { kind: 'absolute' as const, value: 0 }) : share;
+  return { kind, value: float(value) };
 }
 
 /** One resource type: absolute amounts come off first, then percentages of the rest, and weights share what is left. */
@@ -109,8 +110,7 @@ function divideType({ label, total, parent, ofParent }: Family, type: string, st
       return { portion, least: 0, most: 0 };
     const limit = portionOf(maximumCapacity, type);
     const most = limit.kind === 'absolute' ? limit.value : whole * (((parentsMost / whole) * limit.value) / 100);
-    const isUnlimited = !(most >= 1) || (limit.kind === 'percent' && limit.value === 100);
-    return { portion, least: 0, most: isUnlimited ? parentsMost : Math.min(Math.floor(most), parentsMost) };
+    return { portion, least: 0, most: Math.min(Math.floor(most) || Infinity, parentsMost) };
   });
   let left = parents;
   for (const kind of ['absolute', 'percent', 'weight']) {

@@ -9,7 +9,9 @@ import {
   type Share,
 } from '../../records/queue-config.ts';
 import { type Calculator, describeResource, fitsIn, NO_RESOURCE, plus, type Resource } from '../../records/resource.ts';
+import { quoted } from './definition.ts';
 import type { QueueKeys, TreeContext } from './queue-keys.ts';
+import { absoluteAt, NOTHING, WEIGHTED_MAXIMUM } from './shares.ts';
 
 /** Hadoop lets siblings miss 100% by 0.05%, in 32-bit arithmetic. */
 const PRECISION = Math.fround(0.0005);
@@ -22,15 +24,18 @@ const percentOf = (share: Share): number => (share.kind === 'percent' ? share.va
 const fractionOf = (share: Share): number => Math.fround(Math.fround(percentOf(share)) / 100);
 const amountOf = (share: Share): Resource | undefined => (absoluteOf(share)?.memory ? absoluteOf(share) : undefined);
 
+const hasWeight = (share: Share): boolean =>
+  (share.kind === 'vector' ? Object.values(share.portions) : [share]).some(({ kind }) => kind === 'weight');
+
 /** As Hadoop compares before any node has joined: larger in one type and smaller in another is not larger. */
 const exceeds = (a: Resource, b: Resource, calculator: Calculator): boolean =>
   fitsIn(b, a, calculator) && !fitsIn(a, b, calculator);
 
 /** The absolute maximum that the last of `lineage` sets, or takes from its parent. */
-function ceilingOf(lineage: readonly QueueConfig[], label: string): Resource | undefined {
+function ceilingOf(context: TreeContext, lineage: readonly QueueConfig[], label: string): Resource | undefined {
   for (const queue of lineage.toReversed()) {
-    const { capacity, maximumCapacity } = partitionOf(queue, label);
-    if (amountOf(maximumCapacity) || !amountOf(capacity)) return amountOf(maximumCapacity);
+    const most = absoluteAt(context, queueKey(queue.path, 'maximum-capacity', label));
+    if (most || !absoluteAt(context, queueKey(queue.path, 'capacity', label))) return most;
   }
   return undefined;
 }
@@ -45,9 +50,21 @@ export function checkOwnShares(context: TreeContext, queue: QueueConfig, ancesto
       const message = `${queue.path} must have absolute resources on all its labels or on none`;
       properties.error(key('capacity'), message, queueKey(queue.path, 'capacity'));
     }
-    const [least, own] = [amountOf(capacity), amountOf(maximumCapacity)];
+    const parent = ancestors.at(-1);
+    const isUnderLabel = parent !== undefined && Object.hasOwn(parent.partitions, label);
+    if (legacyQueueMode && isAbsolute && parent && !isUnderLabel) {
+      properties.error(
+        key('capacity'),
+        `its parent ${parent.path} needs a capacity on the label ${label} too`,
+        key('maximum-capacity'),
+      );
+    }
+    // Hadoop trips over this only if it comes to work the maximum out.
+    if (hasWeight(maximumCapacity))
+      properties[isUnderLabel && capacity !== NOTHING ? 'error' : 'warn'](key('maximum-capacity'), WEIGHTED_MAXIMUM);
+    const [least, own] = [absoluteAt(context, key('capacity')), absoluteAt(context, key('maximum-capacity'))];
     if (!least && !own) continue;
-    const parents = ceilingOf(ancestors, label);
+    const parents = ceilingOf(context, ancestors, label);
     if (own && parents && exceeds(own, parents, calculator)) {
       properties.error(key('maximum-capacity'), `this is above the parent's maximum of ${describeResource(parents)}`);
     }
@@ -102,7 +119,11 @@ function checkPercentages(
     const message = `the capacities of ${parent.path}'s children${onLabel(label)} add up to ${total}, not 100 (${detail})`;
     // Any key that names a label gives that label to root, so that key is the one to look at.
     const labelKey = context.properties.has(ownKey) ? ownKey : context.index.allLabels.get(label);
-    context.properties.error(label === NO_LABEL ? listKey : (labelKey ?? ownKey), message);
+    const why =
+      label !== NO_LABEL && parent.path === 'root' && sum === 0
+        ? `; root has all of any label that a key names, whatever its value (here ${quoted(context.properties.peek(labelKey ?? '') ?? '')})`
+        : '';
+    context.properties.error(label === NO_LABEL ? listKey : (labelKey ?? ownKey), message + why);
   }
 }
 
@@ -125,6 +146,14 @@ export function checkChildren(context: TreeContext, parent: QueueConfig, childre
     return;
   }
   const [childKind, parentKind] = [kindAmong(ofChildren), kindAmong(ofParent)];
+  const hidden =
+    childKind === 'absolute' &&
+    children.find((child) => labels.some((label) => percentOf(partitionOf(child, label).capacity) > 0));
+  if (hidden) {
+    const message =
+      'a percentage beside absolute resources starts only because of the order of the queues, and may fail any refresh';
+    properties.warn(queueKey(hidden.path, 'capacity'), message);
+  }
   if (childKind === 'absolute' || parentKind === 'absolute') {
     if (childKind !== parentKind && !isRoot) {
       const message = `${parent.path} has ${KIND_NAMES[parentKind]} and its children have ${KIND_NAMES[childKind]}, but absolute resources must go all the way down`;

@@ -1,5 +1,6 @@
 import { queueKey, SCHEDULER_PREFIX } from '../../records/finding.ts';
-import { allQueues, type QueueConfig } from '../../records/queue-config.ts';
+import { absoluteOf, allQueues, isLeaf, NO_LABEL, partitionOf, type QueueConfig } from '../../records/queue-config.ts';
+import { LEGACY_CREATION } from './known-keys.ts';
 import type { Reading } from './read.ts';
 
 /** `from` or `to` is absent where the setting is. */
@@ -61,4 +62,39 @@ export function checkRestarts(old: Reading, { cluster, properties }: Reading): v
     for (const child of queue.children) visit(child, staysStopped ? queue.path : undefined);
   };
   visit(cluster.scheduler.root);
+}
+
+const weightOf = (queue: QueueConfig): number | undefined => {
+  const { capacity } = partitionOf(queue, NO_LABEL);
+  return capacity.kind === 'weight' ? capacity.value : undefined;
+};
+
+/** Where Hadoop's refresh fails, or misses a change, though a restart would not. yarnlet's own has neither fault. */
+export function checkRefreshFaults(old: Reading, { cluster, properties }: Reading): void {
+  const before = new Map(allQueues(old.cluster.scheduler.root).map((queue) => [queue.path, queue]));
+  const { root, legacyQueueMode } = cluster.scheduler;
+  for (const { path, autoCreation, children, partitions } of allQueues(root)) {
+    const was = before.get(path);
+    if (!was || isLeaf(was)) continue;
+    if (was.autoCreation?.kind === 'legacy' && was.children.length > 0) {
+      const message = `Hadoop cannot refresh ${path}, which both lists queues and creates them in the legacy way`;
+      properties.error(queueKey(path, `${LEGACY_CREATION}enabled`), message);
+    }
+    if (!legacyQueueMode) continue;
+    const isAbsolute =
+      path !== 'root' && Object.values(partitions).some(({ capacity }) => absoluteOf(capacity)?.memory);
+    if (isAbsolute && autoCreation?.kind === 'flexible' && children.length === 0) {
+      properties.error(
+        queueKey(path, 'capacity'),
+        `Hadoop cannot refresh ${path}, which has absolute resources but no child that has`,
+      );
+    }
+    const hasWeights = children.some(weightOf);
+    for (const child of children) {
+      const former = before.get(child.path);
+      if (!former || !weightOf(former) || (hasWeights && weightOf(child) !== undefined)) continue;
+      const message = `Hadoop keeps ${child.path} at no less than the share of its old weight, until a restart`;
+      properties.warn(queueKey(child.path, 'capacity'), message, queueKey(path, 'queues'));
+    }
+  }
 }

@@ -8,8 +8,8 @@ const NODE_EXPIRY = 'yarn.nm.liveness-monitor.expiry-interval-ms';
 const HEARTBEAT = 'yarn.resourcemanager.nodemanagers.heartbeat-interval-ms';
 const MILLISECONDS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
-function positive(properties: Properties, key: string): number | undefined {
-  const value = properties.long(key);
+function positive(properties: Properties, key: string, size: 'integer' | 'long' = 'long'): number | undefined {
+  const value = properties[size](key);
   return value === undefined || value > 0 ? value : properties.invalid(key, 'above 0');
 }
 
@@ -69,7 +69,7 @@ export function readCluster(properties: Properties): ClusterConfig {
   const defaults = DEFAULT_CLUSTER_CONFIG;
   const types = readResourceTypes(properties);
   const node = readNode(properties, types);
-  const nodeExpiryMs = properties.long(NODE_EXPIRY) ?? defaults.nodeExpiryMs;
+  const nodeExpiryMs = properties.integer(NODE_EXPIRY) ?? defaults.nodeExpiryMs;
   if (nodeExpiryMs < node.heartbeatIntervalMs) {
     const message = `nodes expire after ${nodeExpiryMs} ms, but send a heartbeat only every ${node.heartbeatIntervalMs} ms`;
     properties.error(properties.has(NODE_EXPIRY) ? NODE_EXPIRY : HEARTBEAT, message);
@@ -80,7 +80,7 @@ export function readCluster(properties: Properties): ClusterConfig {
     node,
     nodeExpiryMs,
     amExpiryMs: duration(properties, 'yarn.am.liveness-monitor.expiry-interval-ms') ?? defaults.amExpiryMs,
-    amMaxAttempts: positive(properties, 'yarn.resourcemanager.am.max-attempts') ?? defaults.amMaxAttempts,
+    amMaxAttempts: positive(properties, 'yarn.resourcemanager.am.max-attempts', 'integer') ?? defaults.amMaxAttempts,
     maxCompletedApplications:
       properties.integer('yarn.resourcemanager.max-completed-applications') ?? defaults.maxCompletedApplications,
   };

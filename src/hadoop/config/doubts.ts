@@ -2,7 +2,7 @@ import { queueKey, SCHEDULER_PREFIX } from '../../records/finding.ts';
 import { allQueues, canAccess, isLeaf, NO_LABEL, type QueueConfig } from '../../records/queue-config.ts';
 import { describeResource } from '../../records/resource.ts';
 import type { SchedulerConfig } from '../../records/scheduler-config.ts';
-import { MONITOR, PREEMPTION } from './known-keys.ts';
+import { LEGACY_CREATION, MONITOR, PREEMPTION } from './known-keys.ts';
 import { type Properties, parseJavaFloat } from './properties.ts';
 
 const FRACTIONS =
@@ -71,6 +71,12 @@ function doubtParent(properties: Properties, parent: QueueConfig): void {
   const heir = parent.children.find((child) => !properties.has(queueKey(child.path, 'maximum-am-resource-percent')));
   if (properties.has(amKey) && heir && heir.amShare !== parent.amShare) {
     properties.warn(amKey, `Hadoop ignores this: it counts only on a leaf, and ${heir.path} does not inherit it`);
+  }
+  if (parent.autoCreation?.kind === 'legacy' && parent.children.length > 0) {
+    properties.warn(
+      queueKey(parent.path, `${LEGACY_CREATION}enabled`),
+      `${parent.path} also lists queues, so Hadoop starts but then fails every refresh`,
+    );
   }
   const [first, ...others] = parent.children;
   const outlier = others.find((child) => child.priority !== first?.priority);

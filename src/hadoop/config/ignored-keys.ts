@@ -68,7 +68,7 @@ function whyUnused(queue: QueueConfig, setting: string, value: string): string |
   const { lead, last } = dissect(setting);
   const successor = OBSOLETE_SETTINGS.get(last);
   if (successor !== undefined) {
-    return `it dates from before YARN's first release${successor && `; the key is now ${queueKey(path, lead + successor)}`}`;
+    return `it is obsolete${successor && `; the key is now ${queueKey(path, lead + successor)}`}`;
   }
   if (TEMPLATE.test(setting) || CREATION_SETTINGS.includes(setting)) {
     const [kind, prefix] = setting.startsWith(FLEXIBLE_CREATION)

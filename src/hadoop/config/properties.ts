@@ -167,7 +167,8 @@ export class Properties {
     if (Object.hasOwn(choices, tidy(text.trim()))) return this.untrimmed(key);
     const names = Object.keys(choices);
     const shortNames = names.filter((name) => !name.includes('.'));
-    return this.invalid(key, (shortNames.length > 0 ? shortNames : names).join(' or '));
+    const listed = (shortNames.length > 0 ? shortNames : names).join(', ');
+    return this.invalid(key, listed.replace(/, (?=[^,]*$)/, ' or '));
   }
 
   /** Notes that the key's value is not `expected`. */

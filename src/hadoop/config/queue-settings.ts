@@ -9,6 +9,7 @@ import {
 } from '../../records/queue-config.ts';
 import { describeResource, fitsIn, type Resource } from '../../records/resource.ts';
 import { quoted } from './definition.ts';
+import type { Properties } from './properties.ts';
 import type { QueueKeys, TreeContext } from './queue-keys.ts';
 import { readAllocation } from './resource-types.ts';
 
@@ -98,18 +99,34 @@ export function readSharedSettings(
   };
 }
 
-/** Unlike other whole numbers, Hadoop does not trim these. */
+/** Unlike other whole numbers, Hadoop does not trim these or take them in hexadecimal. */
 export function readParallelApps({ properties }: Pick<TreeContext, 'properties'>, key: string): number | undefined {
   const value = properties.integer(key);
-  return value !== undefined && /\s/.test(properties.peek(key) ?? '') ? properties.untrimmed(key) : value;
+  return value === undefined || !/[\sx]/i.test(properties.peek(key) ?? '')
+    ? value
+    : properties.invalid(key, 'decimal digits without spaces');
+}
+
+/** One key has two sets of values, and a queue that gains or loses children is often left with the wrong one. */
+function readOrdering<Value>(
+  properties: Properties,
+  key: string,
+  choices: Readonly<Record<string, Value>>,
+): Value | undefined {
+  const written = properties.text(key)?.trim() ?? '';
+  const isOfOtherKind =
+    !Object.hasOwn(choices, written) &&
+    [APPLICATION_ORDERINGS, QUEUE_ORDERINGS].some((each) => Object.hasOwn(each, written));
+  if (!isOfOtherKind) return properties.choice(key, choices);
+  const rule = 'a leaf takes fifo or fair, and a parent takes utilization or priority-utilization';
+  return properties.error(
+    key,
+    `${written} is not for a ${Object.hasOwn(QUEUE_ORDERINGS, written) ? 'leaf' : 'parent'}: ${rule}`,
+  );
 }
 
 export function readParentSettings({ properties }: TreeContext, keys: QueueKeys, queue: QueueConfig): QueueConfig {
-  const orderingKey = keys.of('ordering-policy');
-  const written = properties.text(orderingKey)?.trim() ?? '';
-  const queueOrdering = Object.hasOwn(APPLICATION_ORDERINGS, written)
-    ? properties.error(orderingKey, `${written} is for leaves; a parent takes utilization or priority-utilization`)
-    : properties.choice(orderingKey, QUEUE_ORDERINGS);
+  const queueOrdering = readOrdering(properties, keys.of('ordering-policy'), QUEUE_ORDERINGS);
   return {
     ...queue,
     queueOrdering: queueOrdering ?? queue.queueOrdering,
@@ -148,7 +165,7 @@ function readPriorityAcls({ properties, maximumApplicationPriority }: TreeContex
 
 export function readLeafSettings(context: TreeContext, keys: QueueKeys, queue: QueueConfig): QueueConfig {
   const { properties } = context;
-  const ordering = properties.choice(keys.of('ordering-policy'), APPLICATION_ORDERINGS) ?? queue.ordering;
+  const ordering = readOrdering(properties, keys.of('ordering-policy'), APPLICATION_ORDERINGS) ?? queue.ordering;
   const userLimit = properties.float(keys.of('minimum-user-limit-percent')) ?? queue.minimumUserLimitPercent;
   const maximumApplications = unlessNegative(properties.integer(keys.of('maximum-applications')));
 

@@ -9,6 +9,7 @@ import { QueueKeys, type TreeContext } from './queue-keys.ts';
 import { checkLifetimes, readLeafSettings, readParentSettings, readSharedSettings } from './queue-settings.ts';
 import { readCapacity, readMaximumCapacity } from './shares.ts';
 
+export const NO_QUEUES = 'root has no queues: list at least one here';
 const MAX_QUEUE_DEPTH = 64;
 
 const DEFAULT_CREATION_DEPTH = 2;
@@ -127,7 +128,7 @@ export function readQueueTree(context: TreeContext): QueueConfig {
     const isLegacy = properties.boolean(keys.of(`${LEGACY_CREATION}enabled`));
     const isFlexible = properties.boolean(keys.of(`${FLEXIBLE_CREATION}enabled`));
     const isLeaf = names.length === 0 && !isLegacy && !isFlexible;
-    if (isLeaf && !parent) properties.error(keys.of('queues'), 'root has no queues: list at least one here');
+    if (isLeaf && !parent) properties.error(keys.of('queues'), NO_QUEUES);
 
     const own = readOwn(context, keys, base, parent, isLeaf);
     checkLifetimes(context, own, ancestors);
@@ -136,16 +137,14 @@ export function readQueueTree(context: TreeContext): QueueConfig {
     const listed = names.map((child) => readQueue(child, lineage));
     if (listed.length > 0) checkChildren(context, own, listed);
 
+    const levels = isLeaf ? 0 : creationDepth(properties, path);
     let autoCreation: AutoCreation | undefined;
     if (isLegacy) autoCreation = readLegacyCreation(context, own);
     else if (isFlexible) {
-      const levels = creationDepth(properties, path);
       autoCreation = properties.leniently(WHEN_CREATED, () => readFlexibleCreation(context, own, levels));
     }
     // With dotted names two parents can list one path. The first to read it keeps it.
-    const children = [...new Set(listed)].filter(
-      (child) => child.name !== '' && child.path === `${path}.${child.name}`,
-    );
+    const children = [...new Set(listed)].filter((child) => child.path === `${path}.${child.name}`);
     const queue = { ...own, children, ...(autoCreation && { autoCreation }) };
     byPath.set(path, queue);
     return queue;

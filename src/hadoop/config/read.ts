@@ -5,8 +5,10 @@ import { readCluster } from './cluster.ts';
 import { warnOfDoubts } from './doubts.ts';
 import { readSources, SCHEDULER_FILE, type Sources } from './files.ts';
 import { warnOfIgnoredKeys } from './ignored-keys.ts';
+import { FLEXIBLE_CREATION, LEGACY_CREATION } from './known-keys.ts';
 import { featuresNotHonoured, keysNotHonoured } from './not-honoured.ts';
 import { Properties } from './properties.ts';
+import { NO_QUEUES } from './queue-tree.ts';
 
 /** A directory laid out as `HADOOP_CONF_DIR`, a file, or Hadoop's keys with their values. */
 export type ConfigurationSource = string | Readonly<Record<string, string | number | boolean>>;
@@ -50,11 +52,12 @@ export const readProperties = async (source: ConfigurationSource): Promise<Map<s
 export async function readConfiguration(source: ConfigurationSource): Promise<Reading> {
   const [properties, { schedulerFile, isWhole }] = await propertiesOf(source);
   const listKey = queueKey('root', 'queues');
-  if (!properties.has(listKey)) {
+  const createsAll = [LEGACY_CREATION, FLEXIBLE_CREATION].some((kind) =>
+    properties.boolean(queueKey('root', `${kind}enabled`)),
+  );
+  if (!properties.has(listKey) && !createsAll) {
     if (schedulerFile)
-      properties.errors.push(
-        properties.locate({ key: listKey, message: 'root has no queues: list at least one here', file: schedulerFile }),
-      );
+      properties.errors.push(properties.locate({ key: listKey, message: NO_QUEUES, file: schedulerFile }));
     // Hadoop ships a file with this one queue.
     properties.assume(listKey, 'default');
     properties.assume(queueKey('root.default', 'capacity'), '100');

@@ -1,5 +1,5 @@
-import { type Portion, percent, type Share } from '../../records/queue-config.ts';
-import { NO_RESOURCE } from '../../records/resource.ts';
+import { absoluteOf, type Portion, percent, type Share } from '../../records/queue-config.ts';
+import { NO_RESOURCE, type Resource } from '../../records/resource.ts';
 import { quoted } from './definition.ts';
 import { type Properties, parseJavaFloat } from './properties.ts';
 import { convert, type ResourceTypes, resourceOf, UNITS } from './resource-types.ts';
@@ -10,11 +10,16 @@ export interface ShareContext {
   readonly legacyQueueMode: boolean;
 }
 
+export const WEIGHTED_MAXIMUM = 'a maximum cannot be a weight';
 const MAX_WEIGHT = 10_000;
+const UNIT_HINT = 'the units that it knows are k, M, G, T, P, Ki, Mi, Gi, Ti and Pi';
 const ABSOLUTE_FORM = /^\[[\w.,\-= /]+\]$/;
 const VECTOR_FORM = /^\[[\w.,\-%/]+(=[\w.,\-%/]+)+\]$/;
 /** With legacy queue mode off, this is what a queue has if Hadoop finds no capacity for it. */
-const NOTHING: Share = { kind: 'vector', portions: {} };
+export const NOTHING: Share = { kind: 'vector', portions: {} };
+
+/** There, too, a maximum of nothing stands for the parent's. */
+const PARENTS_MAXIMUM: Share = { kind: 'absolute', resource: NO_RESOURCE };
 
 const withoutSpaces = (text: string): string => text.replaceAll(' ', '');
 const isBracketed = (text: string): boolean => ABSOLUTE_FORM.test(text) || VECTOR_FORM.test(withoutSpaces(text));
@@ -42,7 +47,7 @@ function readAbsolute(context: ShareContext, key: string, text: string): Share {
     const unit = /[a-z]*$/i.exec(amount)?.[0] ?? '';
     const digits = amount.slice(0, amount.length - unit.length);
     if (!UNITS.has(unit)) {
-      if (legacyQueueMode) properties.warn(key, `Hadoop ignores ${type}=${amount}: its units are such as Mi and Gi`);
+      if (legacyQueueMode) properties.warn(key, `Hadoop ignores ${type}=${amount}: ${UNIT_HINT}`);
     } else if (/^[+-]?\d+$/.test(digits)) {
       return [[type, unit ? convert(Number(digits), unit, types.units.get(type) ?? '') : Number(digits)]];
     } else properties.error(key, `${type} is ${quoted(amount)}, which is not a whole number without spaces`);
@@ -50,6 +55,13 @@ function readAbsolute(context: ShareContext, key: string, text: string): Share {
   });
   const resource = resourceOf(amounts);
   return { kind: 'absolute', resource: resource.memory === 0 ? NO_RESOURCE : resource };
+}
+
+/** The amount that Hadoop validates, which in either queue mode is that of the absolute form. */
+export function absoluteAt(context: ShareContext, key: string): Resource | undefined {
+  const text = context.properties.peek(key) ?? '';
+  const resource = ABSOLUTE_FORM.test(text) ? absoluteOf(readAbsolute(context, key, text)) : undefined;
+  return resource?.memory ? resource : undefined;
 }
 
 /** Likewise this form, whose amounts may also be percentages and weights. */
@@ -64,6 +76,8 @@ function readVector(context: ShareContext, key: string, text: string): Share {
     else {
       const unit = context.types.units.get(type) ?? '';
       const isConverted = suffix !== '' && UNITS.has(suffix);
+      if (suffix && !isConverted && !context.legacyQueueMode)
+        context.properties.warn(key, `Hadoop takes ${type}=${amount} as ${value}: ${UNIT_HINT}`);
       portions[type] = { kind: 'absolute', value: isConverted ? convert(Math.trunc(value), suffix, unit) : value };
     }
   }
@@ -129,23 +143,20 @@ export function readCapacity(context: ShareContext, key: string, isRoot: boolean
 /** A queue's `maximum-capacity`. Hadoop checks the range only of one for a label, and only there refuses -1. */
 export function readMaximumCapacity(context: ShareContext, key: string, isRoot: boolean, isLabelled: boolean): Share {
   const { properties, legacyQueueMode } = context;
-  const unset = percent(100);
+  const unset = legacyQueueMode || isRoot ? percent(100) : PARENTS_MAXIMUM;
   const text = properties.text(key);
   if (text === undefined) return unset;
   if (isBracketed(text)) {
     const share = readBracketed(context, key, text) ?? NOTHING;
-    if (share.kind === 'vector' && Object.values(share.portions).some(({ kind }) => kind === 'weight') && !isRoot) {
-      return properties.error(key, 'a maximum cannot be a weight') ?? unset;
-    }
     return share === NOTHING || (share.kind === 'absolute' && share.resource.memory === 0) ? unset : share;
   }
   if (isLabelled && isRoot) return unset;
   if (text.endsWith('w')) {
-    const isFatal = !isLabelled || !legacyQueueMode;
-    return properties[isFatal ? 'error' : 'warn'](key, 'a maximum cannot be a weight') ?? unset;
+    if (isLabelled && !legacyQueueMode) return { kind: 'weight', value: 0 };
+    return properties[isLabelled ? 'warn' : 'error'](key, WEIGHTED_MAXIMUM) ?? unset;
   }
   const value = readPercent(context, key, text);
   if (value === undefined) return unset;
   if (isLabelled && (value < 0 || value > 100)) return properties.invalid(key, 'a percentage from 0 to 100') ?? unset;
-  return value !== -1 && survivesSecondReading(context, key, text) ? percent(value) : unset;
+  return value !== -1 && (isRoot || survivesSecondReading(context, key, text)) ? percent(value) : unset;
 }
