@@ -10,7 +10,7 @@ import { lanesFor } from './lanes.ts';
 import { classes } from './parts.tsx';
 import type { Place } from './place.ts';
 import { Report } from './report.tsx';
-import { numberOf, partingStep, type Run } from './run.ts';
+import { isDated, numberOf, partingStep, type Run, timeBetween } from './run.ts';
 import { Sequence } from './sequence.tsx';
 import { Transport } from './transport.tsx';
 import { Tree } from './tree.tsx';
@@ -70,7 +70,7 @@ export function App({ feed, charts }: { feed: Feed; charts: PageData['charts'] }
   };
   const view = views[tab] || undefined;
   const withTree = treeWanted ?? (runs.length === 1 || innerWidth >= ROOM_FOR_ALL);
-  const elapsedMs = (place.run.step(cursor)?.at ?? 0) - (place.run.steps[0]?.at ?? 0);
+  const elapsedMs = timeBetween(place.run.steps.find(isDated) ?? place.run.steps[0], place.run.step(cursor));
 
   return (
     <>

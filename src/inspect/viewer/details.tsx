@@ -7,11 +7,9 @@ import { Logs } from './logs.tsx';
 import { actorName, count, duration, nameAt } from './names.ts';
 import { AsOf, classes, Empty, Outcome, State } from './parts.tsx';
 import type { Place } from './place.ts';
-import { type Actor, countUpTo, momentAt, numberOf } from './run.ts';
+import { type Actor, countUpTo, isDated, momentAt, numberOf, timeBetween } from './run.ts';
 
 const MOVES_LISTED = 60;
-/** Earlier times than this come from a virtual clock, and are no dates. */
-const EARLIEST_DATE = Date.UTC(2000, 0);
 
 function Party({ place: { run, choose }, address }: { place: Place; address: string }) {
   return (
@@ -46,7 +44,9 @@ export function StepDetails({ place }: { place: Place }) {
     );
   }
   const { type, ...fields } = step.message;
-  const date = step.at > EARLIEST_DATE && new Date(step.at).toISOString().replace('T', ' ').replace('Z', ' UTC');
+  // A log's times are as it wrote them, in a zone that it doesn't name.
+  const zone = step.source ? '' : ' UTC';
+  const date = isDated(step) && new Date(step.at).toISOString().replace('T', ' ').replace('Z', zone);
   return (
     <section class="present">
       <h2>
@@ -69,7 +69,7 @@ function History({ place: { cursor, goTo }, actor: { moves } }: { place: Place; 
   return (
     <>
       {moves.slice(start, start + MOVES_LISTED).map((move, index) => {
-        const stayed = (moves[start + index + 1]?.at ?? move.at) - move.at;
+        const stayed = timeBetween(move, moves[start + index + 1]);
         const kinds = classes('move', move.number > cursor && 'future');
         return (
           <button

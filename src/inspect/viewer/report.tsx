@@ -16,7 +16,7 @@ export function Report({ place: { run, cursor, goTo }, tables }: { place: Place;
           disabled={step < run.first}
           onClick={() => goTo(step)}
         >
-          <span class="aside">step {count(step)}</span> <b>{title}</b> {detail}
+          <span class="aside">step {count(step)}</span> <b>{title}</b> <span class="detail">{detail}</span>
         </button>
       ))}
       {tables.map(({ title, rows: [heading = [], ...rows] }) => (
@@ -26,7 +26,7 @@ export function Report({ place: { run, cursor, goTo }, tables }: { place: Place;
             {rows.map((row, index) => (
               <tr key={index}>
                 {row.map((cell, column) => (
-                  <td key={column}>{cell}</td>
+                  <td key={column} class="tight">{cell}</td>
                 ))}
               </tr>
             ))}

@@ -51,6 +51,12 @@ export const momentAt = ({ moments }: Actor, step: number): Moment | undefined =
 export const hasMoved = ({ before, state }: Step): boolean => before !== state;
 export const isFaulty = ({ invalid, error }: Step): boolean => invalid === true || error !== undefined;
 
+/** A virtual clock starts at 0, and so does a log line that has no time. */
+export const isDated = ({ at }: Step): boolean => at > Date.UTC(2000, 0);
+
+export const timeBetween = (earlier: Step | undefined, later: Step | undefined): number =>
+  earlier && later && isDated(earlier) === isDated(later) ? later.at - earlier.at : 0;
+
 export class Run {
   readonly label: string;
   /** The step that stands for the start. It is 0 unless the oldest steps have been forgotten. */

@@ -9,7 +9,8 @@ import { countUpTo, isFaulty, numberOf, type Run, type Step } from './run.ts';
 
 const ROW_HEIGHT = 38;
 const GUTTER = 56;
-const LANE_WIDTH = { least: 26, level: 84, most: 170 };
+const LANE_WIDTH = { least: 26, most: 170 };
+const LETTER_WIDTH = 6.3;
 /** Room for the last lane's slanted name. */
 const OVERHANG = 56;
 
@@ -48,7 +49,7 @@ export function Sequence({ place, steps, lanes, parting }: Props) {
   const { run, cursor, chosen, goTo, choose } = place;
   const [ref, width] = useWidth();
   const fit = (spare: number): number => Math.floor((width - GUTTER - spare) / Math.max(1, lanes.all.length));
-  const slanted = fit(16) < LANE_WIDTH.level;
+  const slanted = lanes.all.some(({ name }) => Math.min(LANE_WIDTH.most, name.length * LETTER_WIDTH + 20) > fit(16));
   const pitch = slanted ? Math.max(LANE_WIDTH.least, fit(OVERHANG)) : Math.min(LANE_WIDTH.most, fit(16));
   const middleOf = (position: number): number => GUTTER + (position + 0.5) * pitch;
   const xOf = (address: string): number => middleOf(lanes.positions.get(address) ?? 0);
