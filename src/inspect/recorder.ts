@@ -3,25 +3,28 @@ import { existingActors, Framer, type Watchable } from './framer.ts';
 import type { Excerpt, Fields, Frame, Note } from './recording.ts';
 import { redactText } from './redact.ts';
 
-const MOST_FRAMES = 200_000;
+/** In characters of JSON. A busy cluster takes some 600 for a step. */
+const MOST_KEPT = 100_000_000;
 const MOST_NOTES = 5000;
 
-/** One run, kept for the viewer. Past `mostFrames` it forgets the oldest quarter, but not what they left behind. */
+/** One run, kept for the viewer. Past `mostKept` it forgets the oldest quarter, but not what they left behind. */
 export class Recorder {
   readonly label: string;
-  readonly #mostFrames: number;
+  readonly #mostKept: number;
   readonly #framer = new Framer();
   readonly #notes: Note[] = [];
   /** The actors that were alive just before the oldest frame, each as one `spawned` frame. */
   readonly #survivors = new Map<string, Frame>();
   readonly #frames: Frame[] = [];
+  readonly #sizes: number[] = [];
+  #kept = 0;
   #forgottenFrames = 0;
   #forgottenSteps = 0;
   #steps = 0;
 
-  constructor(label = '', mostFrames = MOST_FRAMES) {
+  constructor(label = '', mostKept = MOST_KEPT) {
     this.label = label;
-    this.#mostFrames = mostFrames;
+    this.#mostKept = mostKept;
   }
 
   /** Records the actors that exist and all that happens from now on. The function returned stops it. */
@@ -33,9 +36,12 @@ export class Recorder {
 
   /** Call it as the event happens, or else say that it is `past`. `source` says where it was read. */
   record(event: SystemEvent, { source, past }: { source?: string; past?: boolean } = {}): void {
-    if (this.#frames.length >= this.#mostFrames) this.#forget(Math.ceil(this.#mostFrames / 4));
+    if (this.#kept > this.#mostKept) this.#forget(Math.ceil(this.#frames.length / 4));
     const frame = this.#framer.frame(event, past);
     if (frame.message) this.#steps++;
+    const size = JSON.stringify(frame).length;
+    this.#kept += size;
+    this.#sizes.push(size);
     this.#frames.push(source === undefined ? frame : { ...frame, source });
   }
 
@@ -78,6 +84,7 @@ export class Recorder {
         if (survivor) this.#survivors.set(owner, { ...survivor, contexts: [[owner, context]] });
       }
     }
+    for (const size of this.#sizes.splice(0, count)) this.#kept -= size;
     this.#forgottenFrames += count;
   }
 }

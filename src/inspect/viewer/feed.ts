@@ -46,7 +46,8 @@ export function useFeed(update: Update | undefined): Feed | undefined {
   useEffect(() => {
     if (update) return;
     const poll = async (runs: readonly Run[]): Promise<void> => {
-      const response = await ask(`/viewer/update?since=${runs.map(({ next }) => next)}`).catch(() => undefined);
+      const since = runs.some(({ outgrown }) => outgrown) ? [] : runs.map(({ next }) => next);
+      const response = await ask(`/viewer/update?since=${since}`).catch(() => undefined);
       const news: Update | undefined = response?.ok ? await response.json().catch(() => undefined) : undefined;
       if (!news) return setFeed((last) => last && { ...last, connection: 'lost' });
       const latest = advance(runs, news, 'live');

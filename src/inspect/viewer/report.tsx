@@ -26,7 +26,9 @@ export function Report({ place: { run, cursor, goTo }, tables }: { place: Place;
             {rows.map((row, index) => (
               <tr key={index}>
                 {row.map((cell, column) => (
-                  <td key={column} class="tight">{cell}</td>
+                  <td key={column} class="tight">
+                    {cell}
+                  </td>
                 ))}
               </tr>
             ))}

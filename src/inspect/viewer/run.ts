@@ -67,6 +67,8 @@ export class Run {
   readonly ofKind = new Map<string, Actor[]>();
   notes: readonly Note[] = [];
   next = 0;
+  /** Whether this holds twice what the recorder still does, and so is due to be fetched afresh. */
+  outgrown = false;
 
   constructor({ label, forgottenSteps }: Excerpt) {
     this.label = label;
@@ -81,10 +83,11 @@ export class Run {
     return this.steps[number - this.first - 1];
   }
 
-  add({ frames, notes, next }: Excerpt): void {
+  add({ frames, notes, next, forgottenSteps }: Excerpt): void {
     for (const frame of frames) this.#add(frame);
     this.notes = notes;
     this.next = next;
+    this.outgrown = forgottenSteps - this.first > this.last - forgottenSteps;
   }
 
   #add(frame: Frame): void {

@@ -1,0 +1,182 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { Recorder } from '../../src/inspect/recorder.ts';
+import { writeViewerFile } from '../../src/inspect/viewer-page.ts';
+import { tempDir } from '../host/support.js';
+import { startCommand, stepped, testCluster } from '../inspect/support.js';
+import { BUSY_CLUSTER, keepBusy } from './busy-cluster.js';
+import { launchChromium } from './chromium.js';
+
+let browser;
+beforeAll(async () => {
+  browser = await launchChromium();
+});
+afterAll(() => browser?.close());
+
+/** A page whose test fails if it logs a problem, or asks for anything outside `origin`. With none it is offline. */
+async function newPage(origin) {
+  const context = await browser.newContext({ offline: !origin, viewport: { width: 1720, height: 900 } });
+  const page = await context.newPage();
+  page.setDefaultTimeout(60_000);
+  const problems = [];
+  page.on('console', (message) => ['error', 'warning'].includes(message.type()) && problems.push(message.text()));
+  page.on('pageerror', (error) => problems.push(error.message));
+  await context.route(
+    (url) => url.protocol !== 'file:' && url.origin !== origin,
+    (route) => {
+      problems.push(`asked for ${route.request().url()}`);
+      return route.abort();
+    },
+  );
+  onTestFinished(async () => {
+    await context.close();
+    expect(problems).toEqual([]);
+  });
+  return page;
+}
+
+async function openFile(file) {
+  const page = await newPage();
+  await page.goto(pathToFileURL(file).href);
+  return page;
+}
+
+async function openShow(show) {
+  const file = join(tempDir(), 'show.html');
+  await writeViewerFile(file, show);
+  return openFile(file);
+}
+
+async function openLink(link) {
+  const page = await newPage(new URL(link).origin);
+  await page.goto(link);
+  return page;
+}
+
+const soon = (read) => expect.poll(read, { timeout: 60_000 });
+const textOf = (locator) => soon(async () => (await locator.allInnerTexts()).join('\n').replace(/\s+/g, ' ').trim());
+const openTab = (page, name) => page.getByRole('tab', { name }).click();
+
+test('steps through the YARN-539 race with no network, beside the fixed run', async () => {
+  const file = join(tempDir(), 'race.html');
+  expect(await startCommand(['explore', 'yarn-539', '--fault', 'YARN-539', '--html', file]).exited).toBe(1);
+  const page = await openFile(file);
+  const [broken, fixed] = [page.locator('.run').first(), page.locator('.run').last()];
+  await textOf(page.getByRole('alert')).toContain('no-dead-cache-entries');
+  await textOf(broken.locator('.step.current')).toContain('violation');
+  await textOf(fixed.locator('.run-heading')).toContain('no violation');
+  const brokenAt = Number(/\d+/.exec(await page.locator('output').innerText())[0]);
+
+  await page.keyboard.press('Home');
+  const story = [];
+  for (let step = 1; step <= brokenAt; step++) {
+    await page.keyboard.press('ArrowRight');
+    await textOf(page.locator('output')).toContain(`Step ${step} of`);
+    story.push(await broken.locator('.step.current b').innerText());
+  }
+  expect(story.join(' ')).toMatch(/REQUEST.*FETCH.*DOWNLOAD_FAILED.*RESOURCE_FAILED/);
+
+  await page.getByRole('navigation').getByText('job.jar #1').click();
+  await openTab(page, 'Chart');
+  await page.keyboard.press('End');
+  await soon(() => broken.locator('.lit').textContent()).toContain('DOWNLOADING');
+  await soon(() => fixed.locator('.lit').textContent()).toContain('FAILED');
+  await openTab(page, 'Cache');
+  await textOf(broken).toContain('job.jar DOWNLOADING');
+  await textOf(fixed).toContain('Nothing is cached');
+});
+
+test('follows a live job, can leave and rejoin it, and shows its logs', async () => {
+  const dir = tempDir();
+  const script = `echo "<b>hello</b>"; until [ -e "${dir}/go" ]; do sleep 0.05; done`;
+  const { says, child, exited } = startCommand(['run', '--ui', '--logs', dir, '--', 'sh', '-c', script]);
+  const page = await openLink(await says(/Viewer: (\S+)/));
+  const container = page.locator('nav [title^="nm/node1/container_"]');
+  await textOf(container).toBe('container 1.1.1 RUNNING');
+  await textOf(page.locator('.status')).toBe('Live');
+
+  await container.click();
+  await page.getByRole('button', { name: 'stdout' }).click();
+  await soon(async () => {
+    await page.getByRole('button', { name: 'Refresh' }).click();
+    return page.locator('dialog pre').innerText();
+  }).toContain('<b>hello</b>');
+  await page.keyboard.press('Escape');
+
+  await page.getByRole('button', { name: 'Follow' }).click();
+  writeFileSync(join(dir, 'go'), '');
+  await textOf(page.locator('.status')).toBe('Finished');
+  await textOf(container).toBe('container 1.1.1 RUNNING');
+  await page.keyboard.press('End');
+  await textOf(container).toBe('container 1.1.1 DONE');
+  await says(/(stays up)/);
+  child.kill('SIGINT');
+  expect(await exited).toBe(0);
+});
+
+test('shows queues, a reservation, why an application waits, and the cache in eviction order', async () => {
+  const cluster = await testCluster(BUSY_CLUSTER);
+  const recorder = new Recorder();
+  const stopRecording = recorder.follow(cluster.host.system);
+  await keepBusy(cluster, tempDir());
+  stopRecording();
+  const page = await openShow({ title: 'Busy', runs: [recorder] });
+  await openTab(page, 'Cluster');
+  await page.keyboard.press('End');
+  await textOf(page.getByRole('row', { name: /^notebooks/ })).toBe('notebooks 3 GB 2.4 GB –');
+  await textOf(page.locator('.page .note')).toMatch(/^Waiting: .*6144 MB/);
+  await textOf(page.locator('.reservation')).toContain('6 GB reserved for container 5.1.1');
+  await openTab(page, 'Cache');
+  await textOf(page.locator('.page section').first()).toMatch(/1 monday.csv .* 2 tuesday.csv .* kept load.jar/);
+
+  await openTab(page, 'Sequence');
+  await page.getByLabel('Filter').fill('tuesday.csv');
+  await textOf(page.getByRole('navigation')).not.toContain('monday.csv');
+  await textOf(page.locator('.step')).toContain('FETCH');
+});
+
+test('text from a run stays text, and a state that the chart lacks is named', async () => {
+  const markup = '</script><img src=x onerror=alert(1)>';
+  const recorder = new Recorder(markup);
+  recorder.record(stepped(`nm/${markup.slice(9)}`, markup, 'NEW', markup), { source: markup });
+  recorder.note({ level: 'violation', title: markup, detail: markup });
+  const tables = [{ title: markup, rows: [[markup], [markup]] }];
+  const page = await openShow({ title: markup, description: markup, runs: [recorder], tables });
+  for (const tab of ['Sequence', 'Chart', 'Report']) {
+    await openTab(page, tab);
+    await textOf(page.locator('.run')).toContain(markup);
+    expect(await page.locator('img').count()).toBe(0);
+  }
+  await textOf(page.locator('.actor')).toContain('that this chart does not have');
+  expect(await page.title()).toContain(markup);
+});
+
+test('draws only what is in sight of 100,000 steps', async () => {
+  const recorder = new Recorder();
+  for (let step = 1; step <= 100_000; step++)
+    recorder.record(stepped(`nm/node1/c${step % 9999}`, `E${step}`, 'NEW', 'DONE'));
+  const page = await openShow({ title: 'Long', runs: [recorder] });
+  await page.getByRole('slider').fill('76543');
+  await textOf(page.locator('.step.current')).toContain('76,543 E76543');
+  await page.keyboard.press('ArrowLeft');
+  await textOf(page.locator('.step.current')).toContain('E76542');
+  await textOf(page.locator('.branch.chosen')).toContain(`c${76_542 % 9999}`);
+  expect(await page.locator('#app *').count()).toBeLessThan(2000);
+});
+
+test("the relay hands the run to the page in its frame, here a stand-in for Stately's", async () => {
+  const { says } = startCommand(['run', '--inspect', '--logs', tempDir(), '--', 'true']);
+  const link = await says(/Inspector: (\S+)/);
+  const page = await newPage(new URL(link).origin);
+  const body = `<script>
+    window.states = [];
+    addEventListener('message', ({ data }) => states.push(data.snapshot?.value));
+    parent.postMessage({ type: '@statelyai.connected' }, '*');
+  </script>`;
+  await page.route('https://stately.ai/inspect', (route) => route.fulfill({ contentType: 'text/html', body }));
+  await page.goto(link);
+  await soon(() => page.frames()[1].evaluate('window.states ?? []')).toContain('EXITED_WITH_SUCCESS');
+  expect(await page.frames()[1].evaluate('document.referrer')).toBe('');
+});
