@@ -27,7 +27,7 @@ export interface Watch {
 }
 
 /** Refuses at once what would otherwise fail only after the run. */
-function writableFile(path: string): string {
+export function writableFile(path: string): string {
   try {
     if (statSync(resolve(path), { throwIfNoEntry: false })?.isDirectory()) throw new Error('it is a directory');
     accessSync(existsSync(path) ? path : dirname(path), constants.W_OK);
