@@ -67,15 +67,20 @@ export async function startCluster(...args) {
     rest,
     spawn: ([command, ...rest]) => spawn(command, rest, { env, cwd: directory }),
     /** Runs a class as the `hadoop` and `yarn` scripts do: with the configuration first on the class path. */
-    java: (mainClass, args, classpath = []) =>
-      runJava(mainClass, args, { classpath: [ready.confDir, ...classpath], env, cwd: directory }),
+    async java(mainClass, args, classpath = []) {
+      const options = { classpath: [ready.confDir, ...classpath], env, cwd: directory };
+      const result = await runJava(mainClass, args, options);
+      return { ...result, output: result.stdout + result.stderr };
+    },
     applicationNamed: async (name) => (await rest('/ws/v1/cluster/apps')).apps?.app?.find((app) => app.name === name),
-    /** Every container's output, to show beside a failure. */
-    async logs() {
+    /** The end of a client's output and of every container's, to show beside a failure. */
+    async story(output) {
       const entries = await readdir(join(state, 'logs'), { recursive: true, withFileTypes: true });
-      const files = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
-      const tails = files.map(async (file) => `==> ${file}\n${(await readFile(file, 'utf8')).slice(-3000)}`);
-      return (await Promise.all(tails)).join('\n');
+      const files = entries
+        .filter((entry) => entry.isFile())
+        .map((entry) => join(entry.parentPath ?? entry.path, entry.name));
+      const tails = files.map(async (file) => `==> ${file}\n${(await readFile(file, 'utf8')).slice(-2000)}`);
+      return [...(await Promise.all(tails)), '==> the client', output.slice(-8000)].join('\n');
     },
     async stop() {
       child.kill();

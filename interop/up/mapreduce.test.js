@@ -23,10 +23,11 @@ test('a word count with two reducers gives the right counts', async () => {
     ),
   ];
   const args = [...settings.map((setting) => `-D${setting}`), 'in', 'out'];
-  const { code, stderr } = await cluster.java('org.apache.hadoop.examples.WordCount', args);
-  expect(code, stderr + (await cluster.logs())).toBe(0);
+  const { code, output } = await cluster.java('org.apache.hadoop.examples.WordCount', args);
+  expect(code, await cluster.story(output)).toBe(0);
 
-  const part = async (index) => (await readFile(join(cluster.directory, `out/part-r-0000${index}`), 'utf8')).match(/.+/g);
+  const part = async (index) =>
+    (await readFile(join(cluster.directory, `out/part-r-0000${index}`), 'utf8')).match(/.+/g);
   const parts = [await part(0), await part(1)];
   expect(parts.flat().sort()).toEqual(words.map((word, index) => `${word}\t${2 * (index + 1)}`).sort());
   expect(Math.min(...parts.map(({ length }) => length))).toBeGreaterThan(0);
@@ -34,10 +35,10 @@ test('a word count with two reducers gives the right counts', async () => {
 
 test('the distributed shell runs a command in each container', async () => {
   const marks = join(cluster.directory, 'marks');
-  const { code, stderr } = await cluster.java('org.apache.hadoop.yarn.applications.distributedshell.Client', [
+  const { code, output } = await cluster.java('org.apache.hadoop.yarn.applications.distributedshell.Client', [
     ...['-jar', hadoopJar('hadoop-yarn-applications-distributedshell'), '-master_memory', '512'],
     ...['-num_containers', '3', '-shell_command', `echo $CONTAINER_ID >>${marks}; true`],
   ]);
-  expect(code, stderr + (await cluster.logs())).toBe(0);
+  expect(code, await cluster.story(output)).toBe(0);
   expect(new Set((await readFile(marks, 'utf8')).match(/^container_\w+$/gm)).size).toBe(3);
 });

@@ -2,7 +2,6 @@ import { existsSync, mkdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { writeCredentials } from '../hadoop/wire/credentials.ts';
 import { PRIVATE_DIRECTORY, reasonOf } from '../hosts/live/disk/files.ts';
-import { clusterViewerRoutes } from '../inspect/viewer-routes.ts';
 import type { ClusterConfig } from '../records/cluster-config.ts';
 import { InputError } from '../records/errors.ts';
 import { writeClientDirectory, writePrivateFile } from '../servers/client-directory.ts';
@@ -13,7 +12,8 @@ import {
   placeSettings,
   SPARK_ON_LOOPBACK,
 } from '../servers/client-settings.ts';
-import { serveGuarded } from '../servers/loopback-http.ts';
+import { NodeDirectory } from '../servers/node-directory.ts';
+import { serveRest } from '../servers/rest/server.ts';
 import { HadoopServers } from '../servers/rpc/hadoop-servers.ts';
 import { currentUser } from './cluster/application.ts';
 import { type Cluster, startCluster, warnByDefault } from './cluster/cluster.ts';
@@ -86,8 +86,9 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
   const tokenFile = join(scratchDir, 'client.token');
   const stagingDir = join(scratchDir, 'staging');
 
-  const web = await serveGuarded(clusterViewerRoutes('yarnlet cluster', cluster.host.system));
-  const hadoop = new HadoopServers(cluster.host, web);
+  const context = { cluster: cluster.host, nodes: new NodeDirectory() };
+  const web = await serveRest({ ...context, faults: cluster.faults, user });
+  const hadoop = new HadoopServers(context, web);
   let withdraw: (() => void) | undefined;
   let stopping: Promise<void> | undefined;
   const stop = (): Promise<void> => {
@@ -101,7 +102,10 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
     const clientToken = hadoop.clientToken(user, ports.client);
     writePrivateFile(tokenFile, writeCredentials({ tokens: new Map([[clientToken.service, clientToken]]) }));
     mkdirSync(stagingDir, PRIVATE_DIRECTORY);
-    const fixed = { ...FIXED_SETTINGS, ...placeSettings({ ...ports, web, tokenFile, stagingDir }) };
+    const fixed = {
+      ...FIXED_SETTINGS,
+      ...placeSettings({ ...ports, web, tokenFile, stagingDir, logDir: cluster.logRoot }),
+    };
     const settings = new Map([...Object.entries(DEFAULT_SETTINGS), ...given.settings, ...Object.entries(fixed)]);
     writeClientDirectory(confDir, settings, given.directory);
     withdraw = announceCluster({ url, token }, scratchDir, stateDir);

@@ -54,6 +54,22 @@ function describeUse({ viewer, environment, cluster }: ServedCluster): void {
   for (const [name, value] of Object.entries(environment)) console.log(`export ${name}=${shellWord(value)}`);
 }
 
+/** The cluster is about to go, so this is the user's last chance to ask it. */
+async function describeFailures(served: ServedCluster, exitCode: number): Promise<void> {
+  const { cluster } = served;
+  const applications = cluster.applications();
+  if (exitCode === 0 || applications.length === 0) return;
+  const failed = applications.findLast(({ finalStatus }) => finalStatus === 'FAILED');
+  if (failed) {
+    const [{ restClient }, { describeFailure }] = await Promise.all([
+      import('../api/rest-client.ts'),
+      import('./failure.ts'),
+    ]);
+    say(`${failed.id} failed. ${await describeFailure(restClient(served), failed.id)}`);
+  }
+  say(`containers' logs are in ${cluster.logRoot}`);
+}
+
 async function up(command: string[], flags: UpFlags): Promise<void> {
   const served = await serveCluster({
     nodes: Array.from({ length: flags.nodes }, () => ({ memory: flags.nodeMemory })),
@@ -75,8 +91,7 @@ async function up(command: string[], flags: UpFlags): Promise<void> {
     else if (command.length === 0) describeUse(served);
     else if (isatty(STDERR)) say(`watch the cluster at ${viewer}`);
     process.exitCode = await Promise.race([ending, cluster.host.failed()]);
-    if (process.exitCode !== 0 && cluster.host.containers.all().length > 0)
-      say(`containers' logs are in ${cluster.logRoot}`);
+    if (command.length > 0) await describeFailures(served, process.exitCode);
   } finally {
     await served.stop();
   }

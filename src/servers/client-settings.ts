@@ -10,6 +10,7 @@ export interface ClientPlaces {
   readonly tokenFile: string;
   /** Where submitters leave files for the nodes. */
   readonly stagingDir: string;
+  readonly logDir: string;
 }
 
 /** A reference that Hadoop expands when it reads the value. */
@@ -30,11 +31,12 @@ export const FIXED_SETTINGS: Settings = {
   'mapreduce.jobhistory.address': variable('env.YARNLET_HISTORY_SERVER:-'),
 };
 
-export const placeSettings = ({ client, scheduler, web, tokenFile, stagingDir }: ClientPlaces): Settings => ({
+export const placeSettings = ({ client, scheduler, web, tokenFile, stagingDir, logDir }: ClientPlaces): Settings => ({
   'hadoop.token.files': tokenFile,
   'yarn.resourcemanager.address': hostAndPort(client),
   'yarn.resourcemanager.scheduler.address': hostAndPort(scheduler),
   'yarn.resourcemanager.webapp.address': hostAndPort(web),
+  'yarn.nodemanager.log-dirs': logDir,
   'yarn.app.mapreduce.am.staging-dir': stagingDir,
   'mapreduce.jobhistory.intermediate-done-dir': `${stagingDir}/history`,
 });

@@ -90,6 +90,7 @@ describe('an ApplicationMaster', () => {
       ...TWO_QUEUES,
       [`${CAPACITY}.a.user-limit-factor`]: 4,
       'yarn.resourcemanager.scheduler.monitor.enable': true,
+      'yarn.resourcemanager.monitor.capacity.preemption.total_preemption_per_round': 1,
       'yarn.resourcemanager.monitor.capacity.preemption.max_wait_before_kill': 600_000,
     };
     const served = await serve({ conf });

@@ -1,9 +1,10 @@
 import type { ContainerContext } from '../../machines/container.ts';
 import { rm } from '../../records/addresses.ts';
 import { type Completion, type Container, ExitStatus } from '../../records/container.ts';
-import type { ContainerId } from '../../records/ids.ts';
+import { type ApplicationId, applicationOfContainer, type ContainerId } from '../../records/ids.ts';
 import type { SystemEvent } from '../../records/system-events.ts';
 import { OrderedMap, remember } from '../runtime/canonical.ts';
+import { UsageMeter } from './usage-meter.ts';
 
 const ENDED_REMEMBERED = 1000;
 
@@ -19,6 +20,7 @@ export interface ContainerReport {
 
 /** The containers that nodes have been given, running and lately ended, as gathered from a system's events. */
 export class ContainerHistory {
+  readonly usage = new UsageMeter();
   readonly #running = new Map<ContainerId, ContainerReport>();
   readonly #ended = new OrderedMap<ContainerId, ContainerReport>();
 
@@ -26,6 +28,7 @@ export class ContainerHistory {
     if (event.type === 'spawned' && event.kind === 'container') {
       const { container, user } = event.snapshot.context as ContainerContext;
       this.#running.set(container.id, { container, user, state: 'RUNNING', startedAt: event.at, diagnostics: '' });
+      this.usage.record(container, 'started', event.at);
     } else if (event.type !== 'stepped') return;
     else if (event.kind === 'container' && event.snapshot.status === 'done') {
       this.#end(event.snapshot.context as ContainerContext, event.at);
@@ -47,10 +50,15 @@ export class ContainerHistory {
     );
   }
 
+  of(application: ApplicationId): ContainerReport[] {
+    return this.all().filter(({ container }) => applicationOfContainer(container.id) === application);
+  }
+
   #end({ container: { id }, exitStatus, diagnostics }: ContainerContext, finishedAt: number): void {
     const running = this.#running.get(id);
     if (!running) return;
     this.#running.delete(id);
+    this.usage.record(running.container, 'ended', finishedAt);
     // The node knows only that the ResourceManager wanted it killed; the ResourceManager has said why.
     const isExplained = exitStatus === ExitStatus.KILLED_BY_RESOURCEMANAGER && running.exitStatus !== undefined;
     const ending = isExplained ? {} : { exitStatus: exitStatus ?? ExitStatus.INVALID, diagnostics };

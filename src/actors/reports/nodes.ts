@@ -30,3 +30,19 @@ export function nodeReports(view: SystemView): NodeReport[] {
     return { ...node, state, healthReport, used, free, containers: containers.map(({ id }) => id) };
   });
 }
+
+/** `nodes` are those still in the cluster, whether or not they can take containers. */
+export function nodeCounts(view: SystemView) {
+  const known = [...(ledgerAt<NodeRegistryState>(view, rm.nodes)?.nodes.values() ?? [])];
+  const count = (...states: NodeState[]): number => known.filter(({ state }) => states.includes(state)).length;
+  return {
+    nodes: count('NEW', 'RUNNING', 'UNHEALTHY', 'DECOMMISSIONING'),
+    active: count('RUNNING'),
+    unhealthy: count('UNHEALTHY'),
+    decommissioning: count('DECOMMISSIONING'),
+    decommissioned: count('DECOMMISSIONED'),
+    lost: count('LOST'),
+    rebooted: count('REBOOTED'),
+    shutDown: count('SHUTDOWN'),
+  };
+}

@@ -15,6 +15,7 @@ const PACKAGES = {
   InvalidContainerReleaseException: YARN,
   InvalidResourceRequestException: YARN,
   InvalidToken: 'org.apache.hadoop.security.token.SecretManager$',
+  NotFoundException: 'org.apache.hadoop.yarn.webapp.',
   RpcNoSuchMethodException: 'org.apache.hadoop.ipc.',
   RpcNoSuchProtocolException: 'org.apache.hadoop.ipc.',
   RpcServerException: 'org.apache.hadoop.ipc.',

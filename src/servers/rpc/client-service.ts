@@ -1,6 +1,5 @@
 // ApplicationClientProtocol. The caller's user name comes from its token alone.
-import { execFile } from 'node:child_process';
-import { schedulerOf } from '../../actors/reports/nodes.ts';
+import { largestContainer } from '../../actors/reports/queues.ts';
 import {
   applicationIdFromWire,
   applicationIdToWire,
@@ -12,20 +11,16 @@ import { resourceToWire } from '../../hadoop/wire/convert/resources.ts';
 import { exception, present } from '../../hadoop/wire/exceptions.ts';
 import { clientProtocol } from '../../hadoop/wire/schema/client-protocol.ts';
 import { rm } from '../../records/addresses.ts';
-import { maximumAllocationOf } from '../../scheduler/validation.ts';
-import { clientQueries, findApplication, findAttempt, findContainer } from './client-queries.ts';
+import { killApplication, moveApplication, setPriority, submitApplication } from '../application-control.ts';
+import { findAttempt, findContainer } from '../lookups.ts';
+import { clientQueries } from './client-queries.ts';
 import type { Service } from './connection.ts';
 import type { RpcContext } from './context.ts';
 
 const SIGNALS = { OUTPUT_THREAD_DUMP: 'SIGQUIT', GRACEFUL_SHUTDOWN: 'SIGTERM', FORCEFUL_SHUTDOWN: 'SIGKILL' } as const;
 
-/** As Hadoop finds them, for queue mappings and ACLs. A user whom this machine does not know has none. */
-const lookUpGroups = (user: string): Promise<string[]> =>
-  new Promise((resolve) => execFile('id', ['-Gn', '--', user], (_, names) => resolve(names.match(/\S+/g) ?? [])));
-
 export function clientService(context: RpcContext): Service<typeof clientProtocol, string> {
   const { cluster } = context;
-  const groupsByUser = new Map<string, Promise<string[]>>();
 
   return {
     protocol: clientProtocol,
@@ -33,25 +28,28 @@ export function clientService(context: RpcContext): Service<typeof clientProtoco
     handlers: {
       ...clientQueries(context),
 
-      getNewApplication() {
-        const scheduler = schedulerOf(cluster.system);
-        const maximum = resourceToWire(maximumAllocationOf(scheduler, scheduler.root));
-        return { id: applicationIdToWire(cluster.newApplicationId()), maximum };
-      },
+      getNewApplication: () => ({
+        id: applicationIdToWire(cluster.newApplicationId()),
+        maximum: resourceToWire(largestContainer(cluster.system)),
+      }),
 
-      async submitApplication(request, user) {
-        const submission = submissionFromWire(present(request.submission, 'submission context'), user);
-        if (!groupsByUser.has(user)) groupsByUser.set(user, lookUpGroups(user));
-        await cluster.submit({ ...submission, groups: await groupsByUser.get(user) });
+      async submitApplication({ submission }, user) {
+        await submitApplication(context, submissionFromWire(present(submission, 'submission context'), user));
         return {};
       },
 
-      forceKillApplication({ id, diagnostics }, user) {
-        const application = findApplication(context, applicationIdFromWire(id));
-        const isOver = application.finishedAt !== undefined || application.state === 'FINISHED';
-        if (!isOver) cluster.kill(application.id, `Killed by ${user}. ${diagnostics ?? ''}`.trim());
-        // The client asks again until it is done.
-        return { done: isOver };
+      forceKillApplication: ({ id, diagnostics }, user) => ({
+        done: killApplication(context, applicationIdFromWire(id), user, diagnostics),
+      }),
+
+      async moveApplicationAcrossQueues({ id, queue }, user) {
+        await moveApplication(context, applicationIdFromWire(id), user, queue);
+        return {};
+      },
+
+      async updateApplicationPriority({ id, priority }, user) {
+        const wanted = present(priority?.priority, 'priority');
+        return { priority: { priority: await setPriority(context, applicationIdFromWire(id), user, wanted) } };
       },
 
       failApplicationAttempt({ id }, user) {

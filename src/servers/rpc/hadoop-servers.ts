@@ -1,18 +1,17 @@
 import { lifecycleAt } from '../../actors/runtime/view.ts';
 import { readCredentials, type Token, TokenKind, writeCredentials } from '../../hadoop/wire/credentials.ts';
-import type { LiveCluster } from '../../hosts/live/live-cluster.ts';
 import type { AppAttemptContext } from '../../machines/app-attempt.ts';
 import { rm } from '../../records/addresses.ts';
 import type { Container } from '../../records/container.ts';
 import { applicationOfContainer, attemptOfContainer } from '../../records/ids.ts';
 import type { Launch } from '../../records/launch.ts';
 import type { NodeInfo } from '../../records/node.ts';
+import type { ServerContext } from '../lookups.ts';
 import { type Endpoint, hostAndPort, type Listening } from '../loopback.ts';
 import { clientService } from './client-service.ts';
 import { containerService } from './container-service.ts';
 import type { RpcContext } from './context.ts';
 import { masterService } from './master-service.ts';
-import { NodeDirectory } from './node-directory.ts';
 import { NodeShuffle } from './node-shuffle.ts';
 import { serveRpc } from './server.ts';
 import { TokenAuthority } from './token-authority.ts';
@@ -23,14 +22,9 @@ export class HadoopServers {
   readonly #web: Endpoint;
   readonly #open: Pick<Listening, 'close'>[] = [];
 
-  constructor(cluster: LiveCluster, web: Endpoint) {
+  constructor(context: ServerContext, web: Endpoint) {
     this.#web = web;
-    this.#context = {
-      cluster,
-      authority: new TokenAuthority(),
-      nodes: new NodeDirectory(),
-      webAddress: hostAndPort(web),
-    };
+    this.#context = { ...context, authority: new TokenAuthority(), webAddress: hostAndPort(web) };
   }
 
   /** Opens the ResourceManager's two ports, and one for each node that there is or will be. */

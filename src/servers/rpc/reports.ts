@@ -1,7 +1,8 @@
 // The cluster's reports, in the shapes of Hadoop's protocols.
 import type { ApplicationReport, AttemptReport } from '../../actors/reports/applications.ts';
 import type { ContainerReport } from '../../actors/reports/container-history.ts';
-import { type NodeReport, schedulerOf } from '../../actors/reports/nodes.ts';
+import type { NodeReport } from '../../actors/reports/nodes.ts';
+import { queueTerms } from '../../actors/reports/queues.ts';
 import { applicationIdToWire, attemptIdToWire, containerIdToWire } from '../../hadoop/wire/convert/ids.ts';
 import { resourceToWire } from '../../hadoop/wire/convert/resources.ts';
 import type { Written } from '../../hadoop/wire/proto.ts';
@@ -11,8 +12,8 @@ import type { MasterEndpoint } from '../../records/application.ts';
 import { type Completion, ExitStatus } from '../../records/container.ts';
 import type { NodeNews } from '../../records/master-messages.ts';
 import { NO_RESOURCE, plus } from '../../records/resource.ts';
-import { findQueue } from '../../scheduler/queue-choice.ts';
 import type { QueueReport } from '../../scheduler/reports.ts';
+import { masterTimes } from '../lookups.ts';
 import type { RpcContext } from './context.ts';
 
 /** Hadoop's word for what an ApplicationMaster has yet to say. */
@@ -29,18 +30,28 @@ function endpointToWire(endpoint: MasterEndpoint | undefined) {
   };
 }
 
-export function applicationToWire(report: ApplicationReport): Written<typeof wire.ApplicationReport> {
+export function applicationToWire(
+  context: RpcContext,
+  report: ApplicationReport,
+): Written<typeof wire.ApplicationReport> {
   const { user, queue, name, state, diagnostics, finalStatus, progress, type, tags, label } = report;
   const attempt = report.attempts.at(-1);
+  const usage = context.cluster.containers.usage.of(report.id, context.cluster.live.now());
   return {
     ...{ user, queue, name, state, diagnostics, finalStatus, progress, type, tags, label },
     ...endpointToWire(attempt?.endpoint),
     id: applicationIdToWire(report.id),
     submitTime: report.startedAt,
     startTime: report.startedAt,
+    launchTime: masterTimes(context, report.attempts[0]).startTime,
     finishTime: report.finishedAt ?? 0,
     currentAttempt: attempt && attemptIdToWire(attempt.id),
     usage: {
+      ...usage,
+      seconds: [
+        { name: 'memory-mb', value: usage.memorySeconds },
+        { name: 'vcores', value: usage.vcoreSeconds },
+      ],
       usedContainers: report.containers,
       reservedContainers: report.reservations,
       used: resourceToWire(report.allocated),
@@ -53,8 +64,9 @@ export function applicationToWire(report: ApplicationReport): Written<typeof wir
   };
 }
 
-export const attemptToWire = (report: AttemptReport): Written<typeof wire.AttemptReport> => ({
+export const attemptToWire = (context: RpcContext, report: AttemptReport): Written<typeof wire.AttemptReport> => ({
   ...endpointToWire(report.endpoint),
+  ...masterTimes(context, report),
   id: attemptIdToWire(report.id),
   diagnostics: report.diagnostics,
   state: report.state,
@@ -112,24 +124,17 @@ export const nodeNewsToWire = (context: RpcContext, { node, ...news }: NodeNews)
   updateType: news.state === 'RUNNING' ? 'USABLE' : news.state === 'DECOMMISSIONING' ? news.state : 'UNUSABLE',
 });
 
-const partOf = (part: number, whole = 1): number => (whole > 0 ? part / whole : 0);
-
-/** Without its children and applications. Hadoop gives capacities as parts of the parent's. */
-export function queueToWire({ cluster }: RpcContext, queue: QueueReport, parent?: QueueReport): wire.WrittenQueue {
-  const config = findQueue(schedulerOf(cluster.system), queue.path)?.config;
-  const share = config?.partitions[queue.label]?.capacity;
+/** Without its children and applications. */
+export function queueToWire({ cluster }: RpcContext, queue: QueueReport): wire.WrittenQueue {
+  const { config, ...terms } = queueTerms(cluster.system, queue);
   return {
+    ...terms,
     name: queue.name,
     path: queue.path,
     state: queue.state,
-    capacity: partOf(queue.absoluteCapacity, parent?.absoluteCapacity),
-    maximumCapacity: partOf(queue.absoluteMaximumCapacity, parent?.absoluteMaximumCapacity),
-    currentCapacity: Number.isFinite(queue.utilization) ? queue.utilization : 0,
-    weight: share?.kind === 'weight' ? share.value : -1,
-    labels: config?.accessibleLabels,
-    defaultLabel: config?.defaultLabel || undefined,
-    preemptionDisabled: !cluster.config.scheduler.preemption.enabled || config?.preemptionDisabled,
-    maxParallelApps: config?.maxParallelApps,
+    labels: config.accessibleLabels,
+    defaultLabel: config.defaultLabel || undefined,
+    maxParallelApps: config.maxParallelApps,
     schedulerType: 'CapacityScheduler',
   };
 }

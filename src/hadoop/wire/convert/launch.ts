@@ -10,8 +10,8 @@ import { applicationIdFromWire } from './ids.ts';
 import { resourceFromWire } from './resources.ts';
 
 /** Hadoop's defaults. */
-const MAX_TAGS = 10;
-const MAX_TAG_LENGTH = 100;
+export const MAX_TAGS = 10;
+export const MAX_TAG_LENGTH = 100;
 
 /** The path travels unescaped, so a local one is kept as a path: in a URL, its `%` or `#` would change meaning. */
 function urlFromWire({ scheme = 'file', host = '', port = -1, path = '', userInfo }: Read<typeof wire.Url>): string {

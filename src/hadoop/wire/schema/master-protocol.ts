@@ -21,6 +21,7 @@ const Blacklist = message('Blacklist', { add: [1, string, 'repeated'], remove: [
 const Preempted = message('Preempted', { id: [1, ContainerId] });
 
 const Preemption = message('Preemption', {
+  strict: [1, message('StrictContract', { containers: [1, Preempted, 'repeated'] })],
   negotiable: [
     2,
     message('PreemptionContract', {
@@ -70,6 +71,7 @@ export const masterProtocol = {
         clusterNodes: [7, int32],
         preemption: [8, Preemption],
         nodeTokens: [9, NodeToken, 'repeated'],
+        masterToken: [12, Token],
         applicationPriority: [13, Priority],
       },
     ),

@@ -65,6 +65,9 @@ const Usage = message('Usage', {
   used: [3, Resource],
   reserved: [4, Resource],
   needed: [5, Resource],
+  memorySeconds: [6, int64],
+  vcoreSeconds: [7, int64],
+  seconds: [12, message('NamedTotal', { name: [1, string, 'required'], value: [2, int64, 'required'] }), 'repeated'],
 });
 
 export const ApplicationReport = message('ApplicationReport', {

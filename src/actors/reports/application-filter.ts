@@ -1,0 +1,40 @@
+import type { SystemView } from '../runtime/view.ts';
+import { type ApplicationReport, applicationReports } from './applications.ts';
+
+/** A list that is empty or absent lets every application pass. Times are inclusive. */
+export interface ApplicationFilter {
+  readonly states?: readonly string[];
+  readonly finalStatuses?: readonly string[];
+  readonly users?: readonly string[];
+  /** By name or path. A parent stands for all beneath it. */
+  readonly queues?: readonly string[];
+  readonly types?: readonly string[];
+  readonly tags?: readonly string[];
+  readonly name?: string;
+  readonly startedFrom?: number;
+  readonly startedTo?: number;
+  readonly finishedFrom?: number;
+  readonly finishedTo?: number;
+  readonly limit?: number;
+}
+
+const anyOf = (wanted: readonly string[] | undefined, test: (each: string) => boolean): boolean =>
+  !wanted?.length || wanted.some(test);
+const sameWord = (a: string, b = ''): boolean => a.toLowerCase() === b.toLowerCase();
+const within = (time: number, from = 0, to = Number.POSITIVE_INFINITY): boolean => time >= from && time <= to;
+
+const passes = (filter: ApplicationFilter, app: ApplicationReport): boolean =>
+  anyOf(filter.states, (state) => state === app.state) &&
+  anyOf(filter.finalStatuses, (status) => status === app.finalStatus) &&
+  anyOf(filter.users, (user) => user === app.user) &&
+  anyOf(filter.queues, (queue) => `.${app.queue}.`.includes(`.${queue}.`)) &&
+  anyOf(filter.types, (type) => sameWord(type, app.type)) &&
+  anyOf(filter.tags, (tag) => app.tags?.some((own) => sameWord(own, tag)) ?? false) &&
+  within(app.startedAt, filter.startedFrom, filter.startedTo) &&
+  within(app.finishedAt ?? 0, filter.finishedFrom, filter.finishedTo) &&
+  (filter.name === undefined || filter.name === app.name);
+
+export const findApplications = (view: SystemView, filter: ApplicationFilter): ApplicationReport[] =>
+  applicationReports(view)
+    .filter((app) => passes(filter, app))
+    .slice(0, filter.limit);

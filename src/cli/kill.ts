@@ -1,0 +1,26 @@
+import type { Command } from 'commander';
+import { type ApplicationSummary, applicationNamed, type ClusterClient } from '../api/cluster-client.ts';
+import { addConnectOptions, type ConnectFlags, connected } from './connect.ts';
+import { printJson } from './terminal.ts';
+
+async function kill(client: ClusterClient, names: readonly string[], json = false): Promise<void> {
+  // All are looked up first, so that one mistyped name kills none.
+  const named = await Promise.all(names.map((name) => applicationNamed(client, name)));
+  const applications: ApplicationSummary[] = [];
+  for (const { id, over } of named) {
+    await client.kill(id);
+    const ended = await client.application(id);
+    applications.push(ended);
+    if (!json)
+      console.log(over || ended.state !== 'KILLED' ? `${id} had ended already: ${ended.finalStatus}` : `Killed ${id}`);
+  }
+  if (json) printJson({ applications });
+}
+
+export function define(command: Command): void {
+  addConnectOptions(command)
+    .description('Kill applications on a running cluster')
+    .argument('<applications...>', 'ids, or the numbers at their ends')
+    .addHelpText('after', '\nExample:\n  yarnlet kill 3')
+    .action((names: string[], flags: ConnectFlags) => connected(flags, (client) => kill(client, names, flags.json)));
+}

@@ -1,0 +1,51 @@
+// What a caller names, over RPC or REST, or else the exception by which Hadoop says that there is no such thing.
+import type { ApplicationReport, AttemptReport } from '../actors/reports/applications.ts';
+import type { ContainerReport } from '../actors/reports/container-history.ts';
+import { exception } from '../hadoop/wire/exceptions.ts';
+import type { LiveCluster } from '../hosts/live/live-cluster.ts';
+import {
+  type ApplicationId,
+  type AttemptId,
+  applicationOfAttempt,
+  applicationOfContainer,
+  attemptOfContainer,
+  type ContainerId,
+} from '../records/ids.ts';
+import type { NodeDirectory } from './node-directory.ts';
+
+export interface ServerContext {
+  readonly cluster: LiveCluster;
+  readonly nodes: NodeDirectory;
+}
+
+export function findApplication({ cluster }: ServerContext, id: ApplicationId): ApplicationReport {
+  const report = cluster.report(id);
+  if (!report) throw exception('ApplicationNotFoundException', `The cluster knows no ${id}.`);
+  return report;
+}
+
+export function findAttempt(context: ServerContext, id: AttemptId): AttemptReport {
+  const report = findApplication(context, applicationOfAttempt(id)).attempts.find((attempt) => attempt.id === id);
+  if (!report) throw exception('ApplicationAttemptNotFoundException', `The cluster knows no ${id}.`);
+  return report;
+}
+
+export function findContainer(context: ServerContext, id: ContainerId): ContainerReport {
+  findApplication(context, applicationOfContainer(id));
+  const report = context.cluster.containers.get(id);
+  if (!report) throw exception('ContainerNotFoundException', `The cluster knows no ${id}.`);
+  return report;
+}
+
+export function runningContainers(context: ServerContext, id: AttemptId): ContainerReport[] {
+  findAttempt(context, id);
+  return context.cluster.containers
+    .of(applicationOfAttempt(id))
+    .filter(({ container, state }) => state === 'RUNNING' && attemptOfContainer(container.id) === id);
+}
+
+/** When an attempt's ApplicationMaster ran. 0, as in Hadoop, is a time that has not come or is not known. */
+export function masterTimes({ cluster }: ServerContext, attempt?: AttemptReport) {
+  const master = attempt?.masterContainer && cluster.containers.get(attempt.masterContainer.id);
+  return { startTime: master?.startedAt ?? 0, finishTime: master?.finishedAt ?? 0 };
+}

@@ -1,0 +1,82 @@
+// Applications, attempts and containers, in the JSON of Hadoop's ResourceManager.
+import type { ApplicationReport, AttemptReport } from '../../actors/reports/applications.ts';
+import type { ContainerReport } from '../../actors/reports/container-history.ts';
+import { attemptNumber, type ContainerId } from '../../records/ids.ts';
+import { masterTimes, type ServerContext } from '../lookups.ts';
+import { hadoopNodeId } from './context.ts';
+import { HADOOP_ROOT } from './paths.ts';
+
+/** `origin` is this server as the caller named it. */
+const logsUrl = (origin: URL, id: ContainerId): string => `${origin.origin}${HADOOP_ROOT}/containers/${id}/logs`;
+
+export function appInfo(context: ServerContext, app: ApplicationReport, origin: URL) {
+  const { id, user, name, queue, state, finalStatus, diagnostics, priority, startedAt, finishedAt } = app;
+  const { cluster } = context;
+  const { endpoint, masterContainer: master } = app.attempts.at(-1) ?? {};
+  const now = cluster.live.now();
+  return {
+    ...{ id, user, name, queue, state, finalStatus, diagnostics, priority },
+    progress: app.progress * 100,
+    trackingUI: endpoint?.trackingUrl ? (finishedAt ? 'History' : 'ApplicationMaster') : 'UNASSIGNED',
+    trackingUrl: endpoint?.trackingUrl || undefined,
+    clusterId: cluster.startedAt,
+    applicationType: app.type,
+    applicationTags: app.tags?.join(',') ?? '',
+    startedTime: startedAt,
+    launchTime: masterTimes(context, app.attempts[0]).startTime,
+    finishedTime: finishedAt ?? 0,
+    elapsedTime: (finishedAt ?? now) - startedAt,
+    amContainerLogs: master && logsUrl(origin, master.id),
+    amHostHttpAddress: master && origin.host,
+    amRPCAddress: endpoint && `${endpoint.host}:${endpoint.rpcPort}`,
+    masterNodeId: master && hadoopNodeId(context, master.nodeId),
+    allocatedMB: app.allocated.memory,
+    allocatedVCores: app.allocated.vcores,
+    reservedMB: app.reserved.memory,
+    reservedVCores: app.reserved.vcores,
+    runningContainers: app.containers,
+    ...cluster.containers.usage.of(id, now),
+    logAggregationStatus: 'DISABLED',
+    unmanagedApplication: !app.managed,
+    appNodeLabelExpression: app.label,
+  };
+}
+
+export function attemptInfo(context: ServerContext, attempt: AttemptReport, origin: URL) {
+  const master = attempt.masterContainer;
+  const { startTime, finishTime } = masterTimes(context, attempt);
+  return {
+    id: attemptNumber(attempt.id),
+    appAttemptId: attempt.id,
+    appAttemptState: attempt.state,
+    diagnosticsInfo: attempt.diagnostics,
+    startTime,
+    finishedTime: finishTime,
+    containerId: master?.id ?? '',
+    nodeId: master ? hadoopNodeId(context, master.nodeId) : '',
+    nodeHttpAddress: master ? origin.host : '',
+    logsLink: master ? logsUrl(origin, master.id) : '',
+  };
+}
+
+export function containerInfo(context: ServerContext, report: ContainerReport, origin: URL) {
+  const { container, startedAt, finishedAt } = report;
+  const nodeId = hadoopNodeId(context, container.nodeId);
+  return {
+    containerId: container.id,
+    allocatedMB: container.resource.memory,
+    allocatedVCores: container.resource.vcores,
+    assignedNodeId: nodeId,
+    nodeId,
+    nodeName: container.nodeId,
+    priority: container.priority,
+    startedTime: startedAt,
+    finishedTime: finishedAt ?? 0,
+    elapsedTime: (finishedAt ?? context.cluster.live.now()) - startedAt,
+    diagnosticsInfo: report.diagnostics,
+    logUrl: logsUrl(origin, container.id),
+    containerExitStatus: report.exitStatus ?? 0,
+    containerState: report.state,
+    nodeHttpAddress: origin.origin,
+  };
+}

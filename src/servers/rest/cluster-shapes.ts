@@ -1,0 +1,178 @@
+// The cluster, its nodes and its queues, in the JSON of Hadoop's ResourceManager.
+import { applicationReports } from '../../actors/reports/applications.ts';
+import { type NodeReport, nodeCounts, schedulerOf } from '../../actors/reports/nodes.ts';
+import { queueTerms } from '../../actors/reports/queues.ts';
+import { minus, type Resource } from '../../records/resource.ts';
+import { applicationReport, clusterTotals, type QueueReport, queueReport } from '../../scheduler/reports.ts';
+import type { ServerContext } from '../lookups.ts';
+import { hadoopNodeId } from './context.ts';
+
+/** The release whose protocols we speak. */
+const HADOOP_VERSION = '3.4.2';
+
+export const resourceInfo = ({ memory, vcores, custom }: Resource) => ({
+  memory,
+  vCores: vcores,
+  resourceInformations: {
+    resourceInformation: Object.entries({ 'memory-mb': memory, vcores, ...custom }).map(([name, value]) => ({
+      name,
+      value,
+      units: name === 'memory-mb' ? 'Mi' : '',
+      resourceType: 'COUNTABLE',
+    })),
+  },
+});
+
+export const clusterInfo = ({ cluster }: ServerContext) => ({
+  id: cluster.startedAt,
+  startedOn: cluster.startedAt,
+  state: 'STARTED',
+  haState: 'ACTIVE',
+  resourceManagerVersion: HADOOP_VERSION,
+  resourceManagerBuildVersion: 'yarnlet',
+  hadoopVersion: HADOOP_VERSION,
+  hadoopBuildVersion: 'yarnlet',
+});
+
+export function clusterMetrics({ cluster: { system } }: ServerContext) {
+  const scheduler = schedulerOf(system);
+  const apps = applicationReports(system);
+  const count = (...states: string[]): number => apps.filter(({ state }) => states.includes(state)).length;
+  const { total, allocated, reserved, containers, reservations } = clusterTotals(scheduler);
+  const available = minus(minus(total, allocated), reserved);
+  const nodes = nodeCounts(system);
+  return {
+    appsSubmitted: apps.length,
+    appsCompleted: count('FINISHED'),
+    appsPending: count('NEW', 'SUBMITTED', 'ACCEPTED'),
+    appsRunning: count('RUNNING'),
+    appsFailed: count('FAILED'),
+    appsKilled: count('KILLED'),
+    totalMB: total.memory,
+    allocatedMB: allocated.memory,
+    reservedMB: reserved.memory,
+    availableMB: available.memory,
+    totalVirtualCores: total.vcores,
+    allocatedVirtualCores: allocated.vcores,
+    reservedVirtualCores: reserved.vcores,
+    availableVirtualCores: available.vcores,
+    containersAllocated: containers,
+    containersReserved: reservations,
+    containersPending: apps.reduce(
+      (sum, { id }) => sum + (applicationReport(scheduler, id)?.pendingContainers ?? 0),
+      0,
+    ),
+    totalNodes: nodes.nodes + nodes.lost + nodes.decommissioned + nodes.rebooted + nodes.shutDown,
+    activeNodes: nodes.active,
+    unhealthyNodes: nodes.unhealthy,
+    lostNodes: nodes.lost,
+    decommissioningNodes: nodes.decommissioning,
+    decommissionedNodes: nodes.decommissioned,
+    rebootedNodes: nodes.rebooted,
+    shutdownNodes: nodes.shutDown,
+  };
+}
+
+export const nodeInfo = (context: ServerContext, node: NodeReport, origin: URL) => ({
+  id: hadoopNodeId(context, node.id),
+  nodeName: node.id,
+  nodeHostName: context.nodes.endpoint(node.id).host,
+  nodeHTTPAddress: origin.host,
+  rack: node.rack,
+  state: node.state,
+  healthReport: node.healthReport,
+  version: HADOOP_VERSION,
+  numContainers: node.containers.length,
+  usedMemoryMB: node.used.memory,
+  availMemoryMB: node.free.memory,
+  usedVirtualCores: node.used.vcores,
+  availableVirtualCores: node.free.vcores,
+  nodeLabels: node.label ? [node.label] : undefined,
+  usedResource: resourceInfo(node.used),
+  availableResource: resourceInfo(node.free),
+  totalResource: resourceInfo(node.capacity),
+});
+
+/** Capacities are 32-bit floats, whose noise would show in a percentage. */
+const percent = (fraction: number): number => Number((fraction * 100).toPrecision(6));
+
+function capacities({ cluster }: ServerContext, queue: QueueReport) {
+  const { capacity, maximumCapacity, currentCapacity, weight } = queueTerms(cluster.system, queue);
+  return {
+    capacity: percent(capacity),
+    usedCapacity: percent(currentCapacity),
+    maxCapacity: percent(maximumCapacity),
+    absoluteCapacity: percent(queue.absoluteCapacity),
+    absoluteUsedCapacity: percent(currentCapacity * queue.absoluteCapacity),
+    absoluteMaxCapacity: percent(queue.absoluteMaximumCapacity),
+    weight,
+  };
+}
+
+export interface QueueInfo extends ReturnType<typeof capacities> {
+  readonly queuePath: string;
+  readonly state: string;
+  readonly numApplications: number;
+  readonly resourcesUsed: ReturnType<typeof resourceInfo>;
+  readonly minEffectiveCapacity: ReturnType<typeof resourceInfo>;
+  readonly queues?: { readonly queue: readonly QueueInfo[] };
+}
+
+/** `views` is one queue as seen on each partition, the unlabelled one first. */
+function queueInfo(context: ServerContext, views: readonly [QueueReport, ...QueueReport[]]): QueueInfo {
+  const [queue, ...labelled] = views;
+  const { config, preemptionDisabled } = queueTerms(context.cluster.system, queue);
+  const { leaf } = queue;
+  const children = queue.children.map((child, index) =>
+    queueInfo(context, [child, ...labelled.flatMap((view) => view.children[index] ?? [])]),
+  );
+  const common = {
+    ...capacities(context, queue),
+    queueName: queue.name,
+    queuePath: queue.path,
+    queueType: leaf ? 'leaf' : 'parent',
+    state: queue.state,
+    numApplications: queue.applications,
+    maxParallelApps: config.maxParallelApps,
+    nodeLabels: config.accessibleLabels,
+    resourcesUsed: resourceInfo(queue.used),
+    minEffectiveCapacity: resourceInfo(queue.guaranteed),
+    maxEffectiveCapacity: resourceInfo(queue.maximum),
+    maximumAllocation: resourceInfo(config.maximumAllocation),
+    capacities: {
+      queueCapacitiesByPartition: views.map((view) => ({ partitionName: view.label, ...capacities(context, view) })),
+    },
+  };
+  if (!leaf) return { ...common, queues: { queue: children } };
+  const ofLeaf = {
+    type: 'capacitySchedulerLeafQueueInfo',
+    numActiveApplications: leaf.activeApplications,
+    numPendingApplications: queue.applications - leaf.activeApplications,
+    maxApplications: leaf.maximumApplications,
+    maxApplicationsPerUser: leaf.maximumApplicationsPerUser,
+    userLimit: config.minimumUserLimitPercent,
+    userLimitFactor: config.userLimitFactor,
+    configuredMaxAMResourceLimit: config.amShare,
+    AMResourceLimit: resourceInfo(leaf.amLimit),
+    usedAMResource: resourceInfo(leaf.amUsed),
+    orderingPolicyInfo: config.ordering,
+    defaultPriority: config.defaultApplicationPriority,
+    isAutoCreatedLeafQueue: queue.autoCreated,
+    preemptionDisabled,
+    users: {
+      user: leaf.users.map(({ name, used, limit }) => ({
+        username: name,
+        resourcesUsed: resourceInfo(used),
+        userResourceLimit: resourceInfo(limit),
+      })),
+    },
+  };
+  return { ...common, ...ofLeaf };
+}
+
+export function schedulerInfo(context: ServerContext): QueueInfo & { type: string } {
+  const scheduler = schedulerOf(context.cluster.system);
+  const labels = new Set(['', ...clusterTotals(scheduler).labels]);
+  const roots = [...labels].map((label) => queueReport(scheduler, 'root', label)) as [QueueReport, ...QueueReport[]];
+  return { type: 'capacityScheduler', ...queueInfo(context, roots) };
+}

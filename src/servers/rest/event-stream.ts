@@ -1,0 +1,47 @@
+import { filter, type Observable, type Subscription } from 'rxjs';
+import { isIdle } from '../../inspect/idle.ts';
+import { redact } from '../../inspect/redact.ts';
+import type { SystemEvent } from '../../records/system-events.ts';
+
+/** A reader that falls this far behind is cut off, so that it can neither slow the cluster nor fill its memory. */
+const MOST_UNREAD_BYTES = 8 * 2 ** 20;
+
+export interface EventFilter {
+  /** Empty lets every kind of actor pass. */
+  readonly kinds: readonly string[];
+  /** Whether to include heartbeats and allocate calls that have nothing to say. */
+  readonly idle: boolean;
+}
+
+function passes({ kinds, idle }: EventFilter, event: SystemEvent): boolean {
+  if (kinds.length > 0 && !('kind' in event && kinds.includes(event.kind))) return false;
+  const isChange = event.type === 'stepped' && event.before !== event.snapshot.value;
+  return idle || isChange || !('message' in event) || !isIdle(event.message);
+}
+
+function lineOf(event: SystemEvent): Buffer {
+  const { snapshot, ...rest } = { snapshot: undefined, ...event };
+  return Buffer.from(`${JSON.stringify(redact({ ...rest, state: snapshot?.value }))}\n`);
+}
+
+/** One line of JSON for each event from now on, without secrets. */
+export function eventStream(events$: Observable<SystemEvent>, wanted: EventFilter): ReadableStream<Uint8Array> {
+  let subscription: Subscription | undefined;
+  return new ReadableStream<Uint8Array>(
+    {
+      start(controller) {
+        subscription = events$.pipe(filter((event) => passes(wanted, event))).subscribe({
+          next(event) {
+            if ((controller.desiredSize ?? 0) > 0) return controller.enqueue(lineOf(event));
+            subscription?.unsubscribe();
+            controller.enqueue(Buffer.from('{"type":"overflow"}\n'));
+            controller.close();
+          },
+          complete: () => controller.close(),
+        });
+      },
+      cancel: () => subscription?.unsubscribe(),
+    },
+    new ByteLengthQueuingStrategy({ highWaterMark: MOST_UNREAD_BYTES }),
+  );
+}

@@ -1,0 +1,67 @@
+// Containers' logs, at the ResourceManager's path and at the two that a NodeManager has for them.
+import { createReadStream } from 'node:fs';
+import { readdir, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Readable } from 'node:stream';
+import { type Context, Hono } from 'hono';
+import parseRange from 'range-parser';
+import type { ContainerId } from '../../records/ids.ts';
+import { HADOOP_ROOT } from './paths.ts';
+
+const CONTAINER = ':id{container_\\w+}';
+/** With no slash and no leading dot, a name cannot lead out of the directory. */
+const FILE_NAME = /^[^./\0][^/\0]*$/;
+
+export interface LogFile {
+  readonly fileName: string;
+  readonly fileSize: number;
+}
+
+async function sizeOf(path: string): Promise<number | undefined> {
+  const stats = await stat(path).catch(() => undefined);
+  return stats?.isFile() ? stats.size : undefined;
+}
+
+async function logFiles(directory: string): Promise<LogFile[]> {
+  const names = (await readdir(directory).catch(() => [])).filter((name) => FILE_NAME.test(name)).sort();
+  const sizes = await Promise.all(names.map((name) => sizeOf(join(directory, name))));
+  return names.flatMap((fileName, index) => (sizes[index] === undefined ? [] : { fileName, fileSize: sizes[index] }));
+}
+
+/** Hadoop's `size` is the first so many bytes or, if negative, the last. */
+function rangeAskedFor({ req }: Context): string {
+  const size = Number(req.query('size'));
+  return req.header('range') ?? (size ? `bytes=${size < 0 ? size : `0-${size - 1}`}` : 'bytes=0-');
+}
+
+function sendLog(context: Context, path: string, size: number): Response {
+  const asked = rangeAskedFor(context);
+  // A tail longer than the file is the whole file.
+  const ranges = parseRange(size, Number(/^bytes=-(\d+)$/.exec(asked)?.[1]) >= size ? 'bytes=0-' : asked);
+  const [range] = Array.isArray(ranges) ? ranges : [];
+  const isPartial = context.req.header('range') !== undefined && size > 0;
+  context.header('Content-Type', 'text/plain; charset=utf-8');
+  if (isPartial) context.header('Content-Range', `bytes ${range ? `${range.start}-${range.end}` : '*'}/${size}`);
+  if (!range) return context.body(null, isPartial ? 416 : 200);
+  return context.body(Readable.toWeb(createReadStream(path, range)) as ReadableStream, isPartial ? 206 : 200);
+}
+
+/** `directoryOf` gives a container's log directory, if it has one. */
+export function logRoutes(directoryOf: (id: ContainerId) => string | undefined): Hono {
+  const lists = [`${HADOOP_ROOT}/containers/${CONTAINER}/logs`, `/ws/v1/node/containers/${CONTAINER}/logs`];
+  const files = [...lists, `/ws/v1/node/containerlogs/${CONTAINER}`].map((path) => `${path}/:name`);
+  return new Hono()
+    .on('GET', lists, async (context) => {
+      const containerId = context.req.param('id') ?? '';
+      const directory = directoryOf(containerId);
+      const containerLogInfo = directory ? await logFiles(directory) : [];
+      if (containerLogInfo.length === 0) return context.notFound();
+      return context.json({ containerLogsInfo: [{ containerId, logAggregationType: 'LOCAL', containerLogInfo }] });
+    })
+    .on('GET', files, async (context) => {
+      const { id = '', name = '' }: Record<string, string> = context.req.param();
+      const directory = FILE_NAME.test(name) ? directoryOf(id) : undefined;
+      const size = directory && (await sizeOf(join(directory, name)));
+      return directory && typeof size === 'number' ? sendLog(context, join(directory, name), size) : context.notFound();
+    });
+}

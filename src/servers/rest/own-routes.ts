@@ -1,0 +1,68 @@
+// The routes that Hadoop lacks: the event stream, the reasons for waiting, ended containers, and faults.
+import { Hono, type HonoRequest } from 'hono';
+import { schedulerOf } from '../../actors/reports/nodes.ts';
+import { exception } from '../../hadoop/wire/exceptions.ts';
+import { InputError } from '../../records/errors.ts';
+import type { NodeId } from '../../records/ids.ts';
+import { containerReport } from '../../scheduler/reports.ts';
+import { findApplication } from '../lookups.ts';
+import { containerInfo } from './application-shapes.ts';
+import { findNode, type RestContext } from './context.ts';
+import { eventStream } from './event-stream.ts';
+import { flagParameter, listParameter, numberParameter } from './query.ts';
+
+/** Every heartbeat in the skipped time is played, and nothing else is served meanwhile. */
+const LONGEST_SKIP_MS = 3_600_000;
+
+function faultRoutes(context: RestContext): Hono {
+  const { faults, cluster } = context;
+  const node = (request: HonoRequest): NodeId => findNode(context, request.param('node') ?? '').id;
+  const injectors: Record<string, (request: HonoRequest) => void> = {
+    '/nodes/:node/lose': (request) => faults.loseNode(node(request), { returns: flagParameter(request, 'returns') }),
+    '/nodes/:node/restart': (request) => faults.restartNode(node(request)),
+    '/nodes/:node/unhealthy': (request) => faults.setNodeHealth(node(request), false, request.query('report')),
+    '/nodes/:node/healthy': (request) => faults.setNodeHealth(node(request), true),
+    '/nodes/:node/decommission': (request) =>
+      faults.decommissionNode(node(request), { graceful: flagParameter(request, 'graceful') }),
+    '/nodes/:node/recommission': (request) => faults.recommissionNode(node(request)),
+    '/containers/:container/preempt'(request) {
+      const id = request.param('container') ?? '';
+      if (containerReport(schedulerOf(cluster.system), id)) return faults.preempt(id);
+      throw exception('ContainerNotFoundException', `${id} is not running.`);
+    },
+    '/downloads/fail': (request) =>
+      faults.failDownload(request.query('url'), { times: numberParameter(request, 'times') }),
+    '/clock/advance'(request) {
+      const ms = numberParameter(request, 'ms', LONGEST_SKIP_MS);
+      if (ms === undefined) throw new InputError('Say how far, as in ?ms=60000.');
+      faults.advanceClock(ms);
+    },
+    '/heal': () => faults.heal(),
+  };
+  const routes = new Hono();
+  for (const [path, inject] of Object.entries(injectors)) {
+    routes.post(path, ({ req, body }) => {
+      inject(req);
+      return body(null, 202);
+    });
+  }
+  return routes;
+}
+
+export const ownRoutes = (context: RestContext): Hono =>
+  new Hono()
+    .get('/events', ({ req, body }) => {
+      const wanted = { kinds: listParameter(req, 'kind'), idle: flagParameter(req, 'idle') };
+      // Hono answers HEAD by dropping the body unread, which would leave it subscribed.
+      const lines = req.method === 'HEAD' ? null : eventStream(context.cluster.system.events$, wanted);
+      return body(lines as ReadableStream, 200, {
+        'Content-Type': 'application/x-ndjson',
+        'Transfer-Encoding': 'chunked',
+      });
+    })
+    .get('/apps/:id/why', ({ req, json }) => json({ reasons: findApplication(context, req.param('id')).waiting }))
+    .get('/apps/:id/containers', ({ req, json }) => {
+      const all = context.cluster.containers.of(findApplication(context, req.param('id')).id);
+      return json({ container: all.map((each) => containerInfo(context, each, new URL(req.url))) });
+    })
+    .route('/', faultRoutes(context));
