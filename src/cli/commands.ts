@@ -10,4 +10,5 @@ export const commands: Record<string, () => Promise<{ define(command: Command): 
   'gen-tests': () => import('./gen-tests.ts'),
   explore: () => import('./explore.ts'),
   bugs: () => import('./bugs.ts'),
+  status: () => import('./status.ts'),
 };
