@@ -1,6 +1,7 @@
 import {
   ANY_LABEL,
   type AutoCreation,
+  allQueues,
   EVERYONE,
   NO_LABEL,
   NO_ONE,
@@ -157,11 +158,17 @@ function queueOf(spec: QueueSpec, parent?: QueueConfig): QueueConfig {
     maximumCapacity: shareOf(terms.maximumCapacity ?? 100),
     amShare: terms.amShare ?? base.amShare,
   });
-  const terms = Object.entries({ [NO_LABEL]: { capacity, maximumCapacity }, ...labels });
+  const children = queues.map((child) => queueOf(child, base));
+  // Root has the whole of every label that any queue names.
+  const named = parent
+    ? []
+    : children.flatMap((child) => allQueues(child)).flatMap(({ partitions }) => Object.keys(partitions));
+  const implied = Object.fromEntries(named.map((label): [string, PartitionSpec] => [label, {}]));
+  const terms = Object.entries({ ...implied, [NO_LABEL]: { capacity, maximumCapacity }, ...labels });
   const queue: QueueConfig = {
     ...base,
     partitions: Object.fromEntries(terms.map(([label, each]) => [label, partition(each)])),
-    children: queues.map((child) => queueOf(child, base)),
+    children,
   };
   return autoCreation ? { ...queue, autoCreation: autoCreationOf(autoCreation, base) } : queue;
 }

@@ -16,6 +16,8 @@ export interface Definition {
 /** For all the files of one configuration together; also for what variables, or entities, expand to. */
 export const MAX_BYTES = 64 * 2 ** 20;
 
+export const lineAt = (text: string, index: number): number => text.slice(0, index).split('\n').length;
+
 export const unreadable = (file: string, line: number | undefined, message: string, key = ''): InputError =>
   new InputError(describeFinding({ file, line, key, message }));
 

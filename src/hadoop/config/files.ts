@@ -5,7 +5,7 @@ import { buffer } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { getEncoding } from 'encoding-sniffer/sniffer';
 import { messageOf } from '../../records/errors.ts';
-import { type Definition, fairSchedulerFile, MAX_BYTES, unreadable } from './definition.ts';
+import { type Definition, fairSchedulerFile, lineAt, MAX_BYTES, unreadable } from './definition.ts';
 import { type Include, type Item, parseXml } from './xml.ts';
 
 export const SCHEDULER_FILE = 'capacity-scheduler.xml';
@@ -22,6 +22,22 @@ export interface Sources {
   readonly schedulerFile?: string;
   /** False for a lone file, which other files may complete. */
   readonly isWhole: boolean;
+}
+
+function decode(bytes: Buffer, file: string): string {
+  const encoding = getEncoding(bytes, { defaultEncoding: 'UTF-8' });
+  let text: string;
+  try {
+    text = new TextDecoder(encoding).decode(bytes);
+  } catch {
+    throw unreadable(file, 1, 'the encoding that it declares is not supported');
+  }
+  if (encoding !== 'UTF-8' || isUtf8(bytes)) return text;
+  throw unreadable(
+    file,
+    lineAt(text, text.indexOf('\ufffd')),
+    'this is not UTF-8, and the file declares no other encoding',
+  );
 }
 
 /** Reads files and what they include, within one budget. */
@@ -45,11 +61,7 @@ class FileReader {
     this.#bytesLeft -= bytes.length;
     if (this.#bytesLeft < 0)
       throw unreadable(file, undefined, `a configuration may hold at most ${MAX_BYTES / 2 ** 20} MB`);
-    const decoder = new TextDecoder(getEncoding(bytes, { defaultEncoding: 'UTF-8' }));
-    const text = decoder.decode(bytes);
-    if (decoder.encoding !== 'utf-8' || isUtf8(bytes)) return text;
-    const line = text.slice(0, text.indexOf('\ufffd')).split('\n').length;
-    throw unreadable(file, line, 'this is not UTF-8, and the file declares no other encoding');
+    return decode(bytes, file);
   }
 
   async #expand(items: readonly Item[], file: string, includers: readonly string[], into: Definition[]): Promise<void> {

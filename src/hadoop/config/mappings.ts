@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { messageOf } from '../../records/errors.ts';
 import { SCHEDULER_PREFIX } from '../../records/finding.ts';
 import { allQueues, isLeaf, type QueueConfig } from '../../records/queue-config.ts';
 import type { MappingRule } from '../../records/scheduler-config.ts';
-import { quoted } from './definition.ts';
+import { MAX_BYTES, quoted } from './definition.ts';
 import type { Properties } from './properties.ts';
 
 const USER_RULES = `${SCHEDULER_PREFIX}queue-mappings`;
@@ -80,13 +80,20 @@ function ruleOfJson(fields: Readonly<Record<string, unknown>>): MappingRule | st
   }
 }
 
+function readRuleFile(path: string): string {
+  const status = statSync(path);
+  if (!status.isFile() || status.size > MAX_BYTES)
+    throw new Error(`${path} is not a file of at most ${MAX_BYTES / 2 ** 20} MB`);
+  return new TextDecoder().decode(readFileSync(path));
+}
+
 function readJsonRules(properties: Properties): WrittenRule[] {
   const key = properties.has(JSON_RULES) ? JSON_RULES : `${JSON_RULES}-file`;
   const text = properties.text(key);
   if (text === undefined) return [];
   let rules: unknown;
   try {
-    rules = JSON.parse(key === JSON_RULES ? text : new TextDecoder().decode(readFileSync(text.trim()))).rules ?? [];
+    rules = JSON.parse(key === JSON_RULES ? text : readRuleFile(text.trim())).rules ?? [];
   } catch (failure) {
     return properties.error(key, `the rules cannot be read: ${messageOf(failure)}`) ?? [];
   }

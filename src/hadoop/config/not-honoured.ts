@@ -51,7 +51,10 @@ const CHOICES: Readonly<Record<string, readonly [RegExp, string]>> = {
   'net.topology.script.file.name': [/^$/, 'yarnlet runs no topology script'],
   'net.topology.table.file.name': [/^$/, 'yarnlet reads no topology table'],
   [WORKFLOWS]: [/^$/, 'tags do not change priorities'],
-  [`${SCHEDULER_PREFIX}${FLEXIBLE_CREATION}queue-expiration-time`]: [/^$/, OTHERWISE],
+  [`${SCHEDULER_PREFIX}${FLEXIBLE_CREATION}queue-expiration-time`]: [
+    /^$/,
+    'a created queue goes when its last application ends',
+  ],
 };
 
 /** Keys that are for clients, that tune the JVM's daemons, or that count only with one named above. */

@@ -1,5 +1,5 @@
 import { SaxesParser } from 'saxes';
-import { type Definition, fairSchedulerFile, MAX_BYTES, unreadable } from './definition.ts';
+import { type Definition, fairSchedulerFile, lineAt, MAX_BYTES, unreadable } from './definition.ts';
 
 /** An `<xi:include>`. */
 export interface Include {
@@ -15,6 +15,14 @@ const HARMLESS_ELEMENTS = new Set(['description', 'source', 'tag']);
 const ENTITY_DECLARATION = /<!ENTITY\s+([^\s%]+)\s+(?:"([^"]*)"|'([^']*)'|SYSTEM|PUBLIC)/g;
 
 const localName = (name: string): string => name.slice(name.indexOf(':') + 1);
+
+/** The parser takes all up to the next semicolon as an entity's name, and so complains far from the cause. */
+function strayAmpersand(text: string): number | undefined {
+  for (const match of text.matchAll(/<!--.*?(?:-->|$)|<!\[CDATA\[.*?(?:\]\]>|$)|&(?![\w#.:-]+;)/gs)) {
+    if (match[0] === '&') return match.index;
+  }
+  return undefined;
+}
 
 /** Entities that stand for plain text work. One that names a file or other entities is refused where it is used. */
 function declareEntities(parser: SaxesParser, doctype: string): void {
@@ -42,6 +50,8 @@ export function parseXml(text: string, file: string): Item[] {
   let property: { -readonly [Field in keyof Definition]: Definition[Field] } | undefined;
 
   parser.on('error', (failure) => {
+    const stray = strayAmpersand(text.slice(0, parser.position));
+    if (stray) throw unreadable(file, lineAt(text, stray), 'malformed XML: write & as &amp;', property?.key);
     const cause = failure.message.replace(/^\d+:\d+: |\.$/g, '');
     throw unreadable(file, parser.line, `malformed XML: ${cause}`, property?.key);
   });
