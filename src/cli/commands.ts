@@ -11,4 +11,5 @@ export const commands: Record<string, () => Promise<{ define(command: Command): 
   explore: () => import('./explore.ts'),
   bugs: () => import('./bugs.ts'),
   status: () => import('./status.ts'),
+  logs: () => import('./logs.ts'),
 };
