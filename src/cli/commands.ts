@@ -12,4 +12,5 @@ export const commands: Record<string, () => Promise<{ define(command: Command): 
   bugs: () => import('./bugs.ts'),
   status: () => import('./status.ts'),
   logs: () => import('./logs.ts'),
+  kill: () => import('./kill.ts'),
 };
