@@ -13,4 +13,5 @@ export const commands: Record<string, () => Promise<{ define(command: Command): 
   status: () => import('./status.ts'),
   logs: () => import('./logs.ts'),
   kill: () => import('./kill.ts'),
+  why: () => import('./why.ts'),
 };
