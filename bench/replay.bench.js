@@ -7,6 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { appId, attemptId, containerId, line, walk } from '../test/replay/log-lines.js';
 import { race, report } from './measure.js';
+import { peakMegabytes } from './peak-memory.js';
 
 const SCHEDULER = 'org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity';
 const CONTAINERS_PER_APPLICATION = 50;
@@ -62,10 +63,8 @@ function writeLog(file, bytes) {
 const READLINE = `let lines = 0;
   require('readline').createInterface({ input: require('fs').createReadStream(process.argv[1]), crlfDelay: Infinity })
     .on('line', () => lines++).on('close', () => console.log(lines));`;
-const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.log(process.resourceUsage().maxRSS))';
-const node = (...args) => execFileSync(process.execPath, args, { encoding: 'utf8' });
-const replay = (log) =>
-  Number(node('--import', PRINT_PEAK, 'dist/bin/yarnlet.js', 'replay', log).trim().split('\n').at(-1)) / 1024;
+const node = (...args) => execFileSync(process.execPath, args);
+const replay = (log) => peakMegabytes('replay', log).peak;
 
 const dir = mkdtempSync(join(tmpdir(), 'yarnlet-bench-'));
 try {

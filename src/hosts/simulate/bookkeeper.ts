@@ -1,0 +1,149 @@
+import type { RMContainerContext, RMContainerEvent } from '../../machines/rm-container.ts';
+import { ExitStatus } from '../../records/container.ts';
+import type { ApplicationId } from '../../records/ids.ts';
+import { NO_RESOURCE, plus, type Resource } from '../../records/resource.ts';
+import type { Stepped } from '../../records/system-events.ts';
+import { findQueue } from '../../scheduler/queue-choice.ts';
+import { measuredAccount } from '../../scheduler/queues.ts';
+import type { SchedulerState } from '../../scheduler/state.ts';
+import { whyWaiting } from '../../scheduler/waiting.ts';
+import type { PlayedApp } from './played-app.ts';
+import type { ApplicationResult, RunResult } from './results.ts';
+import { Group } from './statistics.ts';
+import { stepFor, Usage } from './usage.ts';
+
+const UNFINISHED_LISTED = 1000;
+/** Asking why costs time for each node and each waiting application, so it is done less often as they grow. */
+const SAMPLING = { ms: 1000, nodes: 500, apps: 50 };
+
+interface QueueBooks {
+  readonly group: Group;
+  readonly usage: Usage;
+  guaranteed: Resource;
+  maximum: Resource;
+}
+
+const inNameOrder = <Value>(map: Map<string, Value>) => [...map].sort(([a], [b]) => (a < b ? -1 : 1));
+
+/** Watches a run, and keeps what its result needs. */
+export class Bookkeeper {
+  readonly #scheduler: SchedulerState;
+  readonly #queues = new Map<string, QueueBooks>();
+  readonly #users = new Map<string, Group>();
+  readonly #unfinished: RunResult['unfinished'][number][] = [];
+  #nextSampleAt = SAMPLING.ms / 2;
+  /** When an application or a container last came or went. */
+  endMs = 0;
+
+  constructor(scheduler: SchedulerState) {
+    this.#scheduler = scheduler;
+  }
+
+  accepted(app: PlayedApp, path: string): void {
+    const state = this.#scheduler;
+    const books = this.#booksOf(path);
+    const queue = findQueue(state, path);
+    app.queue = path;
+    if (!queue) return;
+    const capacities = [...state.partitions.keys()].map((label) => measuredAccount(state, queue, label).capacity);
+    // Capacities shrink while nodes are down; the largest is the one to report.
+    for (const field of ['guaranteed', 'maximum'] as const) {
+      const amount = capacities.map((capacity) => capacity[field]).reduce(plus, NO_RESOURCE);
+      if (amount.memory > books[field].memory) books[field] = amount;
+    }
+  }
+
+  /** For an rm-container that was allocated or has ended. `failedAt` is when its node, or its master's, last failed. */
+  containerMoved(app: PlayedApp, { at, snapshot, message }: Stepped, failedAt: number | undefined): void {
+    const { container, master } = snapshot.context as RMContainerContext;
+    const { id, resource } = container;
+    const { usage } = this.#booksOf(app.queue ?? '');
+    this.endMs = at;
+    if (snapshot.value === 'ALLOCATED') {
+      app.firstContainerAt ??= at;
+      app.allocatedAt.set(id, at);
+      usage.change(at, resource, 1);
+      return;
+    }
+    const since = app.allocatedAt.get(id);
+    if (since === undefined) return;
+    app.allocatedAt.delete(id);
+    usage.change(at, resource, -1);
+    const { completion } = message as Extract<RMContainerEvent, { completion: unknown }>;
+    const spent = (until: number): number => Math.round((resource.memory * Math.max(0, until - since)) / 1000);
+    if (completion.exitStatus === ExitStatus.PREEMPTED) {
+      app.totals.preemptions++;
+      app.setbacks++;
+      if (master) app.masterPreemptedAt = at;
+    }
+    if (completion.exitStatus === ExitStatus.PREEMPTED || app.masterPreemptedAt === at) {
+      app.totals.preemptedMemorySeconds += spent(at);
+    } else if (completion.exitStatus !== ExitStatus.SUCCESS && failedAt !== undefined) {
+      app.totals.lostMemorySeconds += spent(failedAt);
+    }
+  }
+
+  /** Call it before time moves on. At fixed moments, each waiting application is charged to the limit in its way. */
+  sampleBefore(time: number, apps: ReadonlyMap<ApplicationId, PlayedApp>): void {
+    if (this.#nextSampleAt >= time) return;
+    const state = this.#scheduler;
+    const waiting = [...state.apps.values()].filter(
+      ({ attempt }) => attempt && (attempt.stage !== 'active' || attempt.asking.size > 0),
+    );
+    const step =
+      SAMPLING.ms * Math.ceil(Math.max(state.nodes.size / SAMPLING.nodes, waiting.length / SAMPLING.apps, 1));
+    const ms = Math.ceil((time - this.#nextSampleAt) / step) * step;
+    this.#nextSampleAt += ms;
+    for (const { submission } of waiting) {
+      const [reason] = whyWaiting(state, submission.id);
+      if (reason)
+        apps.get(submission.id)?.causes.add({ limit: reason.limit, ms, key: reason.key, example: reason.message });
+    }
+  }
+
+  /** The name under which an application is booked, even if the scheduler refused it. */
+  queueOf({ queue, job }: PlayedApp): string {
+    return queue ?? findQueue(this.#scheduler, job.queue)?.config.path ?? job.queue;
+  }
+
+  ended(result: ApplicationResult): void {
+    const { id, queue, user, outcome, reason } = result;
+    const ofUser = this.#users.get(user) ?? new Group();
+    this.#users.set(user, ofUser);
+    ofUser.add(result);
+    this.#booksOf(queue).group.add(result);
+    if (outcome !== 'finished' && this.#unfinished.length < UNFINISHED_LISTED) {
+      this.#unfinished.push({ id, queue, user, outcome, reason });
+    }
+  }
+
+  result(cluster: RunResult['cluster']): RunResult {
+    const queues = inNameOrder(this.#queues).map(([name, { group, usage, guaranteed, maximum }]) => ({
+      ...group.result(name),
+      guaranteed,
+      maximum,
+      ...usage.result(this.endMs),
+    }));
+    const total = (field: 'submitted' | 'finished' | 'containers') =>
+      queues.reduce((sum, queue) => sum + queue[field], 0);
+    return {
+      apps: { submitted: total('submitted'), finished: total('finished') },
+      containers: total('containers'),
+      simulatedMs: this.endMs,
+      cluster,
+      stepMs: stepFor(this.endMs),
+      queues,
+      users: inNameOrder(this.#users).map(([name, group]) => group.result(name)),
+      unfinished: this.#unfinished,
+    };
+  }
+
+  #booksOf(path: string): QueueBooks {
+    let books = this.#queues.get(path);
+    if (!books) {
+      books = { group: new Group(), usage: new Usage(), guaranteed: NO_RESOURCE, maximum: NO_RESOURCE };
+      this.#queues.set(path, books);
+    }
+    return books;
+  }
+}

@@ -1,0 +1,81 @@
+import type { NodeId } from '../../records/ids.ts';
+import type { NodeInfo } from '../../records/node.ts';
+import { anyHeartbeatMayMatter, heartbeatMatters } from '../../scheduler/placement.ts';
+import { type NewsCounter, PlayedNode } from './played-node.ts';
+import type { VirtualSystem } from './virtual-system.ts';
+
+/** The nodes, which heartbeat in turn, evenly spread over the interval. It finds the next heartbeat that matters. */
+export class HeartbeatRing implements NewsCounter {
+  nodesWithNews = 0;
+  /** When the turn that `nextBefore` last gave is due. */
+  time = 0;
+  readonly nodes: readonly PlayedNode[];
+  readonly byId: ReadonlyMap<NodeId, PlayedNode>;
+  readonly #host: VirtualSystem;
+  readonly #intervalMs: number;
+  readonly #skips: boolean;
+  /** Whose turn is next, and when the round that it is part of began. */
+  #position = 0;
+  #roundStart = 0;
+  /** How many more turns must come to nothing before the scheduler, at this revision, is known to be at rest. */
+  #turnsToCheck = 0;
+  #revision = -1;
+
+  constructor(nodes: readonly NodeInfo[], host: VirtualSystem, intervalMs: number, skips: boolean) {
+    this.nodes = nodes.map((info) => new PlayedNode(info, host, this));
+    this.byId = new Map(this.nodes.map((node) => [node.info.id, node]));
+    this.#host = host;
+    this.#intervalMs = intervalMs;
+    this.#skips = skips;
+  }
+
+  /** The next node whose heartbeat, before `limit`, could change anything. The turns before it are passed over. */
+  nextBefore(limit: number): PlayedNode | undefined {
+    const { scheduler } = this.#host;
+    while (this.#timeOf(this.#position) < limit) {
+      const isNewRevision = scheduler.revision !== this.#revision;
+      if (this.#skips && !isNewRevision && this.#turnsToCheck + this.nodesWithNews === 0) {
+        this.#skipTo(limit);
+        return undefined;
+      }
+      this.time = this.#timeOf(this.#position);
+      const node = this.#takeTurn();
+      if (node.isUp && (node.hasNews || !this.#skips)) return node;
+      if (isNewRevision) {
+        this.#revision = scheduler.revision;
+        this.#turnsToCheck = anyHeartbeatMayMatter(scheduler) ? this.nodes.length : 0;
+      }
+      if (this.#turnsToCheck === 0) continue;
+      this.#turnsToCheck--;
+      if (node.isUp && heartbeatMatters(scheduler, node.info.id)) return node;
+    }
+    return undefined;
+  }
+
+  /** When each node last had its turn. */
+  lastTurns(): Map<PlayedNode, number> {
+    const wait = (position: number): number => (position < this.#position ? 0 : this.#intervalMs);
+    return new Map(this.nodes.map((node, position) => [node, this.#timeOf(position) - wait(position)]));
+  }
+
+  #timeOf(position: number): number {
+    return this.#roundStart + Math.floor((position * this.#intervalMs) / this.nodes.length);
+  }
+
+  #takeTurn(): PlayedNode {
+    const node = this.nodes[this.#position++] as PlayedNode;
+    if (this.#position === this.nodes.length) {
+      this.#position = 0;
+      this.#roundStart += this.#intervalMs;
+    }
+    return node;
+  }
+
+  #skipTo(time: number): void {
+    const intoRound = time % this.#intervalMs;
+    const position = Math.ceil((intoRound * this.nodes.length) / this.#intervalMs);
+    const wraps = position === this.nodes.length;
+    this.#position = wraps ? 0 : position;
+    this.#roundStart = time - intoRound + (wraps ? this.#intervalMs : 0);
+  }
+}

@@ -1,0 +1,191 @@
+import type { Stage, Task } from '../../hadoop/traces/workload.ts';
+import { rm } from '../../records/addresses.ts';
+import type { Outcome } from '../../records/application.ts';
+import type { Ask } from '../../records/ask.ts';
+import { type Container, ExitStatus } from '../../records/container.ts';
+import type { Address } from '../../records/effects.ts';
+import type { AttemptId, ContainerId, NodeId } from '../../records/ids.ts';
+import type { AllocateResponse, MasterCall, MasterReply } from '../../records/master-messages.ts';
+import type { Appointment } from './agenda.ts';
+import type { PlayedApp } from './played-app.ts';
+import type { PlayedNode } from './played-node.ts';
+import { type Placement, TaskBoard } from './task-board.ts';
+import type { VirtualSystem } from './virtual-system.ts';
+
+export const MASTERS: Address<MasterReply> = 'masters';
+export const masterAddress = (attemptId: AttemptId): Address<MasterReply> => `${MASTERS}/${attemptId}`;
+
+const ENDPOINT = { host: '', rpcPort: 0, trackingUrl: '' };
+const SUCCESS: Outcome = { finalStatus: 'SUCCEEDED', diagnostics: '' };
+const NONE: readonly never[] = [];
+
+/** The world in which ApplicationMasters act. */
+export interface World {
+  readonly host: VirtualSystem;
+  readonly nodes: ReadonlyMap<NodeId, PlayedNode>;
+  readonly placement: Placement;
+  readonly masterHeartbeatMs: number;
+  readonly skipsIdleHeartbeats: boolean;
+}
+
+/** One attempt's ApplicationMaster. It asks for its job's stages, runs what it is granted, and redoes what is lost. */
+export class PlayedMaster {
+  readonly #app: PlayedApp;
+  readonly #attemptId: AttemptId;
+  readonly #address: Address<MasterReply>;
+  readonly #world: World;
+  readonly #exit: () => void;
+  readonly #board: TaskBoard;
+  readonly #running = new Map<ContainerId, Task>();
+  /** Those that wait for containers to finish, the next last. */
+  readonly #stages: Stage[];
+  /** What it will ask for, and give back, at its next heartbeat. */
+  readonly #wanted: [Task, number][] = [];
+  readonly #unwanted: ContainerId[] = [];
+  #phase: 'starting' | 'running' | 'ending' | 'dead' = 'starting';
+  #registeredAt = 0;
+  #responseId = 0;
+  #nextBeat: Appointment | undefined;
+
+  constructor(app: PlayedApp, attemptId: AttemptId, world: World, exit: () => void) {
+    this.#app = app;
+    this.#attemptId = attemptId;
+    this.#address = masterAddress(attemptId);
+    this.#world = world;
+    this.#exit = exit;
+    this.#board = new TaskBoard(world.placement);
+    this.#stages = app.job.stages.toSorted((a, b) => a.after - b.after).reverse();
+    this.#later(app.job.startUpMs ?? 0, () =>
+      this.#call({ type: 'REGISTER_AM', attemptId, replyTo: this.#address, wake: this.#address, endpoint: ENDPOINT }),
+    );
+  }
+
+  get attemptId(): AttemptId {
+    return this.#attemptId;
+  }
+
+  /** When it last called, or would have if it had had anything to say. */
+  get lastBeat(): number {
+    return this.#nextTurn() - this.#world.masterHeartbeatMs;
+  }
+
+  die(): void {
+    this.#phase = 'dead';
+  }
+
+  take(reply: MasterReply): void {
+    if (this.#phase === 'dead') return;
+    if (reply.type === 'ALLOCATE_NOW') this.#planBeat();
+    else if (reply.type === 'ALLOCATE_RESPONSE') this.#read(reply);
+    else if (reply.type === 'AM_REGISTERED') this.#begin();
+    else if (reply.type === 'AM_FINISHED') this.#later(this.#app.job.exitMs ?? 0, this.#exit);
+    else if (reply.exception !== 'InvalidResourceRequestException') this.die();
+    else this.#finish(0, { finalStatus: 'FAILED', diagnostics: reply.diagnostics });
+  }
+
+  #begin(): void {
+    const { lifeMs } = this.#app.job;
+    this.#phase = 'running';
+    this.#registeredAt = this.#world.host.now();
+    if (lifeMs) this.#later(lifeMs, () => this.#planBeat());
+    this.#beat();
+  }
+
+  #later(delayMs: number, act: () => void): void {
+    this.#world.host.expect(delayMs, () => this.#phase !== 'dead' && act());
+  }
+
+  #nextTurn(): number {
+    const { host, masterHeartbeatMs } = this.#world;
+    return host.agenda.nextTurn(this.#registeredAt + masterHeartbeatMs, masterHeartbeatMs, this.#app.sequence);
+  }
+
+  #planBeat(): void {
+    this.#nextBeat ??= this.#world.host.agenda.at(this.#nextTurn(), () => this.#beat(), this.#app.sequence);
+  }
+
+  #beat(): void {
+    if (this.#nextBeat) this.#nextBeat.act = undefined;
+    this.#nextBeat = undefined;
+    if (this.#phase !== 'running') return;
+    this.#allocate(NONE, NONE);
+    if (!this.#world.skipsIdleHeartbeats) this.#planBeat();
+  }
+
+  /** Asks go in a second call, right after the grants are collected, so that none is granted twice. */
+  #read({ responseId, granted, completed }: AllocateResponse): void {
+    const app = this.#app;
+    const now = this.#world.host.now();
+    this.#responseId = responseId;
+    for (const container of granted) this.#launch(container);
+    for (const { id, exitStatus } of completed) {
+      const task = this.#running.get(id);
+      if (!task) continue;
+      this.#running.delete(id);
+      if (exitStatus === ExitStatus.SUCCESS && !app.job.repeats) app.noteFinished(task);
+      else this.#wanted.push([task, 1]);
+    }
+    while ((this.#stages.at(-1)?.after ?? Number.POSITIVE_INFINITY) <= app.finishedContainers) {
+      this.#open(this.#stages.pop() as Stage);
+    }
+    const hasLivedItsLife = now >= this.#registeredAt + (app.job.lifeMs ?? 0);
+    if (hasLivedItsLife && (app.job.repeats || app.isDone)) {
+      this.#finish(app.job.wrapUpMs ?? 0, SUCCESS);
+      return;
+    }
+    if (this.#wanted.length + granted.length === 0) return;
+    for (const [task, count] of this.#wanted.splice(0)) this.#board.add(task, count, now);
+    const asks = this.#board.takeChanges();
+    if (asks.length + this.#unwanted.length > 0) this.#allocate(asks, this.#unwanted.splice(0));
+  }
+
+  #open({ delayMs, tasks }: Stage): void {
+    const want = (): void => {
+      for (const task of tasks) {
+        const count = this.#app.unfinishedOf(task);
+        if (count > 0) this.#wanted.push([task, count]);
+      }
+    };
+    if (delayMs === 0) want();
+    else
+      this.#later(delayMs, () => {
+        want();
+        this.#planBeat();
+      });
+  }
+
+  #launch(container: Container): void {
+    const { id, resource, nodeId } = container;
+    const request = this.#board.claim(container);
+    const node = this.#world.nodes.get(nodeId);
+    if (!request || !node?.isUp) {
+      this.#unwanted.push(id);
+      if (request) this.#wanted.push([request.task, 1]);
+      return;
+    }
+    const { task, askedAt } = request;
+    const end = this.#world.host.expect(task.durationMs, () => node.end(id, ExitStatus.SUCCESS));
+    const killed = (): void => {
+      end.act = undefined;
+    };
+    node.start({ id, resource, killed });
+    this.#running.set(id, task);
+    this.#app.noteLaunch(container, task, askedAt);
+  }
+
+  #finish(delayMs: number, outcome: Outcome): void {
+    this.#phase = 'ending';
+    this.#later(delayMs, () =>
+      this.#call({ type: 'FINISH_AM', attemptId: this.#attemptId, replyTo: this.#address, outcome }),
+    );
+  }
+
+  #allocate(asks: readonly Ask[], releases: readonly ContainerId[]): void {
+    const [attemptId, replyTo, responseId] = [this.#attemptId, this.#address, this.#responseId];
+    this.#call({ type: 'ALLOCATE_CALL', attemptId, replyTo, responseId, progress: 0, asks, releases });
+  }
+
+  #call(call: MasterCall): void {
+    this.#world.host.system.send(rm.amService, call, this.#address);
+  }
+}

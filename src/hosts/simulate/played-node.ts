@@ -1,0 +1,115 @@
+import { nm, rm } from '../../records/addresses.ts';
+import { type Completion, ExitStatus, type RunningContainer } from '../../records/container.ts';
+import type { Address } from '../../records/effects.ts';
+import type { ContainerId } from '../../records/ids.ts';
+import type { NodeInfo } from '../../records/node.ts';
+import type { NodeOrder } from '../../records/node-manager-messages.ts';
+import type { RMNodeEvent } from '../../records/resource-manager-messages.ts';
+import type { VirtualSystem } from './virtual-system.ts';
+
+const HEALTHY = { healthy: true, report: '' };
+const NONE: readonly never[] = [];
+
+/** A container's process. */
+export interface Process extends RunningContainer {
+  /** Called if it is ended from outside, by an order or by its node's failure. */
+  killed(): void;
+}
+
+/** Counts the nodes that have something to say, or to hear, at their next heartbeat. */
+export interface NewsCounter {
+  nodesWithNews: number;
+}
+
+/** A NodeManager as the ResourceManager hears it. Nothing is lost on this network, so it says each thing once. */
+export class PlayedNode {
+  readonly info: NodeInfo;
+  readonly address: string;
+  isUp = true;
+  hasNews = false;
+  lastExtraBeatAt = 0;
+  /** Replaced on each change, because the RMNode keeps the last one that it was sent. */
+  running: readonly Process[] = NONE;
+  readonly #rmNode: Address<RMNodeEvent>;
+  readonly #host: VirtualSystem;
+  readonly #counter: NewsCounter;
+  #generation = 0;
+  #responseId = 0;
+
+  constructor(info: NodeInfo, host: VirtualSystem, counter: NewsCounter) {
+    this.info = info;
+    this.address = nm.statusUpdater(info.id);
+    this.#rmNode = rm.node(info.id);
+    this.#host = host;
+    this.#counter = counter;
+  }
+
+  register(): void {
+    this.isUp = true;
+    this.#host.system.send(rm.nodes, { type: 'REGISTER_NODE', node: this.info, occupied: NONE }, this.address);
+  }
+
+  start(process: Process): void {
+    this.running = [...this.running, process];
+    this.#setNews(true);
+  }
+
+  /** As in Hadoop, a container's end is reported at once, by an extra heartbeat. */
+  end(id: ContainerId, exitStatus: number): void {
+    const { length } = this.running;
+    this.running = this.running.filter((process) => process.id !== id);
+    if (this.running.length === length) return;
+    this.lastExtraBeatAt = this.#host.now();
+    this.heartbeat([{ id, exitStatus, diagnostics: '' }]);
+  }
+
+  heartbeat(completed: readonly Completion[] = NONE): void {
+    this.#setNews(false);
+    const heartbeat = {
+      type: 'STATUS_UPDATE',
+      nodeId: this.info.id,
+      generation: this.#generation,
+      responseId: this.#responseId,
+      periodic: completed === NONE,
+      health: HEALTHY,
+      running: this.running,
+      completed,
+      applications: NONE,
+    } as const;
+    this.#host.system.send(this.#rmNode, heartbeat, this.address);
+  }
+
+  take(order: NodeOrder): void {
+    if (order.type === 'HEARTBEAT_RESPONSE') {
+      this.#responseId = order.responseId;
+      for (const id of order.containersToCleanUp) this.#kill(id);
+    } else if (order.type === 'NODE_REGISTERED') {
+      this.#generation = order.generation;
+      this.#responseId = 0;
+      // After a quick restart, the first heartbeat shows which containers have gone.
+      if (order.generation > 1) this.#setNews(true);
+    } else if (order.type === 'HEARTBEAT_NOW' && this.isUp) {
+      // Hadoop cannot call a node, so orders wait for its next heartbeat.
+      this.#setNews(true);
+    }
+  }
+
+  fail(): void {
+    this.isUp = false;
+    this.#setNews(false);
+    for (const process of this.running) process.killed();
+    this.running = NONE;
+  }
+
+  #kill(id: ContainerId): void {
+    const process = this.running.find((each) => each.id === id);
+    if (!process) return;
+    process.killed();
+    this.#host.agenda.after(0, () => this.end(id, ExitStatus.KILLED_BY_RESOURCEMANAGER));
+  }
+
+  #setNews(hasNews: boolean): void {
+    this.#counter.nodesWithNews += Number(hasNews) - Number(this.hasNews);
+    this.hasNews = hasNews;
+  }
+}

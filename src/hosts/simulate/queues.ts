@@ -1,0 +1,95 @@
+// Matches the trace's queues with a configuration's, or makes a configuration for them.
+import { InputError } from '../../records/errors.ts';
+import type { NodeInfo } from '../../records/node.ts';
+import { allQueues, isLeaf, UNLIMITED } from '../../records/queue-config.ts';
+import { NO_RESOURCE } from '../../records/resource.ts';
+import { type QueueSpec, type SchedulerConfig, schedulerConfig } from '../../records/scheduler-config.ts';
+import { largerOfEach } from '../../scheduler/arithmetic.ts';
+import { chooseQueue, destinationOf } from '../../scheduler/queue-choice.ts';
+import { emptyState } from '../../scheduler/queues.ts';
+
+const MAX_QUEUES = 10_000;
+const MAX_DEPTH = 100;
+const NAMES_LISTED = 50;
+
+/** The queue to which a job that the trace puts in `name` is submitted. */
+export type QueueMap = (name: string) => string;
+
+const listed = (names: readonly string[]): string =>
+  names.slice(0, NAMES_LISTED).join(', ') +
+  (names.length > NAMES_LISTED ? ` and ${names.length - NAMES_LISTED} more` : '');
+
+const pathOf = (name: string): string =>
+  [
+    'root',
+    ...name
+      .replace(/^root(\.|$)/, '')
+      .split('.')
+      .filter(Boolean),
+  ].join('.');
+
+export function queueMapOf(renames: ReadonlyMap<string, string>, inTrace: readonly string[]): QueueMap {
+  const byPath = new Map([...renames].map(([old, name]) => [pathOf(old), name]));
+  const paths = new Set(inTrace.map(pathOf));
+  const unused = [...renames.keys()].filter((old) => old !== '*' && !paths.has(pathOf(old)));
+  if (unused.length > 0) {
+    throw new InputError(`--map-queue names ${listed(unused)}, but the trace's queues are ${listed(inTrace)}.`);
+  }
+  return (name) => byPath.get(pathOf(name)) ?? renames.get('*') ?? name;
+}
+
+/** Each of the leaves beneath a queue has the same share of the whole. */
+function equalShares(paths: readonly string[][]): QueueSpec[] {
+  const beneath = new Map<string, string[][]>();
+  for (const [name = '', ...rest] of paths) beneath.set(name, [...(beneath.get(name) ?? []), rest]);
+  return [...beneath].map(([name, rests]) => ({
+    name,
+    capacity: `${rests.length}w`,
+    ...(rests[0]?.length ? { queues: equalShares(rests) } : { userLimitFactor: -1, maximumApplications: UNLIMITED }),
+  }));
+}
+
+/** For a run without a configuration: equal shares, and no limit on borrowing. */
+export function queuesFor(names: readonly string[], nodes: readonly NodeInfo[], base: SchedulerConfig) {
+  if (names.length > MAX_QUEUES)
+    throw new InputError(`The trace has ${names.length} queues; the most is ${MAX_QUEUES}.`);
+  const parents = new Set(['root']);
+  for (const parts of names.map((name) => pathOf(name).split('.'))) {
+    if (parts.length > MAX_DEPTH) throw new InputError(`A queue may be at most ${MAX_DEPTH} levels deep.`);
+    for (let depth = 1; depth < parts.length; depth++) parents.add(parts.slice(0, depth).join('.'));
+  }
+  // Only a leaf takes applications.
+  const leafOf: QueueMap = (name) => (parents.has(pathOf(name)) ? leafOf(`${pathOf(name)}.default`) : pathOf(name));
+  const leaves = [...new Set(names.map(leafOf))].sort();
+  const { root: _, maximumAllocation, ...settings } = base;
+  const scheduler = schedulerConfig({
+    ...settings,
+    queues: equalShares(leaves.map((path) => path.split('.').slice(1))),
+    maximumAllocation: nodes.map(({ capacity }) => capacity).reduce(largerOfEach, NO_RESOURCE),
+    maximumApplications: UNLIMITED,
+  });
+  return { scheduler, leafOf };
+}
+
+/** Refuses a trace with a queue that the configuration neither has, nor creates, nor maps to another. */
+export function checkQueues(
+  config: SchedulerConfig,
+  source: string,
+  submitters: ReadonlyMap<string, ReadonlyMap<string, string>>,
+  queueMap: QueueMap,
+): void {
+  const state = emptyState(config, false);
+  const isLacking = (queue: string, users: ReadonlyMap<string, string>): boolean =>
+    typeof destinationOf(state, queue) === 'string' &&
+    [...users].some(([user, name]) => typeof chooseQueue(state, { id: '', name, user, queue }) === 'string');
+  const lacking = [...submitters].filter(([name, users]) => isLacking(queueMap(name), users)).map(([name]) => name);
+  const [first] = lacking;
+  if (first === undefined) return;
+  const leaves = allQueues(config.root)
+    .filter(isLeaf)
+    .map(({ path }) => path);
+  throw new InputError(
+    `${source} lacks these queues of the trace: ${listed([...new Set(lacking.map(queueMap))])}. Its leaf queues are ${listed(leaves)}. ` +
+      `Settle each with an option such as --map-queue ${first}=${leaves[0] ?? 'NEW'}`,
+  );
+}

@@ -1,0 +1,226 @@
+import type { Envelope } from '../../actors/runtime/bus.ts';
+import type { SystemView } from '../../actors/runtime/view.ts';
+import type { Job } from '../../hadoop/traces/workload.ts';
+import type { AppAttemptContext } from '../../machines/app-attempt.ts';
+import type { RMContainerContext } from '../../machines/rm-container.ts';
+import { rm } from '../../records/addresses.ts';
+import type { Submission } from '../../records/application.ts';
+import type { ClusterConfig } from '../../records/cluster-config.ts';
+import { ExitStatus } from '../../records/container.ts';
+import type { Address } from '../../records/effects.ts';
+import {
+  type ApplicationId,
+  applicationId,
+  applicationOfAttempt,
+  applicationOfContainer,
+  attemptOfContainer,
+} from '../../records/ids.ts';
+import type { MasterReply } from '../../records/master-messages.ts';
+import type { NodeInfo } from '../../records/node.ts';
+import type { ContainerManagerMessage, NodeOrder } from '../../records/node-manager-messages.ts';
+import { NO_RESOURCE, plus } from '../../records/resource.ts';
+import type { AppEvent, AppManagerMessage, AppRecord } from '../../records/resource-manager-messages.ts';
+import type { Stepped } from '../../records/system-events.ts';
+import { whyWaiting } from '../../scheduler/waiting.ts';
+import { Bookkeeper } from './bookkeeper.ts';
+import { HeartbeatRing } from './heartbeat-ring.ts';
+import { type Outage, Outages } from './outages.ts';
+import { PlayedApp } from './played-app.ts';
+import { MASTERS, PlayedMaster, type World } from './played-master.ts';
+import type { PlayedNode } from './played-node.ts';
+import type { ApplicationResult, RunResult } from './results.ts';
+import type { Placement } from './task-board.ts';
+import { VirtualSystem } from './virtual-system.ts';
+
+type StartContainer = Extract<ContainerManagerMessage, { type: 'START_CONTAINER' }>;
+
+const NODES: Address<NodeOrder | StartContainer> = 'nm';
+const NO_LAUNCH = { command: { kind: 'exec', argv: [] } } as const;
+/** After the last thing that the workload was waiting for, and beyond the ResourceManager's own time-outs. */
+const PATIENCE_MS = 3_600_000;
+/** An application is given up once it has lost each of its containers this often without one finishing. */
+const MOST_SETBACKS = 100;
+
+export interface Setting {
+  readonly config: ClusterConfig;
+  /** In the order in which they heartbeat. */
+  readonly nodes: readonly NodeInfo[];
+  readonly placement: Placement;
+  readonly masterHeartbeatMs: number;
+  readonly outages: readonly Outage[];
+  readonly skipsIdleHeartbeats: boolean;
+  readonly onApplication?: (result: ApplicationResult) => void;
+  readonly onStep?: (view: SystemView) => void;
+}
+
+/** One run: the ResourceManager, with nodes and ApplicationMasters played around it. */
+export class Simulation {
+  /** Applications that have ended. */
+  ended = 0;
+  readonly #setting: Setting;
+  readonly #host: VirtualSystem;
+  readonly #ring: HeartbeatRing;
+  readonly #world: World;
+  readonly #books: Bookkeeper;
+  readonly #apps = new Map<ApplicationId, PlayedApp>();
+  readonly #outages: Outages;
+  #submitted = 0;
+
+  constructor(setting: Setting) {
+    const { config, nodes, placement, masterHeartbeatMs, skipsIdleHeartbeats, outages } = setting;
+    const host = new VirtualSystem(config);
+    this.#setting = setting;
+    this.#host = host;
+    this.#ring = new HeartbeatRing(nodes, host, config.node.heartbeatIntervalMs, skipsIdleHeartbeats);
+    this.#world = { host, nodes: this.#ring.byId, placement, masterHeartbeatMs, skipsIdleHeartbeats };
+    this.#books = new Bookkeeper(host.scheduler);
+    host.system.listen(
+      NODES,
+      host.guarded((_, envelope) => this.#toNode(envelope)),
+    );
+    host.system.listen(
+      MASTERS,
+      host.guarded((_, envelope) => this.#toMaster(envelope)),
+    );
+    host.system.events$.subscribe(host.guarded((event) => event.type === 'stepped' && this.#observe(event)));
+    for (const node of this.#ring.nodes) node.register();
+    this.#outages = new Outages(host, this.#ring, this.#apps);
+    for (const outage of outages) this.#outages.plan(outage);
+    host.settle();
+  }
+
+  get now(): number {
+    return this.#host.now();
+  }
+
+  /** Call it once `runUntil` has reached the job's time. */
+  submit(job: Job): void {
+    const app = new PlayedApp(job, applicationId(0, ++this.#submitted), this.#submitted);
+    const { name, user, queue, label, priority } = job;
+    const master: Submission['master'] = job.master
+      ? { managed: true, resource: job.master, launch: NO_LAUNCH }
+      : { managed: false };
+    const submission = { id: app.id, name, user, queue, label, priority, master };
+    this.#apps.set(app.id, app);
+    this.#host.expect(job.submitMs - this.now, () => this.#host.system.send(rm.apps, { type: 'SUBMIT', submission }));
+  }
+
+  /** Plays what comes before `time`, or without one all that is left. Says false if `steps` were not enough. */
+  runUntil(time: number | undefined, steps: number): boolean {
+    const host = this.#host;
+    for (let step = 0; step < steps; step++) {
+      if (time === undefined && this.#apps.size === 0) return true;
+      const end = time ?? this.#lastHope();
+      const planned = host.agenda.nextTime;
+      const node = this.#ring.nextBefore(Math.min(planned, end));
+      if (!node && planned >= end) return true;
+      this.#books.sampleBefore(node ? this.#ring.time : planned, this.#apps);
+      if (node) {
+        host.agenda.advance(this.#ring.time, Number.MAX_SAFE_INTEGER);
+        node.heartbeat();
+      } else host.agenda.runNext();
+      host.settle();
+      this.#setting.onStep?.(host.system);
+    }
+    return false;
+  }
+
+  /** Names the applications that are left, and gives the result. */
+  finish(): RunResult {
+    if (this.#apps.size > 0) this.#books.sampleBefore(this.#lastHope(), this.#apps);
+    for (const app of this.#apps.values()) {
+      const [reason] = whyWaiting(this.#host.scheduler, app.id);
+      this.#end(app, 'stuck', reason?.message ?? 'it was still running when nothing more could happen');
+    }
+    const { nodes } = this.#setting;
+    this.#host.system.shutDown();
+    return this.#books.result({
+      nodes: nodes.length,
+      total: nodes.map((node) => node.capacity).reduce(plus, NO_RESOURCE),
+    });
+  }
+
+  #lastHope(): number {
+    const { nodeExpiryMs, amExpiryMs, scheduler } = this.#setting.config;
+    return this.#host.horizon + PATIENCE_MS + nodeExpiryMs + amExpiryMs + scheduler.containerExpiryMs;
+  }
+
+  #toNode({ to, message }: Envelope): void {
+    const end = to.indexOf('/', NODES.length + 1);
+    const node = this.#ring.byId.get(to.slice(NODES.length + 1, end < 0 ? undefined : end));
+    const order = message as NodeOrder | StartContainer;
+    if (order.type === 'START_CONTAINER') this.#startMaster(order, node, to);
+    else node?.take(order);
+  }
+
+  #startMaster(
+    { container: { id, resource }, replyTo }: StartContainer,
+    node: PlayedNode | undefined,
+    to: string,
+  ): void {
+    const app = this.#apps.get(applicationOfContainer(id));
+    if (!app || !node?.isUp) {
+      this.#host.system.send(replyTo, { type: 'LAUNCH_FAILED', containerId: id, diagnostics: 'Its node is down.' }, to);
+      return;
+    }
+    const master = new PlayedMaster(app, attemptOfContainer(id), this.#world, () => node.end(id, ExitStatus.SUCCESS));
+    app.master = master;
+    app.masterNode = node.info.id;
+    node.start({ id, resource, killed: () => master.die() });
+    this.#host.system.send(replyTo, { type: 'LAUNCHED', containerId: id }, to);
+  }
+
+  #toMaster({ to, message }: Envelope): void {
+    const attemptId = to.slice(MASTERS.length + 1);
+    const master = this.#apps.get(applicationOfAttempt(attemptId))?.master;
+    if (master?.attemptId === attemptId) master.take(message as MasterReply);
+  }
+
+  #observe(step: Stepped): void {
+    const { kind, snapshot, before } = step;
+    if (kind === 'rm-container') {
+      if (snapshot.value === 'ALLOCATED' || snapshot.status === 'done') this.#containerMoved(step);
+    } else if (kind === 'app-manager') {
+      const message = step.message as AppManagerMessage;
+      if (message.type === 'APP_COMPLETED') this.#completed(message.record);
+    } else if (kind === 'app') {
+      const message = step.message as AppEvent;
+      const app = message.type === 'APP_ACCEPTED' && this.#apps.get(step.address.slice(rm.app('').length));
+      if (app) this.#books.accepted(app, message.queue);
+    } else if (kind === 'app-attempt' && before === 'SUBMITTED' && snapshot.value === 'LAUNCHED') {
+      const { id } = snapshot.context as AppAttemptContext;
+      const app = this.#apps.get(applicationOfAttempt(id));
+      if (app) app.master = new PlayedMaster(app, id, this.#world, () => {});
+    }
+  }
+
+  #containerMoved(step: Stepped): void {
+    const { id, nodeId } = (step.snapshot.context as RMContainerContext).container;
+    const app = this.#apps.get(applicationOfContainer(id));
+    if (!app) return;
+    const failedAt = this.#outages.lastFailureOf(nodeId) ?? this.#outages.lastFailureOf(app.masterNode);
+    this.#books.containerMoved(app, step, failedAt);
+    if (app.setbacks <= MOST_SETBACKS * (app.plannedContainers + 1)) return;
+    const diagnostics = `It was preempted ${app.setbacks} times without finishing a task.`;
+    this.#host.system.send(rm.app(app.id), { type: 'KILL', diagnostics });
+  }
+
+  #completed({ id, finalStatus, diagnostics }: AppRecord): void {
+    const app = this.#apps.get(id);
+    if (!app) return;
+    app.master?.die();
+    this.#books.endMs = this.now;
+    const outcome = finalStatus === 'SUCCEEDED' ? 'finished' : app.queue === undefined ? 'rejected' : 'failed';
+    const reason = outcome === 'finished' ? undefined : diagnostics.replace(`${id} was rejected: `, '');
+    // The scheduler may have yet to take back the containers that it left running.
+    this.#host.agenda.after(0, () => this.#end(app, outcome, reason));
+  }
+
+  #end(app: PlayedApp, outcome: ApplicationResult['outcome'], reason: string | undefined): void {
+    const result = app.result(this.#books.queueOf(app), outcome, this.now, reason);
+    this.ended++;
+    this.#apps.delete(app.id);
+    this.#books.ended(result);
+    this.#setting.onApplication?.(result);
+  }
+}

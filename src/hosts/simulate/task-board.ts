@@ -1,0 +1,62 @@
+import { type OpenRequest, RequestTable, type Row, rowKey, type Topology } from '../../actors/master/request-table.ts';
+import type { Task } from '../../hadoop/traces/workload.ts';
+import type { Ask, ContainerRequest } from '../../records/ask.ts';
+import type { Container } from '../../records/container.ts';
+
+interface TaskRequest extends ContainerRequest {
+  readonly task: Task;
+  readonly askedAt: number;
+}
+
+/** Where the hosts that tasks prefer are in the simulated cluster. */
+export interface Placement {
+  readonly topology: Topology;
+  hostFor(preferred: string): string;
+}
+
+/** The tasks for which an attempt has asked, and the rows that the scheduler has yet to hear. */
+export class TaskBoard {
+  readonly #table: RequestTable;
+  readonly #placement: Placement;
+  readonly #changed = new Map<string, Row>();
+  /** The scheduler keeps one size per allocation id, so each kind of task gets an id of its own. */
+  readonly #allocationIds = new Map<string, number>();
+  #requests = 0;
+
+  constructor(placement: Placement) {
+    this.#placement = placement;
+    this.#table = new RequestTable(placement.topology);
+  }
+
+  add(task: Task, count: number, askedAt: number): void {
+    const { resource, priority, allocationId = -1, host } = task;
+    const kind = `${allocationId} ${resource.memory} ${resource.vcores} ${resource.custom && JSON.stringify(resource.custom)}`;
+    const allocationRequestId = this.#allocationIds.get(kind) ?? this.#allocationIds.size;
+    this.#allocationIds.set(kind, allocationRequestId);
+    const hosts = host === undefined ? undefined : [this.#placement.hostFor(host)];
+    const id = String(this.#requests++);
+    const request: TaskRequest = { id, resource, count, priority, allocationRequestId, hosts, task, askedAt };
+    this.#table.add(request);
+    this.#noteChange(request);
+  }
+
+  /** Takes off the board the task that a grant is for. */
+  claim(container: Container): TaskRequest | undefined {
+    const open: OpenRequest | undefined = this.#table.match(container);
+    if (!open) return undefined;
+    this.#table.retire(open, 1);
+    // The scheduler has lowered the rows that the grant itself matched.
+    if (open.request.hosts && container.locality !== 'NODE_LOCAL') this.#noteChange(open.request);
+    return open.request as TaskRequest;
+  }
+
+  takeChanges(): Ask[] {
+    const asks = [...this.#changed.values()].map((row) => this.#table.ask(row));
+    this.#changed.clear();
+    return asks;
+  }
+
+  #noteChange(request: ContainerRequest): void {
+    for (const row of this.#table.rowsOf(request)) this.#changed.set(rowKey(row, row.location), row);
+  }
+}

@@ -1,0 +1,96 @@
+import { resourceManager, resourceManagerLogic } from '../../actors/resource-manager/wiring.ts';
+import type { Host, OpenRequest } from '../../actors/runtime/port-requests.ts';
+import { System } from '../../actors/runtime/system.ts';
+import { ledgerAt } from '../../actors/runtime/view.ts';
+import { rm } from '../../records/addresses.ts';
+import type { ClusterConfig } from '../../records/cluster-config.ts';
+import type { AttemptId, NodeId } from '../../records/ids.ts';
+import type { TimerRequest } from '../../records/ports.ts';
+import type { SchedulerState } from '../../scheduler/state.ts';
+import { Agenda, type Appointment } from './agenda.ts';
+
+type OpenTimer = OpenRequest<TimerRequest>;
+
+/** The timers that every heartbeat sets anew. */
+const isLivenessTimer = ({ owner }: OpenRequest): boolean => owner === rm.amService || owner.startsWith(rm.nodes);
+
+/** The shipped ResourceManager in virtual time. Its only port is the timer. */
+export class VirtualSystem implements Host {
+  readonly agenda = new Agenda();
+  readonly system: System = new System({ logic: resourceManagerLogic }, this);
+  readonly scheduler: SchedulerState;
+  /** With nothing left on the agenda but the scheduler's own rounds, the run is over at this time. */
+  horizon = 0;
+  readonly #timers = new Map<OpenRequest, Appointment>();
+  #failure: unknown;
+
+  constructor(config: ClusterConfig) {
+    this.system.events$.subscribe((event) => {
+      if (event.type !== 'stepped') return;
+      if (event.snapshot.status === 'error') this.#failure ??= event.error;
+      if (event.invalid) this.#failure ??= new Error(`Invalid event ${event.message.type} at ${event.address}`);
+    });
+    for (const actor of resourceManager({ ...config, maxCompletedApplications: 0 }, { eager: false })) {
+      this.system.spawn(actor);
+    }
+    this.scheduler = ledgerAt<SchedulerState>(this.system, rm.scheduler) as SchedulerState;
+  }
+
+  now(): number {
+    return this.agenda.now;
+  }
+
+  wake(): void {}
+
+  /** Idle heartbeats are skipped, so a liveness timer runs only once its party has really fallen silent. */
+  serve(open: OpenRequest): void {
+    if (!isLivenessTimer(open)) this.#start(open as OpenTimer, this.now());
+  }
+
+  cancel(open: OpenRequest): void {
+    const appointment = this.#timers.get(open);
+    if (!appointment) return;
+    appointment.act = undefined;
+    this.#timers.delete(open);
+  }
+
+  /** `lastBeats` gives the time at which each node or attempt would last have been heard. */
+  fallSilent(lastBeats: ReadonlyMap<NodeId | AttemptId, number>): void {
+    for (const open of this.system.requests().filter(isLivenessTimer)) {
+      const lastBeat = lastBeats.get(open.owner === rm.amService ? open.name : open.owner.slice(rm.node('').length));
+      if (lastBeat !== undefined) this.#start(open as OpenTimer, lastBeat);
+    }
+  }
+
+  /** Plans something that the workload is waiting for, so that the run is not given up before it. */
+  expect(delayMs: number, act: () => void): Appointment {
+    this.horizon = Math.max(this.horizon, this.now() + delayMs);
+    return this.agenda.after(delayMs, act);
+  }
+
+  /** A subscriber's exception would be thrown later from a timer, so the parties' code is run through this. */
+  guarded<Arguments extends unknown[]>(work: (...values: Arguments) => void): (...values: Arguments) => void {
+    return (...values) => {
+      try {
+        work(...values);
+      } catch (failure) {
+        this.#failure ??= failure;
+      }
+    };
+  }
+
+  /** Delivers every message. No time passes. */
+  settle(): void {
+    this.system.bus.drain();
+    if (this.#failure) throw this.#failure;
+  }
+
+  #start(open: OpenTimer, since: number): void {
+    const fire = (): void => {
+      this.#timers.delete(open);
+      this.system.close(open);
+      this.system.answer(open, open.request.message);
+    };
+    this.#timers.set(open, this.agenda.at(Math.max(this.now(), since + open.request.delayMs), fire));
+  }
+}

@@ -1,0 +1,33 @@
+export const STYLE = `
+:root { color-scheme: light dark; --ink: #1c2330; --faint: #5d6778; --line: #dde2ea; --paper: #fff; --card: #f7f8fb;
+  --first: #3566c4; --second: #d9701a; --gains: #13793f; --loses: #b92a2a; }
+@media (prefers-color-scheme: dark) {
+  :root { --ink: #e4e8ef; --faint: #9aa4b5; --line: #333b49; --paper: #14181f; --card: #1b212b;
+    --first: #76a3f7; --second: #f5a25a; --gains: #5ad08d; --loses: #ff8585; }
+}
+body { font: 14px/1.45 system-ui, sans-serif; color: var(--ink); background: var(--paper); max-width: 1160px;
+  margin: 24px auto; padding: 0 20px; overflow-wrap: anywhere; }
+h1 { font-size: 22px; margin: 0 0 8px; }
+h2 { font-size: 17px; margin: 26px 0 8px; }
+h3 { font-size: 15px; margin: 0; }
+h4 { font-size: 12px; font-weight: 600; color: var(--faint); margin: 10px 0 4px; }
+p { margin: 4px 0; }
+.note { color: var(--faint); font-size: 12.5px; }
+.scroll { overflow-x: auto; margin-bottom: 12px; }
+table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; overflow-wrap: normal; }
+th, td { text-align: left; padding: 5px 14px 5px 0; border-bottom: 1px solid var(--line); }
+th { color: var(--faint); font-size: 12px; }
+.gains { color: var(--gains); font-weight: 600; }
+.loses { color: var(--loses); font-weight: 600; }
+.cards { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 350px), 1fr)); gap: 14px; }
+.card { background: var(--card); border: 1px solid var(--line); border-radius: 8px; padding: 12px 14px; }
+.first { --run: var(--first); }
+.second { --run: var(--second); }
+.key::before { content: ''; display: inline-block; width: 10px; height: 10px; border-radius: 2px; margin-right: 6px; background: var(--run); }
+svg { display: block; width: 100%; }
+text { fill: var(--faint); font-size: 11px; }
+rect { fill: var(--run); }
+.grid { stroke: var(--line); }
+.use { stroke: var(--run); stroke-width: 1.3; fill: var(--run); fill-opacity: 0.14; }
+.guarantee { stroke: var(--run); stroke-width: 1.3; stroke-dasharray: 5 4; }
+`;
