@@ -14,4 +14,5 @@ export const commands: Record<string, () => Promise<{ define(command: Command): 
   logs: () => import('./logs.ts'),
   kill: () => import('./kill.ts'),
   why: () => import('./why.ts'),
+  simulate: () => import('./simulate.ts'),
 };
