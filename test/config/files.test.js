@@ -160,6 +160,15 @@ describe('bad input', () => {
     ['an empty file', '', /the file is empty/],
     ['bytes that are not UTF-8', Buffer.from(document('', '<!-- é -->'), 'latin1'), /:3: this is not UTF-8/],
     ['an unknown encoding', '<?xml version="1.0" encoding="x-user-defined"?><configuration/>', /encoding/],
+    ['key=value lines', '\na=1', /:2: this begins as neither XML nor JSON/],
+    ['an endless key', document(property('a.'.repeat(2000), '1')), /:2: .* is longer than 2000/],
+    [
+      'too many labels',
+      xml(
+        Object.fromEntries(Array.from({ length: 257 }, (_, n) => [`root.accessible-node-labels.l${n}.capacity`, 100])),
+      ),
+      /:259: .*more than 256 node labels/,
+    ],
     ['other XML', '<project/>', /not a Hadoop configuration/],
     ['a Fair Scheduler file', '<allocations><queue name="a"/></allocations>', /Fair Scheduler/],
     ['deep nesting', `<configuration>${'<a>'.repeat(100_000)}`, /nested more than 64/],

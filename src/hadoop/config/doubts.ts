@@ -13,7 +13,7 @@ const QUEUE_ACL = /\.acl_(submit_applications|administer_queue)$/;
 function doubtOfValue(key: string, text: string): string | undefined {
   if (QUEUE_ACL.test(key)) {
     if (/^[^ ]*, +\S/.test(text)) return 'what follows the first space is taken as groups, not users';
-    return /^\s*\n\s*[^\s*]/.test(text)
+    return /^\n\s* [^\s*]/.test(text)
       ? 'after the line break and its indent, these names are taken as groups, not users'
       : undefined;
   }

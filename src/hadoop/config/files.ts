@@ -47,8 +47,11 @@ class FileReader {
 
   async read(file: string, includers: readonly string[] = [], into: Definition[] = []): Promise<Definition[]> {
     const text = await this.#text(file);
-    if (text.trim() === '') throw unreadable(file, undefined, 'the file is empty');
-    const isJson = /^\s*[{[]/.test(text);
+    const start = text.search(/\S/);
+    if (start < 0) throw unreadable(file, undefined, 'the file is empty');
+    const isJson = '{['.includes(text.charAt(start));
+    if (!isJson && text[start] !== '<')
+      throw unreadable(file, lineAt(text, start), 'this begins as neither XML nor JSON');
     const items = isJson ? (await import('./json.ts')).parseJson(text, file) : parseXml(text, file);
     await this.#expand(items, file, [...includers, resolve(file)], into);
     return into;

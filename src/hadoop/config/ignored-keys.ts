@@ -17,9 +17,9 @@ import {
 import type { Properties } from './properties.ts';
 
 const TYPO = 2;
-/** Beyond these, looking for a near name would cost more than it helps. */
+/** Beyond this, looking for a near name would cost more than it helps. */
 const MAX_SIBLINGS_COMPARED = 200;
-const MAX_KEY_LENGTH = 1000;
+
 const TEMPLATE = /^(?:leaf-queue-template|auto-queue-creation-v2\.(?:leaf-|parent-)?template)\./;
 const LABEL = /^accessible-node-labels\.[^.]+\./;
 const FAIR_SCHEDULER =
@@ -98,7 +98,7 @@ class KeyJudge {
 
   /** Why Hadoop ignores this key, which nothing has read; `undefined` if it does not, or if that cannot be known. */
   judge(key: string, value: string): string | undefined {
-    if (KEYS.has(key) || key.length > MAX_KEY_LENGTH) return undefined;
+    if (KEYS.has(key)) return undefined;
     if (FAIR_SCHEDULER.test(key)) return 'it belongs to the Fair Scheduler';
     if (BEFORE_YARN.test(key)) return `it dates from before YARN, whose queues are set under ${SCHEDULER_PREFIX}root`;
     if (key.startsWith(SCHEDULER_PREFIX)) return this.#judgeSchedulerKey(key, value);

@@ -118,7 +118,7 @@ function byName(root: QueueConfig): Map<string, QueueConfig[]> {
 
 /** Why no application could ever be put in `target`, if none could. */
 function faultOfTarget(target: string, queues: ReadonlyMap<string, readonly QueueConfig[]>): string | undefined {
-  const parts = target.replace(/\.+$/, '').split('.');
+  const parts = target.replace(/\.$/, '').split('.');
   const firstVariable = parts.findIndex((part) => VARIABLES.includes(part));
   const [first, ...rest] = firstVariable < 0 ? parts : parts.slice(0, firstVariable);
   if (first === undefined) return undefined;

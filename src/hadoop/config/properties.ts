@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { Finding } from '../../records/finding.ts';
-import { type Definition, MAX_BYTES, quoted } from './definition.ts';
+import { type Definition, MAX_BYTES, quoted, unreadable } from './definition.ts';
 import { type Expansion, expandVariables } from './variables.ts';
 
 /** Old names that Hadoop still takes for new ones. */
@@ -19,6 +19,7 @@ const RENAMED = new Map([
 
 const JAVA_FLOAT = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?[fd]?$/i;
 const JAVA_INTEGER = /^([+-]?\d+|-?0x[\da-f]+)$/i;
+const MAX_KEY_LENGTH = 2000;
 const INT_LIMIT = 2 ** 31;
 const LONG_LIMIT = 2 ** 63;
 
@@ -26,8 +27,12 @@ const LONG_LIMIT = 2 ** 63;
 export const parseJavaFloat = (text: string): number | undefined =>
   JAVA_FLOAT.test(text.trim()) && Number.isFinite(Number.parseFloat(text)) ? Number.parseFloat(text) : undefined;
 
-const placeOf = ({ file, line }: Definition, from: Definition): string =>
-  file === from.file ? `line ${line}` : `${basename(file ?? '')}:${line}`;
+/** Where a definition is, for one who is looking at `from`. */
+function placeOf({ key, file, line }: Definition, from: Definition): string {
+  if (!file) return key;
+  const place = file === from.file ? `line ${line}` : `${basename(file)}:${line}`;
+  return key === from.key ? place : `${place}, under the name ${key}`;
+}
 
 /**
  * Keys and values as Hadoop's Configuration resolves them. Each getter gives `undefined` for a key that is unset
@@ -51,6 +56,8 @@ export class Properties {
   define(written: Definition): void {
     const key = RENAMED.get(written.key) ?? written.key;
     const { value, oddity } = written;
+    if (key.length > MAX_KEY_LENGTH)
+      throw unreadable(written.file ?? '', written.line, `${quoted(key)} is longer than ${MAX_KEY_LENGTH} characters`);
     const [earlier, final] = [this.#inForce.get(key), this.#finals.get(key)];
     if (oddity) this.warnAt(written, key && value ? oddity : `Hadoop ignores this: ${oddity}`);
     else if (!key && value) this.warnAt(written, 'Hadoop ignores this property: it has no name');

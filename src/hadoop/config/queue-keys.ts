@@ -1,9 +1,12 @@
 import { queueKey, SCHEDULER_PREFIX } from '../../records/finding.ts';
 import type { QueueConfig } from '../../records/queue-config.ts';
 import type { Calculator } from '../../records/resource.ts';
+import { unreadable } from './definition.ts';
 import type { Properties } from './properties.ts';
 import type { ShareContext } from './shares.ts';
 
+/** Each label has a tree of capacities of its own. */
+const MAX_LABELS = 256;
 const LABELS = '.accessible-node-labels.';
 const USER_WEIGHT = /^(.+?)\.user-settings\.(\S+)\.weight$/;
 
@@ -42,6 +45,9 @@ export function indexKeys(properties: Properties): KeyIndex {
       if (setting === undefined) {
         properties.text(key);
         properties.error(key, 'a label must be followed by a setting, such as .capacity');
+      } else if (allLabels.size === MAX_LABELS && !allLabels.has(label)) {
+        const { file = '', line } = properties.locate({ key, message: '' });
+        throw unreadable(file, line, `there are more than ${MAX_LABELS} node labels, which is yarnlet's limit`, key);
       } else if (label) {
         add(labelsByPath, path, label);
         if (!allLabels.has(label)) allLabels.set(label, key);

@@ -44,7 +44,7 @@ function knownPairs({ properties, types }: ShareContext, key: string, text: stri
 function readAbsolute(context: ShareContext, key: string, text: string): Share {
   const { properties, types, legacyQueueMode } = context;
   const amounts = knownPairs(context, key, text).flatMap(([type, amount]): [string, number][] => {
-    const unit = /[a-z]*$/i.exec(amount)?.[0] ?? '';
+    const unit = /(?<![a-z])[a-z]*$/i.exec(amount)?.[0] ?? '';
     const digits = amount.slice(0, amount.length - unit.length);
     if (!UNITS.has(unit)) {
       if (legacyQueueMode) properties.warn(key, `Hadoop ignores ${type}=${amount}: ${UNIT_HINT}`);
