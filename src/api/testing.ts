@@ -12,6 +12,7 @@ export {
   clusterScenario,
   gigabytes,
   nthApplication,
+  nthContainer,
   reaches,
   type SubmitOptions,
   submit,

@@ -73,7 +73,7 @@ async function tell(fault: Fault, options: Options): Promise<void> {
     const comparison = compareRuns(fault);
     const { broken, fixed, partAt } = comparison;
     if (watch) {
-      watch.description = `${fault.scenario.description} ${fault.mechanism} ${fault.fix}`;
+      watch.description = `${fault.scenario.description} The bug: ${fault.mechanism} The fix: ${fault.fix}`;
       record(watch.record('broken'), { narrate, startReplay }, broken.scenario, broken);
       record(watch.record('fixed'), { narrate, startReplay }, fixed.scenario, fixed);
     }

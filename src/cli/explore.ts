@@ -102,7 +102,7 @@ async function run(given: Scenario, explorer: Explorer, options: Options): Promi
   const title = fault ? `${given.name} with ${fault.id}` : given.name;
 
   function show(watch: Watch, { violation }: ExploreResult): void {
-    watch.description = [given.description, fault?.mechanism].filter(Boolean).join(' ');
+    watch.description = [given.description, fault && `The bug: ${fault.mechanism}`].filter(Boolean).join(' ');
     const first = violation ? { trace: violation.trace, violation } : explorer.follow(scenario, []);
     record(watch.record(violation ? 'broken' : 'one run without faults'), explorer, scenario, first);
     if (violation && fault) record(watch.record('fixed'), explorer, fixed, explorer.follow(fixed, violation.trace));

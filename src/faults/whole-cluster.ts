@@ -9,7 +9,7 @@ import {
   submitJob,
   withinDaemon,
 } from '../hosts/explore/cluster.ts';
-import type { Scenario } from '../hosts/explore/scenario.ts';
+import { HEARTBEAT_TIMERS, type Scenario } from '../hosts/explore/scenario.ts';
 import { rm } from '../records/addresses.ts';
 import type { AppRecord } from '../records/resource-manager-messages.ts';
 import { killApplication, needing, preempt, restart, setHealth } from './workloads.ts';
@@ -75,6 +75,8 @@ export const wholeClusterScenarios: readonly Scenario[] = [
       preemption: { enabled: true, waitBeforeKillMs: 3000, totalPerRound: 1 },
     },
     cacheTargetBytes: 1,
+    // A restart can lose a container before it was ever reported, and then only its expiry frees it.
+    freeTimers: [...HEARTBEAT_TIMERS, 'EXPIRY_DUE'],
     clients: {
       alice: [submitJob({ count: 3, spec: needing('a.jar', 'PRIVATE') }), killApplication()],
       bob: [

@@ -1,20 +1,24 @@
 // The messages that the shipped scenarios are made of.
 
-import { AMRM_SETTINGS, ANY_COMMAND, gigabytes, nthApplication, submit } from '../hosts/explore/cluster.ts';
+import {
+  AMRM_SETTINGS,
+  ANY_COMMAND,
+  gigabytes,
+  nthApplication,
+  nthContainer,
+  submit,
+} from '../hosts/explore/cluster.ts';
 import type { Stimulus } from '../hosts/explore/scenario.ts';
 import { nm, rm } from '../records/addresses.ts';
 import type { ContainerRequest } from '../records/ask.ts';
 import { type Address, send } from '../records/effects.ts';
-import { attemptId, type ContainerId, containerId, type NodeId } from '../records/ids.ts';
+import { attemptId, type NodeId } from '../records/ids.ts';
 import type { LaunchSpec } from '../records/launch.ts';
 import type { Visibility } from '../records/local-resource.ts';
 import type { AmrmCommand } from '../records/master-messages.ts';
 
 /** Where replies go when a scenario's clients play the ApplicationMaster. */
 const MASTER = 'master';
-
-/** The id of a container of the first application's first attempt. */
-export const nthContainer = (number: number): ContainerId => containerId(attemptId(nthApplication(1), 1), number);
 
 export const urlOf = (file: string): string => `https://files.example/${file}`;
 

@@ -19,7 +19,7 @@ export const yarn1408: Fault = {
     description: 'An application asks for a container, which is preempted at any moment.',
     nodes: [1],
     setup: [submitClient()],
-    clients: { master: [ask('task', 1)], preemption: [preempt(1)] },
+    clients: { AM: [ask('task', 1)], preemption: [preempt(1)] },
     canHappen: {
       'an uncollected container is preempted': (event) =>
         event.type === 'stepped' && event.before === 'ALLOCATED' && event.message.type === 'KILL',

@@ -27,7 +27,7 @@ export const yarn293: Fault = {
     description: 'A container needs a private file. It is stopped at any moment, and the download may fail.',
     nodes: [1],
     resourceManager: false,
-    clients: { master: [start(1, needing('job.jar', 'PRIVATE')), stopContainer(1)] },
+    clients: { AM: [start(1, needing('job.jar', 'PRIVATE')), stopContainer(1)] },
     budgets: { failedDownloads: 1 },
     canHappen: {
       'the file arrives': reaches('localized-resource', 'LOCALIZED'),

@@ -1,12 +1,12 @@
 import { launcher } from '../actors/node-manager/launcher.ts';
 import { scheduler } from '../actors/resource-manager/scheduler.ts';
-import { arrives, clusterScenario, gigabytes, submitJob } from '../hosts/explore/cluster.ts';
+import { arrives, clusterScenario, gigabytes, nthContainer, submitJob } from '../hosts/explore/cluster.ts';
 import { rmContainer } from '../machines/rm-container.ts';
 import { ignore } from '../machines/tell.ts';
 import type { ContainerId } from '../records/ids.ts';
 import { minus, NO_RESOURCE, plus } from '../records/resource.ts';
 import { alterLedger, type Fault } from './fault.ts';
-import { nthContainer, preempt } from './workloads.ts';
+import { preempt } from './workloads.ts';
 
 /** Hadoop's NodeManager starts whatever the ResourceManager has granted, without counting. */
 const trustingLauncher = alterLedger(launcher, ({ afterEach }) => ({

@@ -49,7 +49,7 @@ export const yarn539: Fault = {
     nodes: [2],
     resourceManager: false,
     cacheTargetBytes: 0,
-    clients: { master: [start(1, needing('job.jar')), start(2, needing('job.jar'))] },
+    clients: { AM: [start(1, needing('job.jar')), start(2, needing('job.jar'))] },
     budgets: { failedDownloads: 1 },
     canHappen: {
       'a download fails': reaches('localized-resource', 'FAILED'),

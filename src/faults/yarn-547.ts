@@ -31,7 +31,7 @@ export const yarn547: Fault = {
     description: 'Two containers of one user need the same private file.',
     nodes: [2],
     resourceManager: false,
-    clients: { master: [start(1, needing('job.jar', 'PRIVATE')), start(2, needing('job.jar', 'PRIVATE'))] },
+    clients: { AM: [start(1, needing('job.jar', 'PRIVATE')), start(2, needing('job.jar', 'PRIVATE'))] },
     canHappen: {
       'a request joins a download': (event) =>
         event.type === 'stepped' && event.before === 'DOWNLOADING' && event.message.type === 'REQUEST',

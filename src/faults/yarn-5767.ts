@@ -44,7 +44,7 @@ export const yarn5767: Fault = {
     cacheTargetBytes: 100 * MB,
     fileSizes: { [urlOf('private.csv')]: 30 * MB, [urlOf('public-1.jar')]: 60 * MB, [urlOf('public-2.jar')]: 60 * MB },
     setup: [start(1, needing('private.csv', 'PRIVATE')), start(2, needing('public-1.jar'))],
-    clients: { master: [start(3, needing('public-2.jar'))] },
+    clients: { AM: [start(3, needing('public-2.jar'))] },
     canHappen: { 'a file is evicted': (event) => event.type === 'stopped' && event.kind === 'localized-resource' },
   }),
 };

@@ -29,7 +29,7 @@ export const yarn744: Fault = {
     description: 'An application asks for a container. It may retry at any moment, and a message may be lost.',
     nodes: [2],
     setup: [submitClient()],
-    clients: { master: [ask('task', 1)] },
+    clients: { AM: [ask('task', 1)] },
     budgets: { drops: 1, timers: [{ type: 'ALLOCATE_DUE', times: 2 }] },
     canHappen: { 'the container is granted': arrives('CONTAINERS_ALLOCATED') },
   }),

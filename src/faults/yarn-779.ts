@@ -1,8 +1,57 @@
+import { setup } from 'xstate';
 import { amrmClient } from '../actors/master/amrm-client.ts';
-import { arrives, clusterScenario } from '../hosts/explore/cluster.ts';
-import type { Grant } from '../records/master-messages.ts';
+import { amrmOf, spawnAmrmClient } from '../actors/master/master-place.ts';
+import type { Invariant } from '../actors/runtime/invariant.ts';
+import { ledgerAt } from '../actors/runtime/view.ts';
+import { AMRM_SETTINGS, arrives, clusterScenario, gigabytes, nthContainer, submit } from '../hosts/explore/cluster.ts';
+import { ignore, tell } from '../machines/tell.ts';
+import { rm } from '../records/addresses.ts';
+import { type Effect, send } from '../records/effects.ts';
+import type { MasterPlace } from '../records/launch.ts';
+import type { AmrmNews, Grant } from '../records/master-messages.ts';
+import { containerOf } from '../scheduler/claims.ts';
+import type { SchedulerState } from '../scheduler/state.ts';
 import type { Fault } from './fault.ts';
-import { ask, submitClient } from './workloads.ts';
+
+const request = (id: string, hosts: string[]) =>
+  tell<MasterPlace, AmrmNews>(({ context }) =>
+    send(amrmOf(context), { type: 'ADD_REQUESTS', requests: [{ id, resource: gigabytes(1), hosts }] }),
+  );
+
+/** An ApplicationMaster whose second stage reads data that lies elsewhere. */
+const twoStageMaster = setup({
+  types: { input: {} as MasterPlace, context: {} as MasterPlace, events: {} as AmrmNews, emitted: {} as Effect },
+  actions: {
+    ignore,
+    connect: tell(({ context }) => spawnAmrmClient(context, AMRM_SETTINGS)),
+    requestFirst: request('first', ['node1', 'node2']),
+    requestSecond: request('second', ['node3']),
+  },
+}).createMachine({
+  context: ({ input }) => input,
+  entry: 'connect',
+  initial: 'REGISTERING',
+  on: { CONTAINERS_ALLOCATED: { actions: 'ignore' } },
+  states: {
+    REGISTERING: { on: { MASTER_REGISTERED: 'FIRST_STAGE' } },
+    FIRST_STAGE: { entry: 'requestFirst', on: { CONTAINERS_ALLOCATED: 'SECOND_STAGE' } },
+    SECOND_STAGE: { entry: 'requestSecond' },
+  },
+});
+
+/** It holds because this master waits for each grant. One that doesn't can have a row go stale under way. */
+const noCapture: Invariant = {
+  name: 'no-grant-from-stale-ask-row',
+  says: 'No node-local grant rests on an ask row that no live request backs.',
+  holds: 'always',
+  reads: ['scheduler'],
+  *check(view) {
+    const claim = ledgerAt<SchedulerState>(view, rm.scheduler)?.claims.get(nthContainer(2));
+    const second = claim && containerOf(claim);
+    if (second?.locality !== 'NODE_LOCAL' || second.host === 'node3') return;
+    yield `${second.id} counts as node-local on ${second.host}, though the only open request is for node3.`;
+  },
+};
 
 const grantOn = (node: string) =>
   arrives<{ grants: Grant[] }>('CONTAINERS_ALLOCATED', ({ grants }) =>
@@ -16,15 +65,17 @@ export const yarn779: Fault = {
     'A grant lowered only the rows for the place where it landed. The rows for the alternatives stayed positive, ' +
     'and drew the next request at that priority to a host that it never named.',
   fix: 'The AMRM client keeps requests as the truth, and after each grant sends all the rows of the request again.',
-  breaks: 'ask-rows-match-requests',
+  breaks: noCapture.name,
   logic: { 'amrm-client': amrmClient({ rowsChangedByGrant: () => [] }) },
   scenario: clusterScenario({
     name: 'yarn-779',
-    description: 'An application asks for a container on node1 or node2, and later for one on node3.',
+    description: 'An application asks for a container on node1 or node2, and once it has that, for one on node3.',
     nodes: [2, 2, 2],
     eager: false,
-    setup: [submitClient()],
-    clients: { master: [ask('first', 1, { hosts: ['node1', 'node2'] }), ask('second', 1, { hosts: ['node3'] })] },
+    logic: { 'two-stage-master': twoStageMaster },
+    setup: [submit('two-stage-master', {}, { managed: false })],
+    budgets: { drops: 1 },
+    invariants: [noCapture],
     canHappen: {
       'a container lands on node1': grantOn('node1'),
       'a container lands on node2': grantOn('node2'),

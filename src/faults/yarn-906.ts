@@ -24,7 +24,7 @@ export const yarn906: Fault = {
     description: 'A node has room for one container and is given two. The second is stopped at any moment.',
     nodes: [1],
     resourceManager: false,
-    clients: { master: [start(1), start(2), stopContainer(2)] },
+    clients: { AM: [start(1), start(2), stopContainer(2)] },
     budgets: { failedProcesses: 1 },
     canHappen: { 'a launch is cleaned up': reaches('container', 'CONTAINER_CLEANEDUP_AFTER_KILL') },
   }),

@@ -12,7 +12,7 @@ import type { Submission } from '../../records/application.ts';
 import { DEFAULT_RACK } from '../../records/ask.ts';
 import { DEFAULT_CLUSTER_CONFIG } from '../../records/cluster-config.ts';
 import { send } from '../../records/effects.ts';
-import { applicationId } from '../../records/ids.ts';
+import { applicationId, attemptId, type ContainerId, containerId } from '../../records/ids.ts';
 import type { ActorCommand, LaunchSpec } from '../../records/launch.ts';
 import type { Resource } from '../../records/resource.ts';
 import { type SchedulerSpec, schedulerConfig } from '../../records/scheduler-config.ts';
@@ -64,6 +64,9 @@ export function clusterScenario(spec: ClusterSpec): Scenario {
 
 /** The id of a scenario's first, second, … application. */
 export const nthApplication = (number: number): string => applicationId(0, number);
+
+/** The id of a container of the first application's first attempt. */
+export const nthContainer = (number: number): ContainerId => containerId(attemptId(nthApplication(1), 1), number);
 
 export interface SubmitOptions extends Partial<Omit<Submission, 'id' | 'master'>> {
   /** Tells one application from another. Default 1. */

@@ -100,14 +100,14 @@ export class Moves {
 
   /** Firing and delivery are two moves, because a timer can be cancelled or set again between them. */
   #ofTimer(envelope: Envelope, slot: number): Move[] {
-    const { periodicTimers = HEARTBEAT_TIMERS, budgets } = this.#scenario;
+    const { freeTimers = HEARTBEAT_TIMERS, budgets } = this.#scenario;
     const { type } = envelope.message;
     const posts = this.#steps.letters(envelope);
     const budget = (budgets?.timers ?? []).findIndex(
       (each) => each.type === type && isAtOrBeneath(envelope.to, each.of ?? envelope.to),
     );
     const moves = [
-      ...(periodicTimers.includes(type) ? this.#move('fire', envelope, slot, { posts, isTick: true }) : []),
+      ...(freeTimers.includes(type) ? this.#move('fire', envelope, slot, { posts, isTick: true }) : []),
       ...this.#move('fire', envelope, slot, { posts, budget: timerBudgetName(budget) }),
     ];
     if (moves.length === 0) this.silentTimers.add(type);

@@ -15,10 +15,11 @@ function containerName(id: string): string {
   return `container ${numberOf(id)}${ofAttempt}${ofApplication(attempt)}`;
 }
 
-/** The text with YARN's long ids as "container 2", "attempt 1" and "application 1". */
+/** The text with addresses as names, and YARN's long ids as "container 2", "attempt 1" and "application 1". */
 export const withShortIds = (text: string): string =>
   text
-    .replace(/(?:nm\/[^/\s]+\/)?(container(?:_\d+){4})/g, (_, id: string) => containerName(id))
+    .replace(/\b[rn]m\/[\w/-]+(\.\d+)?/g, nameOf)
+    .replace(/container(_\d+){4}/g, containerName)
     .replace(/appattempt(_\d+){3}/g, (id) => `attempt ${attemptNumber(id)}${ofApplication(id)}`)
     .replace(/application(_\d+){2}/g, (id) => `application ${numberOf(id)}`);
 
@@ -29,9 +30,12 @@ const NAMES: readonly (readonly [RegExp, string])[] = [
   [/^rm\/nodes$/, 'the node registry'],
   [/^rm\/nodes\/([^/]+)$/, "$1's RMNode"],
   [/^rm\/apps$/, 'the ResourceManager'],
-  [/^rm\/apps\/(application_\d+_0*1)\/[^/]+\/master(\/amrm)?$/, 'the AM'],
+  [/^rm\/apps\/application_\d+_0*1\/[^/]+\/master\/amrm$/, "the AM's client"],
+  [/^rm\/apps\/application_\d+_0*1\/[^/]+\/master$/, 'the AM'],
   [/^rm\/apps\/(\w+)\/[^/]+\/master(\/amrm)?$/, "$1's AM"],
   [/^rm\/apps\/(?:\w+\/)?(\w+)$/, '$1'],
+  [/^nm\/[^/]+\/launcher\/container_\d+_0*1_0*1_\d+\/amrm$/, "the AM's client"],
+  [/^nm\/[^/]+\/launcher\/container_\d+_0*1_0*1_\d+$/, 'the AM'],
   [/^nm\/[^/]+\/launcher\/(container_\w+)(\/amrm)?$/, 'the AM in $1'],
   [/^nm\/([^/]+)\/tracker\/\w+\.(\d+)$/, 'cache entry $2'],
   [/^nm\/([^/]+)\/tracker$/, "$1's cache"],

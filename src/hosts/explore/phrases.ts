@@ -1,5 +1,5 @@
-// A sentence for each message that matters to a story. Those without one are routine, and left out of the short form.
-import type { Message } from '../../records/effects.ts';
+// A sentence for each message that matters to a story. The others are routine, and left out of its short form.
+import type { Envelope } from '../../actors/runtime/bus.ts';
 import { displayUrl, type ResourceRequest } from '../../records/local-resource.ts';
 import type { AmrmClientMessage, AmrmNews, AmServiceMessage } from '../../records/master-messages.ts';
 import type {
@@ -12,6 +12,7 @@ import type {
 } from '../../records/node-manager-messages.ts';
 import type { AppManagerMessage, NodeRegistryMessage, RMNodeEvent } from '../../records/resource-manager-messages.ts';
 import type { SchedulingMessage } from '../../records/scheduler-messages.ts';
+import { nameOf } from './names.ts';
 
 type Told =
   | AmrmClientMessage
@@ -32,7 +33,9 @@ type Phrases = {
   readonly [Type in Told['type']]?: (message: Extract<Told, { type: Type }>, from: string, to: string) => string;
 };
 
-const fileOf = ({ source }: ResourceRequest): string => displayUrl(source.url).replace(/.*\//, '');
+const isYarns = (address: string): boolean => /^(rm|nm)\//.test(address);
+
+export const fileOf = ({ source }: ResourceRequest): string => displayUrl(source.url).replace(/.*\//, '');
 
 /** The non-empty lists, each after its label, in brackets. */
 function listing(lists: Record<string, readonly (string | { readonly id: string })[]>): string {
@@ -65,8 +68,10 @@ const PHRASES: Phrases = {
   REGISTER_NODE: ({ node }) => `${node.id} registers`,
   NODE_REGISTERED: (_, from, to) => `${from} confirms ${to}'s registration`,
   RECONNECTED: (_, __, to) => `${to} learns that its node has registered again`,
-  STATUS_UPDATE: ({ nodeId, responseId, running, completed }) =>
-    `${nodeId}'s heartbeat ${responseId} reaches the RM${listing({ running, ended: completed })}`,
+  STATUS_UPDATE({ nodeId, running, completed }) {
+    const news = listing({ running, ended: completed });
+    return news && `${nodeId}'s heartbeat reaches the RM${news}`;
+  },
   HEARTBEAT_RESPONSE({ containersToCleanUp: kill, containersToForget: forget, applicationsToCleanUp: end }, _, to) {
     const orders = listing({ kill, forget, end });
     return orders && `${to} gets its orders${orders}`;
@@ -79,16 +84,16 @@ const PHRASES: Phrases = {
   },
   SUBMIT: ({ submission }, from) => `${from} submits ${submission.id}`,
   ADD_REQUESTS: ({ requests }, _, to) =>
-    `${to} wants ${requests
+    `${to} is asked for ${requests
       .map(
         ({ count = 1, resource, hosts }) =>
           `${count} × ${resource.memory} MB${hosts ? ` on ${hosts.join(' or ')}` : ''}`,
       )
       .join(' and ')}`,
   REMOVE_REQUESTS: ({ ids }, _, to) => `${to} cancels its request "${ids.join('", "')}"`,
-  ALLOCATE_CALL({ responseId, asks, releases }, from) {
-    const rows = asks.map(({ location, count }) => `${location}=${count}`);
-    return `${from} makes allocate call ${responseId}${listing({ rows, release: releases })}`;
+  ALLOCATE_CALL({ asks, releases }, from) {
+    const changes = listing({ rows: asks.map(({ location, count }) => `${location}=${count}`), release: releases });
+    return changes && `${from} calls allocate${changes}`;
   },
   ALLOCATE_RESPONSE({ granted, completed }, _, to) {
     const news = listing({ granted: granted.map(({ id, nodeId }) => `${id} on ${nodeId}`), ended: completed });
@@ -98,8 +103,30 @@ const PHRASES: Phrases = {
   CONTAINER_FINISHED: ({ completion }, _, to) => `${to} is told that ${completion.id} is over`,
 };
 
-/** Empty for a routine message. `from` and `to` are names. */
-export function phraseFor(message: Message, from: string, to: string): string {
-  const phrase = Object.hasOwn(PHRASES, message.type) ? PHRASES[message.type as keyof Phrases] : undefined;
-  return phrase?.(message as never, from, to) ?? '';
+const ROUTINE_PHRASES: Phrases = {
+  STATUS_UPDATE: ({ nodeId }) => `${nodeId}'s heartbeat reaches the RM`,
+  NODE_UPDATE: ({ nodeId }) => `the scheduler hears from ${nodeId}`,
+  ALLOCATE_CALL: (_, from) => `${from} calls allocate`,
+  ALLOCATE: ({ attemptId }) => `the scheduler serves the allocate call of ${attemptId}`,
+};
+
+function lookUp(phrases: Phrases, { from, to, message }: Envelope): string {
+  if (!isYarns(to) || !Object.hasOwn(phrases, message.type)) return '';
+  try {
+    return phrases[message.type as keyof Phrases]?.(message as never, nameOf(from), nameOf(to)) ?? '';
+  } catch {
+    // Two of YARN's messages, or a user's and one of YARN's, can share a type and have different fields.
+    return '';
+  }
+}
+
+export const isRoutine = (envelope: Envelope): boolean => lookUp(PHRASES, envelope) === '';
+
+/** What it means that this message arrives. */
+export function phraseFor(envelope: Envelope): string {
+  const { from, to } = envelope;
+  const { type, ...fields } = envelope.message;
+  const content = isYarns(to) || Object.keys(fields).length === 0 ? '' : ` ${JSON.stringify(fields)}`;
+  const plain = `${nameOf(to)} gets ${type}${content} from ${nameOf(from)}`;
+  return lookUp(PHRASES, envelope) || lookUp(ROUTINE_PHRASES, envelope) || plain;
 }

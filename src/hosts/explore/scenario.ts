@@ -56,7 +56,7 @@ export interface Scenario {
   /** The message types that `drops` and `duplicates` apply to. Default: heartbeats, allocate calls and replies. */
   readonly unreliable?: readonly string[];
   /** The timers that fire freely whenever no message is under way, by message type. Default: `HEARTBEAT_TIMERS`. */
-  readonly periodicTimers?: readonly string[];
+  readonly freeTimers?: readonly string[];
   /** Narrows the search: these messages are delivered before anything else happens, in one fixed order. */
   readonly prompt?: (envelope: Envelope) => boolean;
   /** The size in bytes of each URL's download. Default 1. */

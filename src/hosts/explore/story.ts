@@ -1,11 +1,12 @@
-import type { Envelope } from '../../actors/runtime/bus.ts';
-import type { SystemEvent } from '../../records/system-events.ts';
+import type { LocalizedResourceContext } from '../../machines/localized-resource.ts';
+import type { RMContainerContext } from '../../machines/rm-container.ts';
+import type { Stepped, SystemEvent } from '../../records/system-events.ts';
 import { canonicalText } from './cells.ts';
 import { nameOf, withShortIds } from './names.ts';
-import { phraseFor } from './phrases.ts';
-import { type ReplayedStep, replay, startReplay } from './replay.ts';
+import { fileOf, isRoutine, phraseFor } from './phrases.ts';
+import { replay, startReplay } from './replay.ts';
 import { isShippedKind } from './rules.ts';
-import type { Scenario } from './scenario.ts';
+import { HEARTBEAT_TIMERS, type Scenario } from './scenario.ts';
 import type { Trace, TraceStep } from './trace.ts';
 
 /** One step of a trace, in words. */
@@ -24,58 +25,63 @@ export interface StoryLine {
 /** The lifecycles whose every change of state belongs in the story. */
 const LEADING_KINDS = new Set(['localized-resource', 'rm-container', 'rm-node', 'app-attempt', 'app']);
 
-const isYarns = (address: string): boolean => /^(rm|nm)\//.test(address);
-
-/** A user's message may share its type with one of YARN's, and have other fields. */
-function phraseOf({ from, to, message }: Envelope): string {
-  try {
-    return isYarns(to) ? phraseFor(message, nameOf(from), nameOf(to)) : '';
-  } catch {
-    return '';
-  }
-}
-
-function plainly({ from, to, message: { type, ...fields } }: Envelope): string {
-  const content = isYarns(to) || Object.keys(fields).length === 0 ? '' : ` ${JSON.stringify(fields)}`;
-  return `${nameOf(to)} gets ${type}${content} from ${nameOf(from)}`;
-}
-
 function sentenceFor(step: TraceStep): string {
   const { action, from, to, message } = step;
   if (action === 'fire') return `the timer for ${message.type} goes off at ${nameOf(to)}`;
   if (action === 'drop') return `${message.type} from ${nameOf(from)} to ${nameOf(to)} is lost`;
-  return `${phraseOf(step) || plainly(step)}${action === 'duplicate' ? ', and will come again' : ''}`;
+  return `${phraseFor(step)}${action === 'duplicate' ? ', and the same message will come again' : ''}`;
 }
 
 const stateName = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
 
-function changeIn(event: SystemEvent): string | [] {
-  if (event.type === 'stopped' && event.kind === 'localized-resource') return `${nameOf(event.address)} is dropped`;
+/** The file of each cache entry, by address. */
+type Files = ReadonlyMap<string, string>;
+
+function filesIn(events: readonly SystemEvent[]): Files {
+  const files = new Map<string, string>();
+  for (const event of events) {
+    if (event.type !== 'spawned' || event.kind !== 'localized-resource') continue;
+    files.set(event.address, fileOf((event.snapshot.context as LocalizedResourceContext).resource));
+  }
+  return files;
+}
+
+function placementIn({ kind, snapshot }: Stepped): string {
+  if (kind !== 'rm-container' || !['RESERVED', 'ALLOCATED'].includes(snapshot.value as string)) return '';
+  const { nodeId, locality } = (snapshot.context as RMContainerContext).container;
+  return ` on ${nodeId}${locality === 'OFF_SWITCH' ? '' : `, ${locality}`}`;
+}
+
+function changeIn(event: SystemEvent, files: Files): string | [] {
+  const file = files.get(event.address);
+  const name = nameOf(event.address) + (file ? ` (${file})` : '');
+  if (event.type === 'stopped' && file) return `${name} is dropped`;
   if (event.type !== 'stepped' || event.before === undefined) return [];
   const [before, after] = [event.before, event.snapshot.value].map(stateName);
-  return before === after ? [] : `${nameOf(event.address)}: ${before} → ${after}`;
+  return before === after ? [] : `${name}: ${before} → ${after}${placementIn(event)}`;
 }
 
-function isNoteworthy(event: SystemEvent): boolean {
+function isNoteworthy(event: SystemEvent, files: Files): boolean {
   if (!('kind' in event)) return false;
   if (event.type === 'stepped' && !isShippedKind(event.kind)) return true;
-  return LEADING_KINDS.has(event.kind) && changeIn(event).length > 0;
+  return LEADING_KINDS.has(event.kind) && changeIn(event, files).length > 0;
 }
 
-function lineFor({ step, events, sent }: ReplayedStep, index: number): StoryLine {
-  const isChoice = step.action !== 'deliver' && step.message.type !== 'APPLICATION_INITED';
-  return {
-    number: index + 1,
-    text: withShortIds(sentenceFor(step)),
-    changes: events.flatMap(changeIn).map(withShortIds),
-    sent: sent.map((envelope) => withShortIds(phraseOf(envelope) || plainly(envelope))),
-    routine: !isChoice && !phraseOf(step) && !events.some(isNoteworthy),
-  };
-}
+/** Whether the step is something that befalls the system, and not its own everyday work. */
+const isOccurrence = ({ action, message: { type } }: TraceStep): boolean =>
+  action !== 'deliver' && type !== 'APPLICATION_INITED' && !HEARTBEAT_TIMERS.includes(type);
 
 /** Replays a trace on the real bus, and says what each step did. */
 export function narrate(scenario: Scenario, trace: Trace): StoryLine[] {
-  return replay(scenario, trace).steps.map(lineFor);
+  const run = replay(scenario, trace);
+  const files = filesIn(run.events);
+  return run.steps.map(({ step, events, sent }, index) => ({
+    number: index + 1,
+    text: withShortIds(sentenceFor(step)),
+    changes: events.flatMap((event) => changeIn(event, files)).map(withShortIds),
+    sent: sent.map(phraseFor).map(withShortIds),
+    routine: !isOccurrence(step) && isRoutine(step) && !events.some((event) => isNoteworthy(event, files)),
+  }));
 }
 
 export interface Telling {

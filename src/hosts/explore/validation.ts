@@ -13,7 +13,7 @@ const FIELDS: Record<keyof Scenario, string> = {
   clients: 'object',
   budgets: 'object',
   unreliable: 'array',
-  periodicTimers: 'array',
+  freeTimers: 'array',
   prompt: 'function',
   fileSizes: 'object',
   runsUntilKilled: 'function',
