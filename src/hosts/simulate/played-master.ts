@@ -56,7 +56,7 @@ export class PlayedMaster {
     this.#board = new TaskBoard(world.placement);
     this.#stages = app.job.stages.toSorted((a, b) => a.after - b.after).reverse();
     this.#later(app.job.startUpMs ?? 0, () =>
-      this.#call({ type: 'REGISTER_AM', attemptId, replyTo: this.#address, wake: this.#address, endpoint: ENDPOINT }),
+      this.#call({ type: 'REGISTER_AM', attemptId, replyTo: this.#address, endpoint: ENDPOINT }),
     );
   }
 
@@ -75,12 +75,26 @@ export class PlayedMaster {
 
   take(reply: MasterReply): void {
     if (this.#phase === 'dead') return;
-    if (reply.type === 'ALLOCATE_NOW') this.#planBeat();
-    else if (reply.type === 'ALLOCATE_RESPONSE') this.#read(reply);
+    if (reply.type === 'ALLOCATE_RESPONSE') this.#read(reply);
     else if (reply.type === 'AM_REGISTERED') this.#begin();
     else if (reply.type === 'AM_FINISHED') this.#later(this.#app.job.exitMs ?? 0, this.#exit);
-    else if (reply.exception !== 'InvalidResourceRequestException') this.die();
+    else if (reply.type !== 'AM_REFUSED' || reply.exception !== 'InvalidResourceRequestException') this.die();
     else this.#finish(0, { finalStatus: 'FAILED', diagnostics: reply.diagnostics });
+  }
+
+  /** It is told of these as the scheduler acts, so that it need call only for a grant, or an end that changes its plans. */
+  noteGrant(): void {
+    if (this.#phase === 'running') this.#planBeat();
+  }
+
+  noteEnd(id: ContainerId, exitStatus: number): void {
+    const task = this.#running.get(id);
+    if (this.#phase !== 'running' || !task) return;
+    const app = this.#app;
+    const isFinished = exitStatus === ExitStatus.SUCCESS && !app.job.repeats;
+    if (isFinished) app.noteFinished(task);
+    if (!isFinished || app.finishedContainers >= (this.#stages.at(-1)?.after ?? app.plannedContainers))
+      this.#planBeat();
   }
 
   #begin(): void {
@@ -122,8 +136,7 @@ export class PlayedMaster {
       const task = this.#running.get(id);
       if (!task) continue;
       this.#running.delete(id);
-      if (exitStatus === ExitStatus.SUCCESS && !app.job.repeats) app.noteFinished(task);
-      else this.#wanted.push([task, 1]);
+      if (exitStatus !== ExitStatus.SUCCESS || app.job.repeats) this.#wanted.push([task, 1]);
     }
     while ((this.#stages.at(-1)?.after ?? Number.POSITIVE_INFINITY) <= app.finishedContainers) {
       this.#open(this.#stages.pop() as Stage);

@@ -79,6 +79,18 @@ export class PlayedNode {
     this.#host.system.send(this.#rmNode, heartbeat, this.address);
   }
 
+  /** A heartbeat with nothing to say or to hear has one effect: the update that the RMNode passes to the scheduler. */
+  offerSpace(): void {
+    const update = {
+      type: 'NODE_UPDATE',
+      nodeId: this.info.id,
+      launched: NONE,
+      completed: NONE,
+      periodic: true,
+    } as const;
+    this.#host.system.send(rm.scheduler, update, this.#rmNode);
+  }
+
   take(order: NodeOrder): void {
     if (order.type === 'HEARTBEAT_RESPONSE') {
       this.#responseId = order.responseId;

@@ -2,7 +2,7 @@ import type { Envelope } from '../../actors/runtime/bus.ts';
 import type { SystemView } from '../../actors/runtime/view.ts';
 import type { Job } from '../../hadoop/traces/workload.ts';
 import type { AppAttemptContext } from '../../machines/app-attempt.ts';
-import type { RMContainerContext } from '../../machines/rm-container.ts';
+import type { RMContainerContext, RMContainerEvent } from '../../machines/rm-container.ts';
 import { rm } from '../../records/addresses.ts';
 import type { Submission } from '../../records/application.ts';
 import type { ClusterConfig } from '../../records/cluster-config.ts';
@@ -117,7 +117,8 @@ export class Simulation {
       this.#books.sampleBefore(node ? this.#ring.time : planned, this.#apps);
       if (node) {
         host.agenda.advance(this.#ring.time, Number.MAX_SAFE_INTEGER);
-        node.heartbeat();
+        if (node.hasNews || !this.#setting.skipsIdleHeartbeats) node.heartbeat();
+        else node.offerSpace();
       } else host.agenda.runNext();
       host.settle();
       this.#setting.onStep?.(host.system);
@@ -200,6 +201,9 @@ export class Simulation {
     if (!app) return;
     const failedAt = this.#outages.lastFailureOf(nodeId) ?? this.#outages.lastFailureOf(app.masterNode);
     this.#books.containerMoved(app, step, failedAt);
+    const message = step.message as RMContainerEvent;
+    if ('completion' in message) app.master?.noteEnd(id, message.completion.exitStatus);
+    else app.master?.noteGrant();
     if (app.setbacks <= MOST_SETBACKS * (app.plannedContainers + 1)) return;
     const diagnostics = `It was preempted ${app.setbacks} times without finishing a task.`;
     this.#host.system.send(rm.app(app.id), { type: 'KILL', diagnostics });

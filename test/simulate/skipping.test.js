@@ -1,0 +1,73 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { conf, job, PREEMPTION, played, save, task } from './fixtures.js';
+
+// Round times are common, so that heartbeats, submissions and ends often fall on one millisecond.
+const seconds = (most) =>
+  fc.oneof(
+    fc.nat(most),
+    fc.nat(most * 1000).map((ms) => ms / 1000),
+  );
+const sometimes = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 2 });
+
+const tasks = fc
+  .record({
+    length: seconds(40),
+    count: fc.integer({ min: 1, max: 4 }),
+    'container.memory-mb': fc.constantFrom(1024, 1024, 2048, 3072),
+    'container.host': sometimes(fc.nat(5).map((n) => `/rack${n % 2}/host${n}`)),
+    'container.type': fc.constantFrom('map', 'map', 'reduce'),
+    'container.request.delay': fc.constantFrom(0, 0, 2500),
+  })
+  .map(({ length, ...more }) => task(length, more));
+
+const jobs = fc.record({
+  start: seconds(30),
+  tasks: fc.array(tasks, { minLength: 1, maxLength: 3 }),
+  'job.queue.name': fc.constantFrom('a', 'b'),
+  'job.user': fc.constantFrom('u', 'v'),
+  'am.type': fc.constantFrom('mapreduce', 'mapreduce', 'stream'),
+});
+
+const SHORT_TIME_OUTS = {
+  'yarn.nm.liveness-monitor.expiry-interval-ms': '20000',
+  'yarn.am.liveness-monitor.expiry-interval-ms': '20000',
+  'yarn.resourcemanager.monitor.capacity.preemption.max_wait_before_kill': '3000',
+};
+
+const options = fc.record({
+  nodes: fc.integer({ min: 2, max: 7 }),
+  seed: fc.nat(9),
+  failures: fc.array(
+    fc.record({ nodes: fc.constant(1), atMs: fc.nat(60).map((n) => n * 500), forMs: fc.constantFrom(0, 5000, 50_000) }),
+    { maxLength: 2 },
+  ),
+  conf: fc
+    .tuple(fc.boolean(), fc.constantFrom(1, 3, 40))
+    .map(([preempts, delay]) =>
+      conf(
+        5,
+        {
+          a: { capacity: 30, 'user-limit-factor': 4, 'maximum-am-resource-percent': 0.3 },
+          b: { capacity: 70, 'maximum-am-resource-percent': 0.3 },
+        },
+        { ...SHORT_TIME_OUTS, ...(preempts && PREEMPTION), 'yarn.scheduler.capacity.node-locality-delay': `${delay}` },
+      ),
+    ),
+});
+
+test('skipping idle heartbeats never changes the result, and the invariants hold throughout', async () => {
+  const seen = { preemptions: 0, lostMemorySeconds: 0, nodeLocal: 0, rackLocal: 0, offSwitch: 0 };
+  await fc.assert(
+    fc.asyncProperty(fc.array(jobs, { minLength: 2, maxLength: 5 }), options, async (drawn, settings) => {
+      const trace = save(
+        drawn.map(({ start, tasks, ...more }, n) => job(`job${n}`, start, tasks, { ...more, 'job.end.ms': 60_000 })),
+      );
+      const skipping = await played([trace], settings);
+      expect(await played([trace], { ...settings, everyHeartbeat: true, onStep: undefined })).toEqual(skipping);
+      for (const queue of skipping.queues) for (const field of Object.keys(seen)) seen[field] += queue[field];
+    }),
+    { seed: 9, numRuns: 30, endOnFailure: true },
+  );
+  expect(Object.values(seen)).not.toContain(0);
+});
