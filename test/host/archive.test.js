@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
@@ -76,6 +76,15 @@ test('hard links and Windows separators are understood', async () => {
   expect(readFileSync(join(windows.copy.path, 'd/b'), 'utf8')).toBe('B');
 });
 
+test('an empty tar is an empty directory', async () => {
+  expect(readdirSync((await unpack('empty.tar', tarOf([]))).copy.path)).toEqual([]);
+});
+
+test("a virtualenv's link to its interpreter is the one link that may lead outside", async () => {
+  const { copy } = await unpack('venv.tar', tarOf([link('bin/python3', '/opt/bin/python3.12')]));
+  expect(readlinkSync(join(copy.path, 'bin/python3'))).toBe('/opt/bin/python3.12');
+});
+
 const long = [{ path: 'a', text: 'a'.repeat(2000) }];
 test.each([
   ['garbage.zip', /corrupt zip/, '<html>Sign in</html>'],
@@ -98,6 +107,8 @@ test.each([
   ['link-chain.tar', /escapes/, tarOf([link('here', '.'), link('out', 'here/..')])],
   ['link-in-link.tar', /"here" is more than one/, tarOf([link('here', '.'), link('here/out', '..')])],
   ['hard-link.tar', /escapes/, tarOf([link('out', '../../journal', 'Link')])],
+  ['false-venv.tar', /escapes/, tarOf([link('bin/python3', '/no/such')])],
+  ['sparse.tar', /sparse file/, tarOf([{ path: './GNUSparseFile.0/disk.img' }])],
   ['pipe.tar', /device or a pipe/, tarOf([{ path: 'pipe', type: 'FIFO' }])],
   ['large.tar', /limit of 1000 bytes/, tarOf(long), { maxUnpackedBytes: 1000 }],
   ['many.zip', /limit of 3 entries/, zip, { maxUnpackedEntries: 3 }],

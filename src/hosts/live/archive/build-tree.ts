@@ -3,7 +3,10 @@ import { createRequire } from 'node:module';
 import { DownloadError } from '../download/failure.ts';
 import type { DownloadPolicy } from '../download/policy.ts';
 
-export type TreeLimits = Pick<DownloadPolicy, 'maxUnpackedBytes' | 'maxUnpackRatio' | 'maxUnpackedEntries'>;
+export interface TreeLimits extends Pick<DownloadPolicy, 'maxUnpackedBytes' | 'maxUnpackRatio' | 'maxUnpackedEntries'> {
+  /** Lets a virtualenv's link to its interpreter lead outside. */
+  readonly allowPythonLinks: boolean;
+}
 
 /** An archive to unpack, or a directory to copy, into a new read-only directory. */
 export interface TreeJob {

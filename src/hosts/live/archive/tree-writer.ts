@@ -78,7 +78,8 @@ export class TreeWriter {
     const link = inside(name);
     // After a name, which may itself be a link, ".." could lead anywhere.
     const climbsLate = /(^|\/)(?!\.\.?\/)[^/]+\/(.*\/)?\.\.(\/|$)/.test(target);
-    if (climbsLate || target.startsWith('/') || escapes(posix.join(posix.dirname(link), target))) {
+    const leaves = climbsLate || target.startsWith('/') || escapes(posix.join(posix.dirname(link), target));
+    if (leaves && !(this.#limits.allowPythonLinks && isPythonLink(link, target))) {
       throw new Refusal(
         `its link ${JSON.stringify(name)} to ${JSON.stringify(target)} escapes the archive's directory`,
       );
@@ -138,6 +139,10 @@ export class TreeWriter {
     }
   }
 }
+
+/** Every packed virtualenv has one: `bin/python3`, leading to the interpreter that made it. */
+const isPythonLink = (link: string, target: string): boolean =>
+  /(^|\/)bin\/python[\d.]*$/.test(link) && /^\/.*\/python[\d.]*$/.test(target);
 
 const escapes = (normal: string): boolean => normal === '..' || normal.startsWith('../') || normal.startsWith('/');
 

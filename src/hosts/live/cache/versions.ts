@@ -188,7 +188,7 @@ export class Versions {
   }
 
   #transfer(wanted: Wanted, resource: ResourceRequest, previous?: StoredCopy, onContent?: () => void): Transfer {
-    const { url, headers, checksum, unpack, fetch = this.#options.fetch } = wanted;
+    const { url, headers, checksum, fetch = this.#options.fetch } = wanted;
     const source: ResourceSource = { url, type: resource.source.type };
     checkSource(url, source.type, fetch !== undefined);
     const waiters = new Set<Waiter>();
@@ -201,7 +201,7 @@ export class Versions {
       headers,
       fetch,
       checksum,
-      mustUnpack: unpack,
+      strict: true,
       previous,
       onContent,
       onProgress: (progress) => report(progress, waiters),

@@ -32,8 +32,8 @@ export interface Download {
   /** Fetches every URL that is not a local file. */
   readonly fetch?: Fetcher;
   readonly checksum?: Checksum;
-  /** Fails an ARCHIVE that is not one, where a NodeManager would keep it as it is. */
-  readonly mustUnpack?: boolean;
+  /** An ARCHIVE must be one, with no link out of it. A NodeManager keeps any other file as it is, and allows virtualenvs. */
+  readonly strict?: boolean;
   /** A copy to keep, if the server says that the source has not changed. */
   readonly previous?: StoredCopy;
   /** Called in each attempt that finds content to download. */
@@ -170,7 +170,8 @@ export class Downloader {
       maxBytes: this.#policy.maxBytes,
     });
     const format = source.type === 'FILE' ? undefined : archiveFormat(name, path);
-    if (!format && download.mustUnpack) throw new Error('it is not a zip, jar, tar or tar.gz archive');
+    if (!format && source.type !== 'FILE' && download.strict)
+      throw new Error('it is not a zip, jar, tar or tar.gz archive');
     if (!format) return { name, size, isTree: false };
     const from = `${directory}/${name === 'packed' ? 'archive' : 'packed'}`;
     renameSync(path, from);
@@ -179,10 +180,11 @@ export class Downloader {
     return content;
   }
 
-  async #unpack({ source }: Download, job: Unpacking, signal: AbortSignal): Promise<Content> {
+  async #unpack({ source, strict }: Download, job: Unpacking, signal: AbortSignal): Promise<Content> {
     const { format, from, name, directory } = job;
     const keep = source.type === 'PATTERN' && /\.jar$/i.test(name) ? { name, pattern: source.pattern } : undefined;
-    const size = await buildTree({ format, from, to: `${directory}/${name}`, keep, limits: this.#policy }, signal);
+    const limits = { ...this.#policy, allowPythonLinks: !strict };
+    const size = await buildTree({ format, from, to: `${directory}/${name}`, keep, limits }, signal);
     return { name, size, isTree: true };
   }
 }
