@@ -67,6 +67,7 @@ test('steps through the YARN-539 race with no network, beside the fixed run', as
   await textOf(page.getByRole('alert')).toContain('no-dead-cache-entries');
   await textOf(broken.locator('.step.current')).toContain('violation');
   await textOf(fixed.locator('.run-heading')).toContain('no violation');
+  await textOf(page.locator('.actor h2').first()).toContain('job.jar #1 DOWNLOADING');
   const brokenAt = Number(/\d+/.exec(await page.locator('output').innerText())[0]);
 
   await page.keyboard.press('Home');

@@ -48,9 +48,6 @@ interface Move extends Trigger {
   readonly to: string;
 }
 
-export const describeTrigger = ({ event, condition }: Trigger): string =>
-  condition ? `${event} [${condition}]` : event;
-
 const nameOf = (named: unknown): string => (typeof named === 'string' ? named : (named as { type: string }).type);
 const isIgnored = ({ target, actions }: AnyTransitionDefinition): boolean =>
   !target && actions.every((action) => nameOf(action) === 'ignore');
@@ -97,7 +94,7 @@ export function diagramOf({ id, root }: AnyStateMachine): Diagram {
   const living = nodes.filter(({ type }) => type !== 'final');
   const names = living.map(({ key }) => key);
   const moves = living.flatMap((node) => movesOf(node, root));
-  const alike = groupBy(moves, (move) => `${describeTrigger(move)} ${move.to}`);
+  const alike = groupBy(moves, ({ event, condition, to }) => [event, condition, to].join());
   // A state's first way out is its usual one. That keeps a line of its own unless many states share it.
   const isUsual = (move: Move): boolean => moves.find(({ from }) => from === move.from) === move;
   const shared = alike.filter((same) => same.length > (same.some(isUsual) ? 2 : 1));

@@ -2,6 +2,7 @@ import { useMemo, useState } from 'preact/hooks';
 import type { PageData } from '../recording.ts';
 import { Cache } from './cache.tsx';
 import { Cluster } from './cluster.tsx';
+import { partingStep, tellingActor } from './comparison.ts';
 import { ActorDetails, ChartView, StepDetails } from './details.tsx';
 import type { Feed } from './feed.ts';
 import { actorsIn, filterSteps } from './filter.ts';
@@ -10,7 +11,7 @@ import { lanesFor } from './lanes.ts';
 import { classes } from './parts.tsx';
 import type { Place } from './place.ts';
 import { Report } from './report.tsx';
-import { isDated, numberOf, partingStep, type Run, timeBetween } from './run.ts';
+import { isDated, numberOf, type Run, timeBetween } from './run.ts';
 import { Sequence } from './sequence.tsx';
 import { Transport } from './transport.tsx';
 import { Tree } from './tree.tsx';
@@ -26,7 +27,7 @@ function useShown(runs: readonly Run[], query: string, withIdle: boolean) {
     });
     const numbers = shown.flatMap(({ steps }) => steps.map(numberOf));
     const stops = [runs[0]?.first ?? 0, ...(runs.length > 1 ? [...new Set(numbers)].sort((a, b) => a - b) : numbers)];
-    return { shown, stops, lanes: lanesFor(shown), parting: partingStep(runs) };
+    return { shown, stops, lanes: lanesFor(shown), parting: partingStep(runs), telling: tellingActor(runs) };
   }, [runs, query, withIdle]);
 }
 
@@ -40,11 +41,12 @@ export function App({ feed, charts }: { feed: Feed; charts: PageData['charts'] }
   const [query, setQuery] = useState('');
   const [withIdle, setWithIdle] = useState(false);
   const [treeWanted, setTreeWanted] = useState<boolean>();
-  const { shown, stops, lanes, parting } = useShown(runs, query.trim(), withIdle);
+  const { shown, stops, lanes, parting, telling } = useShown(runs, query.trim(), withIdle);
 
   const last = Math.max(...runs.map((run) => run.last));
   const opening = (feed.connection === 'none' ? stops[1] : stops.at(-1)) ?? 0;
-  const cursor = Math.max(stops[0] ?? 0, picked ?? runs.map(violationOf).find(Boolean)?.step ?? opening);
+  const brokenAt = runs.map(violationOf).find(Boolean)?.step;
+  const cursor = Math.max(stops[0] ?? 0, picked ?? brokenAt ?? opening);
   const places = runs.map((run, index): Place => {
     const acting =
       <Value,>(set: (value: Value) => void) =>
@@ -52,17 +54,17 @@ export function App({ feed, charts }: { feed: Feed; charts: PageData['charts'] }
         setActive(index);
         set(value);
       };
-    const chosen = pinned ?? run.step(Math.min(cursor, run.last))?.address;
+    const chosen =
+      pinned ?? (cursor === brokenAt ? telling : undefined) ?? run.step(Math.min(cursor, run.last))?.address;
     return { run, cursor, chosen, goTo: acting(setPicked), choose: acting(setPinned) };
   });
   const place = places[active] as Place;
   const notes = runs.flatMap((run) => run.notes).sort((a, b) => a.step - b.step);
+  const rows = Math.max(...shown.map(({ steps }) => steps.length));
   const hasKind = (kind: string): boolean => runs.some(({ ofKind }) => ofKind.has(kind));
 
   const views: Record<string, false | ((place: Place, index: number) => preact.JSX.Element)> = {
-    Sequence: (own, index) => (
-      <Sequence place={own} steps={shown[index]?.steps ?? []} lanes={lanes} parting={parting} />
-    ),
+    Sequence: (own, index) => <Sequence place={own} steps={shown[index]?.steps ?? []} {...{ lanes, parting, rows }} />,
     Chart: (own) => <ChartView place={own} charts={charts} />,
     Cluster: hasKind('scheduler') && ((own) => <Cluster place={own} />),
     Cache: hasKind('tracker') && ((own) => <Cache place={own} />),
@@ -76,7 +78,7 @@ export function App({ feed, charts }: { feed: Feed; charts: PageData['charts'] }
     <>
       <Header feed={feed} />
       {places.map((each, index) => (
-        <Violation key={index} place={each} />
+        <Violation key={index} place={each} parting={parting} />
       ))}
       <Toolbar
         tabs={Object.keys(views).filter((name) => views[name])}

@@ -104,13 +104,16 @@ export function ActorDetails({ place, charts, pinned, hasLogs, filterBy }: Props
   const moment = momentAt(actor, cursor);
   const drawing = charts && Object.hasOwn(charts, actor.kind) ? charts[actor.kind] : undefined;
   const subject = subjectOf(actor);
+  const remarks = [actor.kind !== actorName(actor) && actor.kind, moment ? moment.ended && 'ended' : 'not yet created'];
   return (
     <section class="actor">
       <h2>
         {actorName(actor)} {moment?.state && <State name={moment.state} />}
-        <span class="aside">{!moment ? 'not yet created' : moment.ended ? `${actor.kind}, ended` : actor.kind}</span>
+        <span class="aside">{remarks.filter(Boolean).join(', ')}</span>
       </h2>
-      <p class="address">{actor.address}</p>
+      <p class="address" title={actor.address}>
+        {actor.address}
+      </p>
       <div class="actions">
         {hasLogs && subject?.sort === 'container' && <Logs containerId={subject.value} />}
         {subject && (
@@ -152,7 +155,7 @@ export function ChartView({ place: { run, cursor, chosen }, charts }: { place: P
   const drawing = charts[actor?.kind ?? ''];
   if (!actor || !drawing) return <Empty>No actor with a statechart has stepped.</Empty>;
   return (
-    <div class="page">
+    <div class="page fitted">
       <h2>
         {actorName(actor)} <span class="aside">{actor.kind}</span>
       </h2>

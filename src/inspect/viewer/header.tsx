@@ -30,7 +30,7 @@ export function Header({ feed }: { feed: Feed }) {
   );
 }
 
-export function Violation({ place: { run, goTo } }: { place: Place }) {
+export function Violation({ place: { run, goTo }, parting }: { place: Place; parting: number | undefined }) {
   const violation = violationOf(run);
   if (!violation) return null;
   return (
@@ -38,6 +38,11 @@ export function Violation({ place: { run, goTo } }: { place: Place }) {
       <p>
         <b>{violation.title}</b> {violation.detail}
       </p>
+      {parting !== undefined && (
+        <button type="button" class="button" onClick={() => goTo(parting)}>
+          The runs part at step {count(parting)}
+        </button>
+      )}
       <button type="button" class="button" onClick={() => goTo(violation.step)}>
         Broken at step {count(violation.step)}
       </button>

@@ -136,10 +136,3 @@ export class Run {
     return actor;
   }
 }
-
-/** The first step at which two runs do different things, if there is one. */
-export function partingStep([a, b]: readonly Run[]): number | undefined {
-  if (!a || !b) return undefined;
-  const gist = (step?: Step) => step && [step.from, step.address, step.message.type, step.state].join();
-  return (a.last > b.last ? a : b).steps.find(({ number }) => gist(a.step(number)) !== gist(b.step(number)))?.number;
-}

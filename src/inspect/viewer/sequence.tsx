@@ -43,9 +43,11 @@ interface Props {
   readonly steps: readonly Step[];
   readonly lanes: Lanes;
   readonly parting: number | undefined;
+  /** More than there are steps if the run beside this one is longer, so that the two scroll alike. */
+  readonly rows: number;
 }
 
-export function Sequence({ place, steps, lanes, parting }: Props) {
+export function Sequence({ place, steps, lanes, parting, rows }: Props) {
   const { run, cursor, chosen, goTo, choose } = place;
   const [ref, width] = useWidth();
   const fit = (spare: number): number => Math.floor((width - GUTTER - spare) / Math.max(1, lanes.all.length));
@@ -74,7 +76,8 @@ export function Sequence({ place, steps, lanes, parting }: Props) {
   );
 
   const row = (index: number) => {
-    const step = steps[index] as Step;
+    const step = steps[index];
+    if (!step) return null;
     const [from, to] = [xOf(step.from), xOf(step.address)];
     const note = notes.get(step.number);
     const left = Math.min(from, to);
@@ -124,9 +127,9 @@ export function Sequence({ place, steps, lanes, parting }: Props) {
       ) : (
         width > 0 && (
           <Rows
-            count={steps.length}
+            count={rows}
             height={ROW_HEIGHT}
-            focus={Math.max(0, countUpTo(steps, cursor, numberOf) - 1)}
+            focus={Math.max(0, countUpTo(steps, cursor, numberOf) - 1) + Math.max(0, cursor - run.last)}
             heading={heading}
             minWidth={GUTTER + lanes.all.length * pitch}
             row={row}
