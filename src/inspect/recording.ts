@@ -3,9 +3,6 @@ import type { SystemEvent } from '../records/system-events.ts';
 
 export const RECORDING_VERSION = 1;
 
-/** How much of the end of a log the viewer shows. */
-export const LOG_TAIL_BYTES = 256 * 1024;
-
 export type Json = null | boolean | number | string | readonly Json[] | Fields;
 
 export interface Fields {

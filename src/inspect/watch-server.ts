@@ -1,10 +1,6 @@
-import { createReadStream } from 'node:fs';
-import { stat } from 'node:fs/promises';
-import { join } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { Hono } from 'hono';
 import { serveGuarded } from '../servers/loopback-http.ts';
-import { LOG_TAIL_BYTES } from './recording.ts';
+import { logRoutes } from '../servers/rest/log-routes.ts';
 import type { Show } from './show.ts';
 import { RELAY_PATH, relayRoutes } from './stately/relay.ts';
 import { viewerRoutes } from './viewer-routes.ts';
@@ -25,11 +21,6 @@ export interface WatchServer {
   close(): Promise<void>;
 }
 
-async function tailOf(path: string): Promise<Uint8Array<ArrayBuffer>> {
-  const start = Math.max(0, (await stat(path)).size - LOG_TAIL_BYTES);
-  return new Uint8Array(await buffer(createReadStream(path, { start, end: start + LOG_TAIL_BYTES - 1 })));
-}
-
 /** The server behind a command's `--ui` and `--inspect`. */
 export async function serveWatchers({ ui, inspect, show, logDirOf }: WatchServerOptions): Promise<WatchServer> {
   const routes = new Hono();
@@ -40,14 +31,7 @@ export async function serveWatchers({ ui, inspect, show, logDirOf }: WatchServer
     });
   });
   if (inspect) routes.route('/', relayRoutes(show));
-  if (ui) {
-    routes.route('/', viewerRoutes(show));
-    routes.get('/ws/v1/cluster/containers/:id{container_\\w+}/logs/:name{std(?:out|err)}', async (context) => {
-      const directory = logDirOf(context.req.param('id'));
-      const tail = directory && (await tailOf(join(directory, context.req.param('name'))).catch(() => undefined));
-      return tail ? context.body(tail, 200, { 'Content-Type': 'text/plain; charset=utf-8' }) : context.notFound();
-    });
-  }
+  if (ui) routes.route('/', viewerRoutes(show)).route('/', logRoutes(logDirOf));
   const { link, close } = await serveGuarded(routes);
   return { viewerLink: ui ? link() : undefined, inspectorLink: inspect ? link(RELAY_PATH) : undefined, visited, close };
 }

@@ -117,6 +117,27 @@ test('follows a live job, can leave and rejoin it, and shows its logs', async ()
   expect(await exited).toBe(0);
 });
 
+test('a first visitor to `up` sees a job that ended before they came, its logs, and the cluster', async () => {
+  const { printed } = startCommand(['up', '--json', '--state', tempDir()]);
+  await soon(() => printed.stdout).toMatch(/\}\s*$/);
+  const { url, token, viewer } = JSON.parse(printed.stdout);
+  const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+  const body = JSON.stringify({
+    'am-container-spec': { commands: { command: 'echo from the master >"<LOG_DIR>/stdout"' } },
+    'max-app-attempts': 1,
+    resource: { memory: 1024, vCores: 1 },
+  });
+  const report = (await fetch(`${url}/ws/v1/cluster/apps`, { method: 'POST', headers, body })).headers.get('location');
+  await soon(async () => (await (await fetch(report, { headers })).json()).app.state).toBe('FAILED');
+
+  const page = await openLink(viewer);
+  await page.locator('nav [title^="nm/node1/container_"]').click();
+  await openTab(page, 'Cluster');
+  await textOf(page.locator('.figures')).toContain('of 8 GB');
+  await page.getByRole('button', { name: 'stdout' }).click();
+  await textOf(page.locator('dialog pre')).toBe('from the master');
+});
+
 test('shows queues, a reservation, why an application waits, and the cache in eviction order', async () => {
   const cluster = await testCluster(BUSY_CLUSTER);
   const recorder = new Recorder();

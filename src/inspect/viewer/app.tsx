@@ -11,7 +11,7 @@ import { lanesFor } from './lanes.ts';
 import { classes } from './parts.tsx';
 import type { Place } from './place.ts';
 import { Report } from './report.tsx';
-import { isDated, numberOf, type Run, timeBetween } from './run.ts';
+import { countUpTo, isDated, numberOf, type Run, timeBetween } from './run.ts';
 import { Sequence } from './sequence.tsx';
 import { Transport } from './transport.tsx';
 import { Tree } from './tree.tsx';
@@ -27,7 +27,10 @@ function useShown(runs: readonly Run[], query: string, withIdle: boolean) {
     });
     const numbers = shown.flatMap(({ steps }) => steps.map(numberOf));
     const stops = [runs[0]?.first ?? 0, ...(runs.length > 1 ? [...new Set(numbers)].sort((a, b) => a - b) : numbers)];
-    return { shown, stops, lanes: lanesFor(shown), parting: partingStep(runs), telling: tellingActor(runs) };
+    // The end is always a stop, because the newest summaries may have come with an idle heartbeat.
+    const last = Math.max(...runs.map((run) => run.last));
+    if (stops.at(-1) !== last) stops.push(last);
+    return { shown, stops, last, lanes: lanesFor(shown), parting: partingStep(runs), telling: tellingActor(runs) };
   }, [runs, query, withIdle]);
 }
 
@@ -41,10 +44,9 @@ export function App({ feed, charts }: { feed: Feed; charts: PageData['charts'] }
   const [query, setQuery] = useState('');
   const [withIdle, setWithIdle] = useState(false);
   const [treeWanted, setTreeWanted] = useState<boolean>();
-  const { shown, stops, lanes, parting, telling } = useShown(runs, query.trim(), withIdle);
+  const { shown, stops, last, lanes, parting, telling } = useShown(runs, query.trim(), withIdle);
 
-  const last = Math.max(...runs.map((run) => run.last));
-  const opening = (feed.connection === 'none' ? stops[1] : stops.at(-1)) ?? 0;
+  const opening = feed.connection === 'none' ? (stops[1] ?? last) : last;
   const brokenAt = runs.map(violationOf).find(Boolean)?.step;
   const cursor = Math.max(stops[0] ?? 0, picked ?? brokenAt ?? opening);
   const places = runs.map((run, index): Place => {
@@ -54,9 +56,11 @@ export function App({ feed, charts }: { feed: Feed; charts: PageData['charts'] }
         setActive(index);
         set(value);
       };
+    const steps = shown[index]?.steps ?? [];
+    const step = run.step(cursor)?.idle ? steps[countUpTo(steps, cursor, numberOf) - 1] : run.step(cursor);
     const chosen =
-      pinned ?? (cursor === brokenAt ? telling : undefined) ?? run.step(Math.min(cursor, run.last))?.address;
-    return { run, cursor, chosen, goTo: acting(setPicked), choose: acting(setPinned) };
+      pinned ?? (cursor === brokenAt ? telling : undefined) ?? (cursor > run.last ? run.steps.at(-1) : step)?.address;
+    return { run, cursor, step, chosen, goTo: acting(setPicked), choose: acting(setPinned) };
   });
   const place = places[active] as Place;
   const notes = runs.flatMap((run) => run.notes).sort((a, b) => a.step - b.step);

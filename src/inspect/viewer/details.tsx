@@ -26,8 +26,7 @@ function Party({ place: { run, choose }, address }: { place: Place; address: str
 }
 
 export function StepDetails({ place }: { place: Place }) {
-  const { run, cursor } = place;
-  const step = run.step(cursor);
+  const { run, cursor, step } = place;
   const notes = run.notes
     .filter((note) => note.step === cursor && note.level !== 'violation')
     .map(({ level, title, detail }) => (
@@ -38,7 +37,7 @@ export function StepDetails({ place }: { place: Place }) {
   if (!step) {
     return (
       <section class="present">
-        <Empty>{cursor > run.last ? 'This run has ended.' : 'Before the first message. Press → to step.'}</Empty>
+        <Empty>{cursor > run.last ? 'This run has ended.' : 'No message so far. Press → to step.'}</Empty>
         {notes}
       </section>
     );

@@ -1,9 +1,10 @@
 // Where the page's data comes from: the page itself, or the server that sent it.
 import { useEffect, useState } from 'preact/hooks';
-import { LOG_TAIL_BYTES, type PageData, type Update } from '../recording.ts';
+import type { PageData, Update } from '../recording.ts';
 import { Run } from './run.ts';
 
 const POLL_MS = 250;
+export const LOG_TAIL_BYTES = 256 * 1024;
 
 export interface Feed extends Omit<Update, 'runs'> {
   readonly runs: readonly Run[];
@@ -25,7 +26,7 @@ function ask(path: string, headers: Record<string, string> = {}): Promise<Respon
 export async function fetchLog(containerId: string, name: string): Promise<string | undefined> {
   const path = `/ws/v1/cluster/containers/${encodeURIComponent(containerId)}/logs/${name}`;
   const response = await ask(path, { Range: `bytes=-${LOG_TAIL_BYTES}` });
-  return response.ok ? (await response.text()).slice(-LOG_TAIL_BYTES) : undefined;
+  return response.ok ? response.text() : undefined;
 }
 
 /** Runs grow in place. The list of them is new whenever one has changed. */

@@ -1,6 +1,5 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { LOG_TAIL_BYTES } from '../recording.ts';
-import { fetchLog } from './feed.ts';
+import { fetchLog, LOG_TAIL_BYTES } from './feed.ts';
 import { bytes } from './names.ts';
 
 /** Buttons that open the end of a container's stdout and stderr. */

@@ -83,7 +83,7 @@ export function Sequence({ place, steps, lanes, parting, rows }: Props) {
     const left = Math.min(from, to);
     const kinds = classes(
       'step',
-      step.number === cursor && 'current',
+      step === place.step && 'current',
       step.number > cursor && 'future',
       step.number === parting && 'parting',
       (isFaulty(step) || note?.level === 'violation') && 'faulty',
