@@ -24,6 +24,8 @@ export interface Watch {
   readonly tables: Table[];
   /** Set it to put each container's logs in the live viewer. */
   logDirOf?: (containerId: string) => string | undefined;
+  /** Set it if a signal cut the work short. The command then ends, and leaves no page up. */
+  interrupted?: boolean;
 }
 
 /** Refuses at once what would otherwise fail only after the run. */
@@ -103,7 +105,7 @@ export async function watching<Result>(
       await (await import('../inspect/viewer-page.ts')).writeViewerFile(html, show());
       console.error(`Wrote ${plainText(html)}`);
     }
-    if (server) {
+    if (server && !watch.interrupted) {
       const stopped = interrupted();
       console.error('The run is over, and its page stays up. Press Ctrl-C to stop.');
       await stopped;

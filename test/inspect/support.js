@@ -53,7 +53,7 @@ export function startCommand(args) {
     });
   }
   onTestFinished(() => {
-    child.kill();
+    child.kill('SIGKILL');
     return exited;
   });
   const says = (pattern) =>

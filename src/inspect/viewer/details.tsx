@@ -114,7 +114,9 @@ export function ActorDetails({ place, charts, pinned, hasLogs, filterBy }: Props
         {actor.address}
       </p>
       <div class="actions">
-        {hasLogs && subject?.sort === 'container' && <Logs containerId={subject.value} />}
+        {hasLogs && subject?.sort === 'container' && (
+          <Logs containerId={subject.value} onOpen={() => choose(actor.address)} />
+        )}
         {subject && (
           <button type="button" class="button" onClick={() => filterBy(subject.value)}>
             Filter by this {subject.sort}

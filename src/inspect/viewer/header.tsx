@@ -21,7 +21,7 @@ export function Header({ feed }: { feed: Feed }) {
     <header>
       <div>
         <span class="brand">yarnlet</span>
-        <h1>{feed.title}</h1>
+        <h1>{feed.title.replace(/^yarnlet /, '')}</h1>
         <Status feed={feed} />
         {forgotten > 0 && <span class="aside">The first {count(forgotten)} steps were not kept.</span>}
       </div>

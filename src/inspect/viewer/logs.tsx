@@ -3,20 +3,23 @@ import { fetchLog, LOG_TAIL_BYTES } from './feed.ts';
 import { bytes } from './names.ts';
 
 /** Buttons that open the end of a container's stdout and stderr. */
-export function Logs({ containerId }: { containerId: string }) {
+export function Logs({ containerId, onOpen }: { containerId: string; onOpen(): void }) {
   const dialog = useRef<HTMLDialogElement>(null);
   const [log, setLog] = useState<{ title: string; name: string; text: string }>();
 
   const open = async (name: string): Promise<void> => {
-    const text = await fetchLog(containerId, name).catch(() => '(The server has stopped.)');
     const title = `${name} of ${containerId}`;
+    if (!dialog.current?.open) {
+      onOpen();
+      setLog({ title, name, text: '' });
+      dialog.current?.showModal();
+    }
+    const text = await fetchLog(containerId, name).catch(() => '(The server has stopped.)');
     setLog({ title, name, text: text === undefined ? '(This container has no such log.)' : text || '(Empty.)' });
   };
 
   useEffect(() => {
-    if (!log || !dialog.current) return;
-    if (!dialog.current.open) dialog.current.showModal();
-    dialog.current.querySelector('pre')?.scrollTo(0, Number.MAX_SAFE_INTEGER);
+    dialog.current?.querySelector('pre')?.scrollTo(0, Number.MAX_SAFE_INTEGER);
   }, [log]);
 
   return (

@@ -33,6 +33,8 @@ export function Tree({ place, only }: { place: Place; only: ReadonlySet<Actor> |
     const actor = listed[index] as Actor;
     const { address, kind, children } = actor;
     const moment = momentAt(actor, cursor);
+    // Every container ends as DONE, which would hide the ones that failed.
+    const exitStatus = moment?.state === 'DONE' && moment.context.exitStatus;
     const isFolded = folded.has(address);
     return (
       <div
@@ -55,7 +57,11 @@ export function Tree({ place, only }: { place: Place; only: ReadonlySet<Actor> |
         )}
         <button type="button" class="name" title={address} onClick={() => (kind ? choose(address) : toggle(address))}>
           <span>{actorName(actor)}</span>
-          {moment?.state && <State name={moment.state} />}
+          {exitStatus ? (
+            <span class="pill bad">exit {String(exitStatus)}</span>
+          ) : (
+            moment?.state && <State name={moment.state} />
+          )}
         </button>
       </div>
     );
