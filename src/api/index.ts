@@ -20,5 +20,15 @@ export type { EndedContainer, Job, JobOptions, JobResult, StartedContainer, Task
 export type { AllocateOptions, AmrmClient, Master, NmClient } from './cluster/master.ts';
 export type { ClusterOptions, Conf, NodeOptions } from './cluster/options.ts';
 export type { Placement } from './cluster/placement.ts';
+export type { Submitter } from './cluster/submitter.ts';
 export type { FileOption, Task } from './cluster/task.ts';
 export { type ReplayOptions, replay } from './replay.ts';
+export { type ServedCluster, type ServeOptions, serveCluster } from './serve.ts';
+export {
+  CSV_HEADING,
+  csvRow,
+  type SimulateOptions,
+  type SimulationResult,
+  simulate,
+  simulationHtml,
+} from './simulate.ts';

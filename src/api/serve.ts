@@ -15,8 +15,8 @@ import {
 import { NodeDirectory } from '../servers/node-directory.ts';
 import { serveRest } from '../servers/rest/server.ts';
 import { HadoopServers } from '../servers/rpc/hadoop-servers.ts';
-import { currentUser } from './cluster/application.ts';
-import { type Cluster, startCluster, warnByDefault } from './cluster/cluster.ts';
+import { currentUser, warnByDefault } from './cluster/application.ts';
+import { type Cluster, startCluster } from './cluster/cluster.ts';
 import type { ClusterOptions, Conf } from './cluster/options.ts';
 import { announceCluster } from './running-cluster.ts';
 

@@ -1,21 +1,28 @@
 // How the everyday commands say which cluster they mean.
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { ClusterClient } from '../api/cluster-client.ts';
 import { restClient } from '../api/rest-client.ts';
 import { findCluster } from '../api/running-cluster.ts';
 
 export interface ConnectFlags {
   state?: string;
+  connect?: string;
   json?: boolean;
 }
 
 export const addConnectOptions = (command: Command): Command =>
   command
     .option('--state <dir>', "the state directory of `yarnlet up` (default: YARNLET_URL's cluster, or your only one)")
+    .addOption(
+      new Option('--connect <dir>', 'the cluster that this Hadoop configuration directory names').conflicts('state'),
+    )
     .option('--json', 'print JSON');
 
 export async function connected(flags: ConnectFlags, work: (client: ClusterClient) => Promise<void>): Promise<void> {
-  const client = restClient(findCluster(flags.state));
+  const client =
+    flags.connect === undefined
+      ? restClient(findCluster(flags.state))
+      : await (await import('../api/remote/everyday.ts')).rpcClient(flags.connect);
   try {
     await work(client);
   } finally {

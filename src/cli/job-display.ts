@@ -8,6 +8,7 @@ import { Progress } from './progress.ts';
 import { plainText, table } from './terminal.ts';
 
 const TICK_MS = 100;
+const ASK_MS = 500;
 const PATIENCE_MS = 2000;
 const TABLE_ROWS = 20;
 const STDERR_LINES = 20;
@@ -15,8 +16,8 @@ const STDERR_LINES = 20;
 export interface DisplayOptions {
   readonly count: number;
   readonly showOutput: boolean;
-  /** The scheduler's reasons why the job is not getting containers. */
-  readonly whyWaiting: () => readonly string[];
+  /** The scheduler's reason why the job is not getting containers. */
+  readonly whyWaiting: (id: Job['id']) => Promise<string | undefined>;
 }
 
 /** Shows a job until it ends. */
@@ -36,23 +37,25 @@ export async function followJob(job: Job, { count, showOutput, whyWaiting }: Dis
     }
   });
 
+  const waiting = (): number => count - done - running;
   const ticker = setInterval(() => {
-    const waiting = count - done - running;
-    const [reason] = waiting > 0 && performance.now() - lastStart >= PATIENCE_MS ? whyWaiting() : [];
-    const counts = `${done}/${count} done, ${running} running${waiting > 0 ? `, ${waiting} waiting` : ''}`;
-    if (output?.midLine) return;
-    // A reason is too long for the status line. Its numbers change as containers come and go; the limit doesn't.
-    if (reason && reason.replace(/\d+/g, '') !== reasonTold) {
-      reasonTold = reason.replace(/\d+/g, '');
-      progress.above(() => console.error(`yarnlet: waiting: ${plainText(reason)}`));
-    }
-    progress.show(counts, done / count);
+    const counts = `${done}/${count} done, ${running} running${waiting() > 0 ? `, ${waiting()} waiting` : ''}`;
+    if (!output?.midLine) progress.show(counts, done / count);
   }, TICK_MS);
+  const asker = setInterval(async () => {
+    if (waiting() === 0 || performance.now() - lastStart < PATIENCE_MS) return;
+    const reason = await whyWaiting(job.id).catch(() => undefined);
+    // Its numbers and times change as containers come and go; the limit doesn't.
+    if (!reason || output?.midLine || reason.replace(/\d+/g, '') === reasonTold) return;
+    reasonTold = reason.replace(/\d+/g, '');
+    progress.above(() => console.error(`yarnlet: waiting: ${plainText(reason)}`));
+  }, ASK_MS);
 
   try {
     return await job;
   } finally {
     clearInterval(ticker);
+    clearInterval(asker);
     progress.clear();
     await output?.close();
   }

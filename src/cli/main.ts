@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
-import { InputError } from '../records/errors.ts';
+import { ClusterError, InputError } from '../records/errors.ts';
 import { commands } from './commands.ts';
 import { plainText } from './terminal.ts';
 
@@ -25,8 +25,8 @@ try {
   await program.parseAsync();
 } catch (failure) {
   if (failure instanceof CommanderError) process.exitCode = failure.exitCode === 0 ? 0 : BAD_USAGE;
-  else if (failure instanceof InputError) {
+  else if (failure instanceof InputError || failure instanceof ClusterError) {
     console.error(`yarnlet: ${plainText(failure.message)}`);
-    process.exitCode = BAD_USAGE;
+    process.exitCode = failure instanceof InputError ? BAD_USAGE : 1;
   } else throw failure;
 }

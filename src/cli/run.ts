@@ -1,8 +1,9 @@
-import { type Command, InvalidArgumentError } from 'commander';
-import { startCluster } from '../api/cluster/cluster.ts';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type JobOptions, MOST_TASKS } from '../api/cluster/job.ts';
-import { type ClusterOptions, MOST_NODES } from '../api/cluster/options.ts';
+import { MOST_NODES } from '../api/cluster/options.ts';
 import { scriptsOf } from '../api/cluster/scripts.ts';
+import type { Submitter } from '../api/cluster/submitter.ts';
+import type { ApplicationId } from '../records/ids.ts';
 import { repeatable, wholeNumber } from './arguments.ts';
 import { describeResult, followJob } from './job-display.ts';
 import { plainText, printJson } from './terminal.ts';
@@ -18,7 +19,8 @@ interface RunFlags extends WatchOptions {
   queue?: string;
   name?: string;
   retries?: number;
-  nodes: number;
+  nodes?: number;
+  connect?: string;
   nodeMemory?: number;
   conf?: string;
   state?: string;
@@ -48,26 +50,47 @@ function jobOptions(command: string[], flags: RunFlags): JobOptions {
     env,
     queue,
     retries,
-    ...(name && { name }),
+    name,
   };
 }
 
-async function run(command: string[], flags: RunFlags, watch?: Watch): Promise<void> {
-  const options: ClusterOptions = {
-    nodes: Array.from({ length: flags.nodes }, () => ({ memory: flags.nodeMemory })),
-    conf: flags.conf,
-    stateDir: flags.state,
-    logDir: flags.logs,
-    onWarning: (warning) => console.error(`yarnlet: ${plainText(warning)}`),
-  };
-  const cluster = await startCluster(options, { observe: (system) => watch?.record().follow(system) });
+/** A cluster, and how to ask it why a job waits. */
+interface Target {
+  readonly cluster: Submitter;
+  readonly whyWaiting: (id: ApplicationId) => Promise<string | undefined>;
+}
+
+const onWarning = (warning: string): void => console.error(`yarnlet: ${plainText(warning)}`);
+
+async function embedded(flags: RunFlags, watch?: Watch): Promise<Target> {
+  const { conf, state: stateDir, logs: logDir } = flags;
+  const nodes = Array.from({ length: flags.nodes ?? 1 }, () => ({ memory: flags.nodeMemory }));
+  const { startCluster } = await import('../api/cluster/cluster.ts');
+  const cluster = await startCluster(
+    { nodes, conf, stateDir, logDir, onWarning },
+    { observe: (system) => watch?.record().follow(system) },
+  );
   if (watch) watch.logDirOf = cluster.host.ports.logDir;
+  return { cluster, whyWaiting: async (id) => cluster.why(id)[0]?.message };
+}
+
+async function connected(directory: string, { logs: logDir }: RunFlags, watch?: Watch): Promise<Target> {
+  const cluster = await (await import('../api/remote/connect.ts')).connect(directory, { logDir, onWarning });
+  watch?.record().follow(cluster);
+  if (watch) watch.logDirOf = (id) => cluster.backend.logDir(id);
+  return { cluster, whyWaiting: async (id) => (await cluster.yarn.application(id)).diagnostics };
+}
+
+async function run(command: string[], flags: RunFlags, watch?: Watch): Promise<void> {
+  const { cluster, whyWaiting } = await (flags.connect === undefined
+    ? embedded(flags, watch)
+    : connected(flags.connect, flags, watch));
   const stop = (): void => void cluster.stop();
-  for (const signal of STOP_SIGNALS) process.on(signal, stop);
+  // Once each, so that a second Ctrl-C ends a wait for a cluster that does not answer.
+  for (const signal of STOP_SIGNALS) process.once(signal, stop);
   try {
     const job = cluster.submit(jobOptions(command, flags));
     const showOutput = !flags.json && !flags.quiet;
-    const whyWaiting = () => cluster.why(job.id).map(({ message }) => message);
     const result = await followJob(job, { count: flags.containers, showOutput, whyWaiting });
     if (flags.json) printJson(result);
     else console.error(await describeResult(result, !showOutput || flags.containers > 1));
@@ -80,7 +103,7 @@ async function run(command: string[], flags: RunFlags, watch?: Watch): Promise<v
 
 export function define(command: Command): void {
   command
-    .description('Run a command in containers, on a cluster that lasts as long as the job')
+    .description('Run a command in containers, on a cluster that lasts as long as the job or on one that is running')
     .usage('[options] -- COMMAND...')
     .argument('<command...>', 'the program and its arguments; a script that it names is brought along')
     .option('-n, --containers <count>', 'how many containers', wholeNumber(1, MOST_TASKS), 1)
@@ -92,10 +115,18 @@ export function define(command: Command): void {
     .option('--queue <name>', 'the queue to submit to')
     .option('--name <name>', "the application's name")
     .option('--retries <count>', 'how often a task runs again after its node fails (default: 3)', wholeNumber(0))
-    .option('--nodes <count>', 'how many NodeManagers', wholeNumber(1, MOST_NODES), 1)
+    .option('--nodes <count>', 'how many NodeManagers (default: 1)', wholeNumber(1, MOST_NODES))
     .option('--node-memory <MB>', "each node's memory (default: 8192)", wholeNumber(1))
     .option('--conf <dir>', 'a Hadoop configuration directory, for queues and limits')
     .option('--state <dir>', 'keep cached files and logs here between runs')
+    .addOption(
+      new Option('--connect <dir>', 'run on the cluster that this Hadoop configuration directory names').conflicts([
+        'nodes',
+        'nodeMemory',
+        'conf',
+        'state',
+      ]),
+    )
     .option('--logs <dir>', "where containers' logs go (default: a new temporary directory)")
     .option('-q, --quiet', "don't show the containers' output")
     .option('--json', 'print the result as JSON, in place of the output and the table')

@@ -78,7 +78,7 @@ export const app = setup({
       return send(rm.amService, { type: 'APP_ADDED', application });
     }),
     recordPlacement: assign(({ event }) => {
-      const { queue, priority } = eventOf(event, 'APP_ACCEPTED');
+      const { queue, priority } = eventOf(event, 'APP_ACCEPTED', 'APP_UPDATED');
       return { queue, priority };
     }),
     nextAttempt: assign({ attempt: ({ context }) => context.attempt + 1 }),
@@ -125,6 +125,7 @@ export const app = setup({
   }),
   initial: 'NEW',
   on: {
+    APP_UPDATED: { actions: 'recordPlacement' },
     APP_RUNNING_ON_NODE: { actions: 'recordNode' },
     UNDELIVERED: { actions: 'ignore' },
   },

@@ -22,17 +22,20 @@ export const idsOf = (items: readonly { id: string }[]): string[] => items.map((
 
 export const union = (a: readonly string[], b: readonly string[]): string[] => [...new Set([...a, ...b])].sort();
 
-export function difference(a: readonly string[], b: readonly string[]): readonly string[] {
-  if (a.length === 0 || b.length === 0) return a;
-  const excluded = new Set(b);
-  return a.filter((id) => !excluded.has(id));
+/** Below this, searching a list is quicker than building a Set. */
+const FEW = 16;
+
+function without<Item>(items: readonly Item[], ids: readonly string[], idOf: (item: Item) => string): readonly Item[] {
+  if (items.length === 0 || ids.length === 0) return items;
+  if (ids.length < FEW) return items.filter((item) => !ids.includes(idOf(item)));
+  const excluded = new Set(ids);
+  return items.filter((item) => !excluded.has(idOf(item)));
 }
 
-function notAmong<Item extends { id: string }>(items: readonly Item[], ids: readonly string[]): readonly Item[] {
-  if (items.length === 0 || ids.length === 0) return items;
-  const known = new Set(ids);
-  return items.filter(({ id }) => !known.has(id));
-}
+export const difference = (a: readonly string[], b: readonly string[]): readonly string[] => without(a, b, (id) => id);
+
+const notAmong = <Item extends { id: string }>(items: readonly Item[], ids: readonly string[]): readonly Item[] =>
+  without(items, ids, ({ id }) => id);
 
 export const newlyLaunched = (books: NodeBooks, heartbeat: Heartbeat): readonly RunningContainer[] =>
   notAmong(heartbeat.running, idsOf(books.running));

@@ -138,9 +138,10 @@ export const rmNode = setup({
     })),
     recordHeartbeat: assign(({ context, event }) => {
       const responseId = nextResponseId(context.lastResponse.responseId, context.responseIdModulus);
-      const lastResponse = { ...context.lastResponse, ...context.orders, responseId };
+      const { generation, orders } = context;
+      const lastResponse: HeartbeatResponse = { type: 'HEARTBEAT_RESPONSE', generation, responseId, ...orders };
       const heartbeat = heartbeatOf(event);
-      return { ...booksAfter(context, heartbeat), healthReport: heartbeat.health.report, lastResponse };
+      return { healthReport: heartbeat.health.report, lastResponse, ...booksAfter(context, heartbeat) };
     }),
     respond: tell(({ context }) => order(context, context.lastResponse)),
     armExpiry: tell(({ context }) => timer<RMNodeEvent>('expiry', context.expiryMs, { type: 'EXPIRE' })),

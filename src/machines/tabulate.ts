@@ -43,7 +43,7 @@ function assigner(assignment: object): Action {
       : (step: Step) =>
           Object.fromEntries(fields.map(([name, to]) => [name, typeof to === 'function' ? to(step) : to]));
   return (step) => {
-    step.context = { ...step.context, ...changes(step) };
+    step.context = Object.assign({}, step.context, changes(step));
   };
 }
 

@@ -30,5 +30,7 @@ export function attemptOfContainer(container: ContainerId): AttemptId {
   return `appattempt_${timestamp}_${application}_${padded(Number(attempt), 6)}`;
 }
 
-export const applicationOfContainer = (container: ContainerId): ApplicationId =>
-  applicationOfAttempt(attemptOfContainer(container));
+export function applicationOfContainer(container: ContainerId): ApplicationId {
+  const start = container.indexOf('_', container.startsWith('container_e') ? 'container_e'.length : 0);
+  return `application${container.slice(start, container.lastIndexOf('_', container.lastIndexOf('_') - 1))}`;
+}

@@ -76,6 +76,8 @@ export interface AttemptRecord {
 export type AppEvent =
   | { type: 'START' }
   | { type: 'APP_ACCEPTED'; queue: string; priority: number }
+  /** It was moved to another queue, or given another priority. */
+  | { type: 'APP_UPDATED'; queue: string; priority: number }
   | { type: 'APP_REJECTED'; diagnostics: string }
   | { type: 'APP_RUNNING_ON_NODE'; nodeId: NodeId }
   | { type: 'ATTEMPT_REGISTERED' }

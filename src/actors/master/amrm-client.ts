@@ -21,7 +21,8 @@ export interface AmrmClientInput {
   readonly responseIdModulus?: number;
 }
 
-export interface AmrmClientState extends Omit<AmrmClientInput, 'topology' | 'endpoint'> {
+export interface AmrmClientState extends Omit<AmrmClientInput, 'topology'> {
+  readonly endpoint: MasterEndpoint;
   phase: 'registering' | 'allocating' | 'dismissed' | 'unregistering';
   readonly table: RequestTable;
   /** Rows whose count at the ResourceManager may differ from ours. */
@@ -29,6 +30,7 @@ export interface AmrmClientState extends Omit<AmrmClientInput, 'topology' | 'end
   readonly releases: Set<ContainerId>;
   /** Grants that went straight back. The ApplicationMaster never saw them, and is spared their completions. */
   readonly surplus: Set<ContainerId>;
+  readonly blacklist: Set<string>;
   /** True adds a place to the blacklist, and false removes it. */
   readonly blacklistChanges: Map<string, boolean>;
   progress: number;
@@ -86,10 +88,24 @@ function call(state: AmrmClientState, out: Outbox): void {
   out.send(rm.amService, state.unanswered);
 }
 
-function stopAllocating(state: AmrmClientState, phase: 'dismissed' | 'unregistering', out: Outbox): void {
+function stopAllocating(state: AmrmClientState, phase: AmrmClientState['phase'], out: Outbox): void {
   state.phase = phase;
   state.unanswered = null;
   out.emit(cancel(TIMER));
+}
+
+function register({ attemptId, address, endpoint }: AmrmClientState, out: Outbox): void {
+  out.send(rm.amService, { type: 'REGISTER_AM', attemptId, endpoint, replyTo: address, wake: address });
+}
+
+/** A ResourceManager that has restarted or failed over knows none of our asks, so all are sent again. */
+function registerAgain(state: AmrmClientState, out: Outbox): void {
+  for (const { request } of state.table.requests.values()) markStale(state, state.table.rowsOf(request));
+  for (const id of [...(state.unanswered?.releases ?? []), ...state.surplus]) state.releases.add(id);
+  for (const place of state.blacklist) state.blacklistChanges.set(place, true);
+  state.responseId = 0;
+  stopAllocating(state, 'registering', out);
+  register(state, out);
 }
 
 function unregister(state: AmrmClientState, outcome: Outcome, out: Outbox): void {
@@ -124,21 +140,23 @@ export function amrmClient({
 
   return ledger<AmrmClientInput, AmrmClientState, AmrmClientMessage>({
     create({ topology = {}, endpoint = NO_ENDPOINT, ...input }, out) {
-      const { attemptId, address } = input;
-      out.send(rm.amService, { type: 'REGISTER_AM', attemptId, endpoint, replyTo: address, wake: address });
-      return {
+      const state: AmrmClientState = {
         ...input,
+        endpoint,
         phase: 'registering',
         table: new RequestTable(topology),
         staleRows: new Map(),
         releases: new Set(),
         surplus: new Set(),
+        blacklist: new Set(),
         blacklistChanges: new Map(),
         progress: 0,
         responseId: 0,
         unanswered: null,
         callWanted: false,
       };
+      register(state, out);
+      return state;
     },
     on: {
       ADD_REQUESTS(state, { requests }, out) {
@@ -162,9 +180,10 @@ export function amrmClient({
       RELEASE_CONTAINERS({ releases }, { containerIds }) {
         for (const id of containerIds) releases.add(id);
       },
-      UPDATE_BLACKLIST({ blacklistChanges }, { change }) {
-        for (const place of change.add) blacklistChanges.set(place, true);
-        for (const place of change.remove) blacklistChanges.set(place, false);
+      UPDATE_BLACKLIST({ blacklist, blacklistChanges }, { change: { add, remove } }) {
+        for (const place of add) blacklist.add(place);
+        for (const place of remove) blacklist.delete(place);
+        for (const place of [...add, ...remove]) blacklistChanges.set(place, blacklist.has(place));
       },
       SET_PROGRESS(state, { progress }) {
         state.progress = progress;
@@ -206,6 +225,9 @@ export function amrmClient({
         out.send(state.master, { type: 'MASTER_UNREGISTERED' });
       },
       AM_REFUSED(state, { exception, diagnostics }, out) {
+        if (state.phase === 'allocating' && exception === 'ApplicationMasterNotRegisteredException') {
+          return registerAgain(state, out);
+        }
         // A repeated allocate call is refused again, which says nothing about the unregistration that followed it.
         const isRepeat = state.phase === 'unregistering' && exception === 'InvalidResourceRequestException';
         if (state.phase === 'dismissed' || isRepeat) return;

@@ -135,8 +135,8 @@ export const amService = ledger<AmServiceInput, AmServiceState, AmServiceMessage
       if (!session) return;
       session.sent = applicationOf(state, attemptId)?.unsent.splice(0) ?? [];
       session.lastResponse = {
-        ...allocation,
         type: 'ALLOCATE_RESPONSE',
+        ...allocation,
         responseId: nextResponseId(session.lastResponse?.responseId ?? 0, state.responseIdModulus),
         completed: session.sent.map(({ completion }) => completion),
         updatedNodes: [...session.updatedNodes.values()].sort((a, b) => (a.node.id < b.node.id ? -1 : 1)),

@@ -1,13 +1,17 @@
 // What a job and a custom ApplicationMaster have in common: the submission, the wait and the kill.
 import { userInfo } from 'node:os';
-import { ReplaySubject } from 'rxjs';
 import type { ClientSettings } from '../../actors/master/master-place.ts';
-import type { LiveCluster } from '../../hosts/live/live-cluster.ts';
+import type { System } from '../../actors/runtime/system.ts';
 import type { Outcome, Submission } from '../../records/application.ts';
-import type { ApplicationId } from '../../records/ids.ts';
-import type { ActorCommand } from '../../records/launch.ts';
-import { demandRoom, demandWholeNumber, type Placement, requestOf } from './placement.ts';
+import type { ContainerRequest } from '../../records/ask.ts';
+import type { Completion } from '../../records/container.ts';
+import type { ApplicationId, ContainerId } from '../../records/ids.ts';
+import type { ActorCommand, LaunchSpec } from '../../records/launch.ts';
+import type { NodeInfo } from '../../records/node.ts';
+import type { Placement } from './placement.ts';
+import type { Task } from './task.ts';
 
+export const KILLED_BY_USER = 'Killed by its user.';
 const ALLOCATE_INTERVAL_MS = 1000;
 
 export interface ApplicationOptions
@@ -29,6 +33,7 @@ export interface ApplicationResult extends Outcome {
 
 /** An application under way. Await it for its result, which comes when its processes and scratch files are gone. */
 export interface Running<Result> extends Promise<Result> {
+  /** On a connected cluster it is empty at first, until the ResourceManager has given one. */
   readonly id: ApplicationId;
   /** Ends it with the status KILLED. */
   kill(): void;
@@ -43,57 +48,47 @@ export function currentUser(): string {
   }
 }
 
-export const clientSettings = ({ nodes }: LiveCluster): ClientSettings => ({
+export const warnByDefault = (warning: string): void => process.emitWarning(warning, 'YarnletWarning');
+
+export const clientSettings = (nodes: readonly NodeInfo[]): ClientSettings => ({
   intervalMs: ALLOCATE_INTERVAL_MS,
   topology: Object.fromEntries(nodes.map(({ host, rack }) => [host, rack])),
 });
 
-function submissionOf(
-  cluster: LiveCluster,
-  id: ApplicationId,
-  options: ApplicationOptions,
-  command: ActorCommand,
-): Submission {
-  const {
-    name = 'yarnlet',
-    user = currentUser(),
-    queue = 'default',
-    groups,
-    priority,
-    tags,
-    managed,
-    maxAttempts,
-  } = options;
-  if (maxAttempts !== undefined) demandWholeNumber('maxAttempts', maxAttempts, 1);
-  const common = { id, name, user, groups, queue, priority, tags, maxAttempts, type: 'yarnlet' };
-  if (!managed) return { ...common, master: { managed: false, command } };
-  const request = requestOf(managed === true ? {} : managed);
-  demandRoom(request, cluster.nodes, cluster.config.scheduler.calculator);
-  return {
-    ...common,
-    master: { managed: true, resource: request.resource, label: request.label, launch: { command } },
-  };
+/** What an application's master needs of the cluster that it will run on. */
+export interface Place {
+  readonly user: string;
+  readonly client: ClientSettings;
+  /** Refuses a request that no node could ever hold. */
+  demandRoom(request: Omit<ContainerRequest, 'id'>): void;
+  launchSpec(task: Task): Promise<LaunchSpec>;
 }
 
-/** Submits an application whose master is an actor, once `prepare` has said which. A kill may come at any time. */
-export function runApplication(
-  cluster: LiveCluster,
-  id: ApplicationId,
-  options: ApplicationOptions & Pick<Submission, 'keepContainers'>,
-  prepare: () => Promise<ActorCommand>,
-): Running<ApplicationResult> {
-  const kills = new ReplaySubject<void>(1);
-  const run = async (): Promise<ApplicationResult> => {
-    const submission = {
-      ...submissionOf(cluster, id, options, await prepare()),
-      keepContainers: options.keepContainers,
-    };
-    const submitted = cluster
-      .submit(submission)
-      .then(() => kills.subscribe(() => cluster.kill(id, 'Killed by its user.')));
-    const [{ finalStatus, diagnostics, attempts }] = await Promise.all([cluster.ended(id), submitted]);
-    await cluster.cleanedUp(id);
-    return { id, finalStatus, diagnostics, attempts: attempts.length };
-  };
-  return Object.assign(run(), { id, kill: () => kills.next() });
+/** Says which actor the master is. */
+export type Prepare = (place: Place) => Promise<ActorCommand>;
+
+/** What a backend and a user's handle share. A kill may come at any time. */
+export interface Submitted {
+  id: ApplicationId;
+  readonly killed: AbortSignal;
+}
+
+/** A cluster, in this process or elsewhere, that can run an application whose master is an actor of `system`. */
+export interface Backend {
+  readonly system: System;
+  run(
+    options: ApplicationOptions & Pick<Submission, 'keepContainers'>,
+    prepare: Prepare,
+    submitted: Submitted,
+  ): Promise<ApplicationResult>;
+  logDir(id: ContainerId): string;
+  /** How a container ended, if that was after its master did. */
+  endOf(id: ContainerId): Partial<Omit<Completion, 'id'>> | undefined;
+}
+
+export function running<Result>(run: (submitted: Submitted) => Promise<Result>): Running<Result> {
+  const kills = new AbortController();
+  const submitted: Submitted = { id: '', killed: kills.signal };
+  const handle = Object.assign(run(submitted), { id: '', kill: () => kills.abort() });
+  return Object.defineProperty(handle, 'id', { get: () => submitted.id });
 }

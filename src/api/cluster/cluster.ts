@@ -14,11 +14,11 @@ import type { SystemEvent } from '../../records/system-events.ts';
 import type { WaitingReason } from '../../records/waiting.ts';
 import { type QueueReport, queueReport } from '../../scheduler/reports.ts';
 import { whyWaiting } from '../../scheduler/waiting.ts';
-import type { ApplicationResult, Running } from './application.ts';
+import { warnByDefault } from './application.ts';
+import { embeddedBackend } from './backend.ts';
 import { Faults } from './faults.ts';
-import { type MasterFunction, type MasterOptions, runMaster } from './hosted-master.ts';
-import { type Job, type JobOptions, submitJob } from './job.ts';
 import { type ClusterOptions, type Conf, layOut, type NodeOptions, nodeInfo, readConf } from './options.ts';
+import { Submitter } from './submitter.ts';
 
 /** What a cluster holds at this moment. After any finished job they are what they were before it. */
 export interface ClusterCounts {
@@ -29,10 +29,8 @@ export interface ClusterCounts {
   readonly invalidEvents: number;
 }
 
-export const warnByDefault = (warning: string): void => process.emitWarning(warning, 'YarnletWarning');
-
 /** A ResourceManager and its NodeManagers, in this process. Make one with `createCluster`. */
-export class Cluster implements AsyncDisposable {
+export class Cluster extends Submitter {
   /** Every start, step and stop of every actor. It ends when the cluster stops. */
   readonly events$: Observable<SystemEvent>;
   readonly faults: Faults;
@@ -41,28 +39,15 @@ export class Cluster implements AsyncDisposable {
   /** @internal */
   readonly host: LiveCluster;
   readonly #options: ClusterOptions;
-  readonly #running = new Set<Running<unknown>>();
 
   /** @internal */
   constructor(host: LiveCluster, faults: Faults, options: ClusterOptions) {
+    super(embeddedBackend(host, options.stateDir !== undefined));
     this.host = host;
     this.faults = faults;
     this.events$ = host.system.events$;
     this.logRoot = host.ports.logRoot;
     this.#options = options;
-  }
-
-  /**
-   * Runs a command in one container or many. The result says how each ended; a job that fails is no exception.
-   * Options that could never work, such as a missing file, reject with an `InputError`.
-   */
-  submit(job: JobOptions): Job {
-    return this.#track(submitJob(this.host, job, this.#options.stateDir !== undefined));
-  }
-
-  /** Runs an application whose ApplicationMaster is your own function. */
-  runMaster(main: MasterFunction, options: MasterOptions = {}): Running<ApplicationResult> {
-    return this.#track(runMaster(this.host, main, options, this.#options.stateDir !== undefined));
   }
 
   /** Why an application, or each of its asks, waits: the binding limit, its numbers and the key to change. */
@@ -127,22 +112,10 @@ export class Cluster implements AsyncDisposable {
   }
 
   /** Kills what is running, and removes the scratch files. It leaves no process, timer or handle. */
-  async stop(): Promise<void> {
+  override async stop(): Promise<void> {
     this.faults.heal();
-    for (const application of this.#running) application.kill();
-    await Promise.allSettled(this.#running);
+    await super.stop();
     await this.host.stop();
-  }
-
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.stop();
-  }
-
-  #track<Application extends Running<unknown>>(application: Application): Application {
-    const forget = (): boolean => this.#running.delete(application);
-    this.#running.add(application);
-    application.then(forget, forget);
-    return application;
   }
 }
 

@@ -1,6 +1,6 @@
+import type { Subscription } from 'rxjs';
 import { type HostedMasterMessage, hostedMasterInbox } from '../../actors/master/hosted-master.ts';
 import { amrmOf } from '../../actors/master/master-place.ts';
-import type { LiveCluster } from '../../hosts/live/live-cluster.ts';
 import type { Outcome } from '../../records/application.ts';
 import { messageOf } from '../../records/errors.ts';
 import { applicationOfAttempt } from '../../records/ids.ts';
@@ -8,10 +8,11 @@ import type { MasterPlace } from '../../records/launch.ts';
 import {
   type ApplicationOptions,
   type ApplicationResult,
-  clientSettings,
-  currentUser,
+  type Backend,
+  type Place,
+  type Prepare,
   type Running,
-  runApplication,
+  running,
 } from './application.ts';
 import { type Master, MasterSession } from './master.ts';
 
@@ -27,54 +28,53 @@ export interface MasterOptions extends ApplicationOptions {
 // biome-ignore lint/suspicious/noConfusingVoidType: a function that returns nothing is the usual case
 export type MasterFunction = (master: Master) => Promise<Partial<Outcome> | void>;
 
-export function runMaster(
-  cluster: LiveCluster,
+async function runAttempt(
+  session: MasterSession,
   main: MasterFunction,
-  options: MasterOptions,
-  keepLocalFiles: boolean,
-): Running<ApplicationResult> {
-  const { system } = cluster;
-  const id = cluster.newApplicationId();
+  exit?: (exitStatus: number, diagnostics: string) => void,
+): Promise<void> {
+  session.news$.subscribe(({ type }) => type === 'MASTER_UNREGISTERED' && exit?.(0, ''));
+  try {
+    const { finalStatus = 'SUCCEEDED', diagnostics = '' } = (await main(await session.registered)) ?? {};
+    session.tell({ type: 'UNREGISTER', outcome: { finalStatus, diagnostics } });
+  } catch (failure) {
+    const diagnostics = messageOf(failure);
+    if (exit) exit(1, diagnostics);
+    else session.tell({ type: 'UNREGISTER', outcome: { finalStatus: 'FAILED', diagnostics } });
+  }
+}
+
+export function runMaster(backend: Backend, main: MasterFunction, options: MasterOptions): Running<ApplicationResult> {
+  const { system } = backend;
   const sessions = new Map<string, MasterSession>();
 
-  async function runAttempt(place: MasterPlace): Promise<void> {
-    const { address, attemptId } = place;
-    const user = options.user ?? currentUser();
-    const link = { system, attemptId, user, keepLocalFiles, client: amrmOf(place), inbox: hostedMasterInbox(place) };
-    const session = new MasterSession(link);
+  function startAttempt(place: MasterPlace, { user, launchSpec }: Place): void {
+    const { address, attemptId, containerId } = place;
+    const inbox = hostedMasterInbox(place);
+    const session = new MasterSession({ system, attemptId, user, launchSpec, inbox, client: amrmOf(place) });
     const exit = (exitStatus: number, diagnostics: string): void =>
-      system.send<HostedMasterMessage>(address, { type: 'EXIT', exitStatus, diagnostics }, link.inbox);
+      system.send<HostedMasterMessage>(address, { type: 'EXIT', exitStatus, diagnostics }, inbox);
     sessions.set(address, session);
-    session.news$.subscribe(({ type }) => type === 'MASTER_UNREGISTERED' && exit(0, ''));
-    try {
-      const { finalStatus = 'SUCCEEDED', diagnostics = '' } = (await main(await session.registered)) ?? {};
-      session.tell({ type: 'UNREGISTER', outcome: { finalStatus, diagnostics } });
-    } catch (failure) {
-      const diagnostics = messageOf(failure);
-      if (place.containerId) exit(1, diagnostics);
-      else session.tell({ type: 'UNREGISTER', outcome: { finalStatus: 'FAILED', diagnostics } });
-    }
+    void runAttempt(session, main, containerId === undefined ? undefined : exit);
   }
 
-  const watching = system.events$.subscribe((event) => {
-    if (event.type === 'stopped') {
-      sessions.get(event.address)?.close();
-      sessions.delete(event.address);
-    } else if (event.type === 'spawned' && event.kind === 'hosted-master') {
-      const place = event.snapshot.context as MasterPlace;
-      if (applicationOfAttempt(place.attemptId) === id) void runAttempt(place);
-    }
+  return running(async (submitted) => {
+    let watching: Subscription | undefined;
+    const prepare: Prepare = async (cluster) => {
+      watching = system.events$.subscribe((event) => {
+        if (event.type === 'stopped') {
+          sessions.get(event.address)?.close();
+          sessions.delete(event.address);
+        } else if (event.type === 'spawned' && event.kind === 'hosted-master') {
+          const place = event.snapshot.context as MasterPlace;
+          if (applicationOfAttempt(place.attemptId) === submitted.id) startAttempt(place, cluster);
+        }
+      });
+      return { kind: 'actor', actor: 'hosted-master', input: { client: cluster.client } };
+    };
+    return backend.run(options, prepare, submitted).finally(() => {
+      watching?.unsubscribe();
+      for (const session of sessions.values()) session.close();
+    });
   });
-
-  const input = { client: clientSettings(cluster) };
-  const application = runApplication(cluster, id, options, async () => ({
-    kind: 'actor',
-    actor: 'hosted-master',
-    input,
-  }));
-  const result = application.finally(() => {
-    watching.unsubscribe();
-    for (const session of sessions.values()) session.close();
-  });
-  return Object.assign(result, { id, kill: application.kill });
 }

@@ -1,18 +1,19 @@
+import { nanoid } from 'nanoid';
 import { type Observable, Subject } from 'rxjs';
 import type { JobPlan, TaskReport } from '../../actors/master/job-master.ts';
-import type { LiveCluster } from '../../hosts/live/live-cluster.ts';
 import { ExitStatus } from '../../records/container.ts';
 import type { ContainerId, NodeId } from '../../records/ids.ts';
 import {
   type ApplicationOptions,
   type ApplicationResult,
-  clientSettings,
-  currentUser,
+  type Backend,
+  type Prepare,
   type Running,
-  runApplication,
+  running,
+  type Submitted,
 } from './application.ts';
-import { demandRoom, demandWholeNumber, type Placement, requestOf } from './placement.ts';
-import { launchSpecOf, type Task } from './task.ts';
+import { demandWholeNumber, type Placement, requestOf } from './placement.ts';
+import type { Task } from './task.ts';
 
 export const MOST_TASKS = 1_000_000;
 const DEFAULT_RETRIES = 3;
@@ -75,47 +76,41 @@ class TaskLog {
   }
 }
 
-export function submitJob(cluster: LiveCluster, options: JobOptions, keepLocalFiles: boolean): Job {
-  const id = cluster.newApplicationId();
-  const reportTo = `client/${id}`;
-  const log = new TaskLog();
-  const stopListening = cluster.system.listen<TaskReport>(reportTo, (report) => {
+async function runJob(backend: Backend, options: JobOptions, log: TaskLog, submitted: Submitted): Promise<JobResult> {
+  const reportTo = `client/job-${nanoid()}`;
+  const stopListening = backend.system.listen<TaskReport>(reportTo, (report) => {
     if (report.type === 'TASK_ENDED') {
       const { id, exitStatus, diagnostics } = report.completion;
       log.end(id, exitStatus, diagnostics, report.retried);
     } else {
       const { id, nodeId } = report.container;
-      log.start({ id, index: report.index, node: nodeId, logDir: cluster.ports.logDir(id) });
+      log.start({ id, index: report.index, node: nodeId, logDir: backend.logDir(id) });
     }
   });
-
-  const application = runApplication(cluster, id, { name: options.command?.[0], ...options }, async () => {
+  const prepare: Prepare = async ({ user, client, demandRoom, launchSpec }) => {
     const request = requestOf(options);
-    demandRoom(request, cluster.nodes, cluster.config.scheduler.calculator);
-    const plan: JobPlan = {
-      request,
-      reportTo,
-      user: options.user ?? currentUser(),
-      count: demandWholeNumber('count', options.count ?? 1, 1, MOST_TASKS),
-      maxLosses: demandWholeNumber('retries', options.retries ?? DEFAULT_RETRIES, 0),
-      spec: await launchSpecOf(options, keepLocalFiles),
-      client: clientSettings(cluster),
-    };
+    demandRoom(request);
+    const count = demandWholeNumber('count', options.count ?? 1, 1, MOST_TASKS);
+    const maxLosses = demandWholeNumber('retries', options.retries ?? DEFAULT_RETRIES, 0);
+    const plan: JobPlan = { request, reportTo, user, client, count, maxLosses, spec: await launchSpec(options) };
     return { kind: 'actor', actor: 'job-master', input: plan };
-  });
+  };
+  try {
+    const outcome = await backend.run({ ...options, name: options.name ?? options.command?.[0] }, prepare, submitted);
+    // The master was gone before these ended.
+    for (const id of [...log.running.keys()]) {
+      const { exitStatus = ExitStatus.ABORTED, diagnostics = '' } = backend.endOf(id) ?? {};
+      log.end(id, exitStatus, diagnostics, false);
+    }
+    return { ...outcome, containers: log.ended.sort((a, b) => a.index - b.index) };
+  } finally {
+    stopListening();
+    log.events.complete();
+  }
+}
 
-  const result = application
-    .then((outcome): JobResult => {
-      // The master was gone before these ended, so only their nodes know how they did.
-      for (const id of [...log.running.keys()]) {
-        const { exitStatus = ExitStatus.ABORTED, diagnostics = '' } = cluster.containers.get(id) ?? {};
-        log.end(id, exitStatus, diagnostics, false);
-      }
-      return { ...outcome, containers: log.ended.sort((a, b) => a.index - b.index) };
-    })
-    .finally(() => {
-      stopListening();
-      log.events.complete();
-    });
-  return Object.assign(result, { id, kill: application.kill, tasks$: log.events.asObservable() });
+export function submitJob(backend: Backend, options: JobOptions): Job {
+  const log = new TaskLog();
+  const job = running((submitted) => runJob(backend, options, log, submitted));
+  return Object.assign(job, { tasks$: log.events.asObservable() });
 }

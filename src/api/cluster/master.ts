@@ -9,8 +9,9 @@ import type { AttemptId, ContainerId } from '../../records/ids.ts';
 import type { AmrmClientMessage, AmrmNews } from '../../records/master-messages.ts';
 import type { StartReply } from '../../records/node-manager-messages.ts';
 import type { AttemptTerms } from '../../records/scheduler-messages.ts';
+import type { Place } from './application.ts';
 import { type Placement, requestOf } from './placement.ts';
-import { launchSpecOf, type Task } from './task.ts';
+import type { Task } from './task.ts';
 
 export interface AllocateOptions extends Placement, Pick<ContainerRequest, 'priority' | 'allocationRequestId'> {
   /** Withdraws the request. */
@@ -65,14 +66,12 @@ function waiter<Value>(): Waiter<Value> {
   return { promise, ...settlers };
 }
 
-export interface MasterLink {
+export interface MasterLink extends Pick<Place, 'user' | 'launchSpec'> {
   readonly system: Pick<System, 'send' | 'listen'>;
   readonly attemptId: AttemptId;
-  readonly user: string;
   /** The AMRM client actor, and the address to which it sends its news. */
   readonly client: Address<AmrmClientMessage>;
   readonly inbox: string;
-  readonly keepLocalFiles: boolean;
 }
 
 /** One attempt's side of the conversation, from its registration to its end. */
@@ -129,7 +128,7 @@ export class MasterSession {
         this.tell({ type: 'RELEASE_CONTAINERS', containerIds: [message.containerId] });
         return;
       case 'MASTER_REGISTERED':
-        for (const container of message.terms.inherited) this.#hold(container);
+        for (const container of message.terms.inherited) if (!this.#ends.has(container.id)) this.#hold(container);
         this.#registered.resolve(this.#master(message.terms));
         break;
       case 'CONTAINERS_ALLOCATED':
@@ -187,8 +186,8 @@ export class MasterSession {
   }
 
   async #run(container: Container, task: Task): Promise<Completion> {
-    const { system, user, inbox, keepLocalFiles } = this.#link;
-    const spec = await launchSpecOf(task, keepLocalFiles);
+    const { system, user, inbox, launchSpec } = this.#link;
+    const spec = await launchSpec(task);
     this.#over.signal.throwIfAborted();
     if (this.#ends.has(container.id)) {
       system.send(

@@ -1,13 +1,14 @@
 import { statSync } from 'node:fs';
 import { isAbsolute, normalize } from 'node:path';
-import { sourceName } from '../../hosts/live/download/source.ts';
-import { type FileOption, fileOption, type Task } from './task.ts';
+import { checkSource } from '../../hosts/live/download/source.ts';
+import { type FileOption, fileOption, linkName, type Task } from './task.ts';
 
 const SCRIPT = /\.(py|[cm]?[jt]s|sh|bash|rb|pl|r|php|lua|jl|awk|jar|java)$/i;
 
-function linkName(option: FileOption): string {
+function nameOf(option: FileOption): string {
   const { source, name } = fileOption(option);
-  return normalize(name ?? (URL.canParse(source) && !/^(file|https?):/i.test(source) ? '' : sourceName(source)));
+  checkSource(source, 'FILE', true);
+  return normalize(name ?? linkName(source));
 }
 
 /**
@@ -16,7 +17,7 @@ function linkName(option: FileOption): string {
  * Other arguments are left alone: one that names an existing file may well be the command's output.
  */
 export function scriptsOf({ command, files = [], archives = [] }: Task): FileOption[] {
-  const brought = [...files, ...archives].map(linkName);
+  const brought = [...files, ...archives].map(nameOf);
   const script = command.slice(1).find((word) => SCRIPT.test(word));
   const program = command[0]?.includes('/') ? command[0] : undefined;
   return [...new Set([program, script].flatMap((word) => (word === undefined ? [] : normalize(word))))]

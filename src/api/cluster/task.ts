@@ -1,7 +1,6 @@
 // Turns what a user says of a process into a launch spec, and refuses what could never run.
-import { statSync } from 'node:fs';
-import { reasonOf } from '../../hosts/live/disk/files.ts';
-import { checkSource, isHttp, localPath, sourceName, sourceVersion } from '../../hosts/live/download/source.ts';
+import { basename } from 'node:path';
+import { isHttp, isLocal, sourceName } from '../../hosts/live/download/source.ts';
 import { checkLinkNames } from '../../hosts/live/process/links.ts';
 import { InputError } from '../../records/errors.ts';
 import type { ExecCommand, LaunchSpec } from '../../records/launch.ts';
@@ -40,36 +39,34 @@ export function fileOption(option: FileOption): Exclude<FileOption, string> {
   return mark < 0 ? { source: option } : { source: option.slice(0, mark), name: option.slice(mark + 1) || undefined };
 }
 
+/** Says where the nodes will find a source. */
+export type Locate = (file: Exclude<FileOption, string>, type: LocalResource['type']) => Promise<LocalResource>;
+
 async function localResource(
   option: FileOption,
   type: LocalResource['type'],
-  keepLocalFiles: boolean,
+  locate: Locate,
 ): Promise<[string, LocalResource]> {
-  const { source, name, visibility, version } = fileOption(option);
-  checkSource(source, type);
-  const link = name ?? sourceName(source);
-  if (isHttp(source)) return [link, { url: source, type, version, visibility: visibility ?? 'APPLICATION' }];
-  const url = localPath(source);
-  try {
-    statSync(url);
-  } catch (failure) {
-    const hint = typeof option === 'string' && name ? ` In ${option}, what follows the last # names the link.` : '';
-    throw new InputError(`Cannot read ${url}: ${reasonOf(failure)}.${hint}`);
-  }
-  const shared = visibility ?? (keepLocalFiles ? 'PRIVATE' : 'APPLICATION');
-  // A copy that outlives the application must not stand in for a file that has been edited since.
-  const stamp = shared === 'APPLICATION' ? undefined : await sourceVersion(url);
-  return [link, { url, type, visibility: shared, version: [version, stamp].filter(Boolean).join(' ') || undefined }];
+  const file = fileOption(option);
+  const resource = await locate(file, type).catch((failure) => {
+    if (!(failure instanceof InputError) || typeof option !== 'string' || !file.name || isHttp(option)) throw failure;
+    throw new InputError(`${failure.message} What follows the last # names the link.`);
+  });
+  return [file.name ?? linkName(file.source), resource];
 }
 
-export async function launchSpecOf(task: Task, keepLocalFiles: boolean): Promise<LaunchSpec<ExecCommand>> {
+/** The name of a source's link, unless it is given another. */
+export const linkName = (source: string): string =>
+  isLocal(source) || isHttp(source) ? sourceName(source) : decodeURIComponent(basename(source));
+
+export async function launchSpecOf(task: Task, locate: Locate): Promise<LaunchSpec<ExecCommand>> {
   const { command: argv, env: environment = {}, files = [], archives = [] } = task;
   if (!Array.isArray(argv) || !argv[0] || !argv.every((word) => typeof word === 'string')) {
     throw new InputError("A command is a list of strings that starts with the program, such as ['echo', 'hello'].");
   }
   const resources = await Promise.all([
-    ...files.map((file) => localResource(file, 'FILE', keepLocalFiles)),
-    ...archives.map((archive) => localResource(archive, 'ARCHIVE', keepLocalFiles)),
+    ...files.map((file) => localResource(file, 'FILE', locate)),
+    ...archives.map((archive) => localResource(archive, 'ARCHIVE', locate)),
   ]);
   checkLinkNames(resources.map(([name]) => name));
   return { command: { kind: 'exec', argv }, environment, resources: Object.fromEntries(resources) };

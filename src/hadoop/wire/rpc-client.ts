@@ -10,11 +10,16 @@ import { ConnectionContext, MethodHeader, RpcRequestHeader, RpcResponseHeader, R
 /** Hadoop's own limit on a response. */
 const RESPONSE_LIMIT_BYTES = 128 * 2 ** 20;
 
+/** A Java server's message goes on with its stack trace. */
+const withoutTrace = (message: string): string => message.replace(/\n\tat .*/s, '');
+
 export interface RpcTarget {
   readonly host: string;
   readonly port: number;
   /** A token, or the user name to claim where the server takes a caller's word. */
   readonly identity: Token | string;
+  /** Closes the connection, and so fails whatever waits on it. */
+  readonly signal?: AbortSignal;
 }
 
 /** One connection to a Hadoop RPC server. Calls go one at a time, in the order in which they were made. */
@@ -27,7 +32,10 @@ export class RpcClient<Of extends Protocol> {
   #turn: Promise<unknown> = Promise.resolve();
 
   static async connect<Of extends Protocol>(protocol: Of, target: RpcTarget): Promise<RpcClient<Of>> {
-    const client = new RpcClient(protocol, connect({ host: target.host, port: target.port, noDelay: true }));
+    const client = new RpcClient(
+      protocol,
+      connect({ host: target.host, port: target.port, signal: target.signal, noDelay: true }),
+    );
     try {
       await client.#introduce(target.identity);
       return client;
@@ -89,7 +97,7 @@ export class RpcClient<Of extends Protocol> {
   async #receive(): Promise<Frame> {
     const received = await this.#frames.frame(RESPONSE_LIMIT_BYTES);
     const { status, exceptionClass = '', errorMessage = '', errorCode } = received.next(RpcResponseHeader);
-    if (status !== 'SUCCESS') throw new HadoopException(exceptionClass, errorMessage, errorCode);
+    if (status !== 'SUCCESS') throw new HadoopException(exceptionClass, withoutTrace(errorMessage), errorCode);
     return received;
   }
 }

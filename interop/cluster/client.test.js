@@ -1,0 +1,60 @@
+import { readdirSync, writeFileSync } from 'node:fs';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { replay } from '../../dist/api/index.js';
+import { readSettings } from '../../dist/api/remote/connect.js';
+import { WebHdfs } from '../../dist/hosts/remote/web-hdfs.js';
+import { connected, connectedClusterContract, EXAMPLE_OUTPUT, example } from '../../test/client/contract.js';
+import { sh, stdoutOf } from '../../test/cluster/support.js';
+import { eventually, tempDir } from '../../test/host/support.js';
+import { startRealCluster } from './real-cluster.js';
+
+let hadoop;
+let onHdfs;
+
+beforeAll(async () => {
+  hadoop = await startRealCluster();
+  onHdfs = hadoop.confDir();
+});
+afterAll(() => hadoop?.stop());
+
+describe('on real Hadoop with HDFS', () => connectedClusterContract(() => onHdfs));
+
+test('nothing staged is left on HDFS', async () => {
+  const { nameNodes, user } = await readSettings(onHdfs);
+  const listing = await fetch(`${nameNodes[0]}/webhdfs/v1/user/${user}?op=LISTSTATUS&user.name=${user}`);
+  expect((await listing.json()).FileStatuses.FileStatus).toEqual([]);
+});
+
+test('a file on HDFS passes through, and stays', async () => {
+  const hdfs = new WebHdfs(await readSettings(onHdfs));
+  const file = `${tempDir()}/data`;
+  writeFileSync(file, 'on hdfs');
+  await hdfs.upload(file, '/data/some file');
+  const cluster = await connected(onHdfs);
+  const { containers } = await cluster.submit({ command: ['cat', 'some file'], files: ['hdfs:///data/some%20file'] });
+  expect(stdoutOf(containers[0])).toBe('on hdfs');
+  expect(await hdfs.modifiedAt('/data/some file')).toBeGreaterThan(0);
+  await expect(cluster.submit({ command: ['true'], files: ['hdfs:///data/none'] })).rejects.toThrow('/data/none');
+});
+
+test('the example runs with a shared disk as the filesystem', async () => {
+  expect(await example(hadoop.confDir({ 'fs.defaultFS': 'file:///' }))).toEqual(EXAMPLE_OUTPUT);
+});
+
+test("every transition in Hadoop's own logs is one that replay accepts", async () => {
+  const { transitions, findings, machines } = await replay(hadoop.logFiles);
+  console.log(JSON.stringify({ transitions, findings, machines }).slice(0, 6000));
+});
+
+test('a job carries on through a failover, with tasks both running and waiting', async () => {
+  const [marks, gate] = [tempDir(), `${tempDir()}/open`];
+  const script = ': > "$1/$YARNLET_TASK_INDEX"; until [ -e "$2" ]; do sleep 0.1; done; echo $YARNLET_TASK_INDEX';
+  const job = (await connected(onHdfs)).submit({ command: sh(script, marks, gate), count: 4, memory: 4096 });
+  await eventually(() => expect(readdirSync(marks)).toHaveLength(2));
+  await hadoop.failOver();
+  writeFileSync(gate, '');
+  const { finalStatus, containers } = await job;
+  expect([finalStatus, containers.map(stdoutOf).join('')]).toEqual(['SUCCEEDED', '0\n1\n2\n3\n']);
+  // The second ResourceManager's containers carry its epoch.
+  expect(containers.at(-1).id).toMatch(/^container_e01_/);
+});

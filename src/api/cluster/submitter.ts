@@ -1,0 +1,44 @@
+import type { ApplicationResult, Backend, Running } from './application.ts';
+import { type MasterFunction, type MasterOptions, runMaster } from './hosted-master.ts';
+import { type Job, type JobOptions, submitJob } from './job.ts';
+
+/** What the embedded cluster and a connected one have in common. Code that keeps to this runs on either. */
+export class Submitter implements AsyncDisposable {
+  readonly #backend: Backend;
+  readonly #running = new Set<Running<unknown>>();
+
+  /** @internal */
+  constructor(backend: Backend) {
+    this.#backend = backend;
+  }
+
+  /**
+   * Runs a command in one container or many. The result says how each ended; a job that fails is no exception.
+   * Options that could never work, such as a missing file, reject with an `InputError`.
+   */
+  submit(job: JobOptions): Job {
+    return this.#track(submitJob(this.#backend, job));
+  }
+
+  /** Runs an application whose ApplicationMaster is your own function. */
+  runMaster(main: MasterFunction, options: MasterOptions = {}): Running<ApplicationResult> {
+    return this.#track(runMaster(this.#backend, main, options));
+  }
+
+  /** Kills the applications that were started here, and waits for them to end. */
+  async stop(): Promise<void> {
+    for (const application of this.#running) application.kill();
+    await Promise.allSettled(this.#running);
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.stop();
+  }
+
+  #track<Application extends Running<unknown>>(application: Application): Application {
+    const forget = (): boolean => this.#running.delete(application);
+    this.#running.add(application);
+    application.then(forget, forget);
+    return application;
+  }
+}

@@ -1,0 +1,186 @@
+// Stands where the AM service would, and passes an AMRM client's calls to a real ResourceManager.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { containerIdFromWire, containerIdToWire } from '../../hadoop/wire/convert/ids.ts';
+import { resourceFromWire, resourceToWire } from '../../hadoop/wire/convert/resources.ts';
+import type { Token } from '../../hadoop/wire/credentials.ts';
+import { HadoopException, present } from '../../hadoop/wire/exceptions.ts';
+import type { Read } from '../../hadoop/wire/proto.ts';
+import { masterProtocol, type NodeToken } from '../../hadoop/wire/schema/master-protocol.ts';
+import type * as wire from '../../hadoop/wire/schema/records.ts';
+import type { Container } from '../../records/container.ts';
+import type { Address } from '../../records/effects.ts';
+import type { AllocateCall, MasterCall, MasterReply, Refusal } from '../../records/master-messages.ts';
+import { NO_RESOURCE } from '../../records/resource.ts';
+import type { AttemptTerms } from '../../records/scheduler-messages.ts';
+import { Channel } from './channel.ts';
+import type { LogMirror } from './log-mirror.ts';
+import { NodeGateway } from './node-gateway.ts';
+import { completionFromWire, nodeFromWire, nodeIdFromWire } from './reports.ts';
+import type { RemoteSettings } from './settings.ts';
+import { pollDelay } from './yarn-client.ts';
+
+export interface MasterGatewayOptions {
+  readonly settings: RemoteSettings;
+  readonly token: Token;
+  /** What is known before registering, for a registration whose answer was lost. */
+  readonly terms: AttemptTerms;
+  readonly logs: LogMirror;
+  readonly reply: (to: Address<MasterReply>, reply: MasterReply) => void;
+  /** The ResourceManager will take no more calls from this attempt; with a failure if it could not be asked. */
+  readonly onOver: (failure?: unknown) => void;
+}
+
+function refusalOf({ className }: HadoopException): Refusal {
+  if (className.endsWith('.ApplicationMasterNotRegisteredException')) return 'ApplicationMasterNotRegisteredException';
+  const isOver = /(AttemptNotFoundException|InvalidToken)$/.test(className);
+  return isOver ? 'ApplicationAttemptNotFoundException' : 'InvalidResourceRequestException';
+}
+
+export class MasterGateway {
+  readonly nodes: NodeGateway;
+  readonly #options: MasterGatewayOptions;
+  readonly #channel: Channel<typeof masterProtocol>;
+  #token: Token;
+  #wake: Address<MasterReply> | undefined;
+  #poll: NodeJS.Timeout | undefined;
+  #quietPolls = 0;
+  #allocating = false;
+
+  constructor(options: MasterGatewayOptions) {
+    const { schedulerEndpoints: endpoints, patience } = options.settings;
+    this.#options = options;
+    this.#token = options.token;
+    this.nodes = new NodeGateway(patience);
+    this.#channel = new Channel(masterProtocol, {
+      name: 'ResourceManager',
+      endpoints,
+      patience,
+      identity: () => this.#token,
+    });
+  }
+
+  async take(call: MasterCall): Promise<void> {
+    const { reply, onOver } = this.#options;
+    // The channel repeats a call by itself, so the client's own retry would add nothing.
+    if (call.type === 'ALLOCATE_CALL' && this.#allocating) return;
+    clearTimeout(this.#poll);
+    try {
+      reply(call.replyTo, await this.#answer(call));
+      if (call.type === 'FINISH_AM') onOver();
+    } catch (failure) {
+      if (!(failure instanceof HadoopException)) return onOver(failure);
+      const exception = refusalOf(failure);
+      if (call.type === 'FINISH_AM' && exception === 'ApplicationMasterNotRegisteredException') {
+        await this.#register({ host: '', rpcPort: -1, trackingUrl: '' }).then(() => this.take(call), onOver);
+      } else if (exception === 'ApplicationAttemptNotFoundException') onOver();
+      else if (call.type !== 'ALLOCATE_CALL') onOver(failure);
+      else reply(call.replyTo, { type: 'AM_REFUSED', exception, diagnostics: failure.message });
+    }
+  }
+
+  close(): void {
+    this.#wake = undefined;
+    clearTimeout(this.#poll);
+    this.#channel.close();
+    this.nodes.close();
+  }
+
+  async #answer(call: MasterCall): Promise<MasterReply> {
+    if (call.type === 'REGISTER_AM') {
+      this.#wake = call.wake;
+      return { type: 'AM_REGISTERED', terms: await this.#register(call.endpoint) };
+    }
+    if (call.type === 'ALLOCATE_CALL') {
+      this.#allocating = true;
+      return this.#allocate(call).finally(() => {
+        this.#allocating = false;
+      });
+    }
+    // A node serves a container's logs only while it knows the application.
+    await this.#options.logs.finishAll();
+    const request = { ...call.outcome, trackingUrl: call.trackingUrl };
+    for (let polls = 0; !(await this.#channel.call('finishApplicationMaster', request)).unregistered; polls++) {
+      await sleep(pollDelay(polls));
+    }
+    return { type: 'AM_FINISHED' };
+  }
+
+  async #register(endpoint: { host: string; rpcPort: number; trackingUrl: string }): Promise<AttemptTerms> {
+    const { terms } = this.#options;
+    try {
+      const {
+        queue = terms.queue,
+        maximum,
+        inherited,
+        nodeTokens,
+      } = await this.#channel.call('registerApplicationMaster', endpoint);
+      const bounds = { ...terms.bounds, maximum: resourceFromWire(maximum) };
+      return { queue, bounds, inherited: this.#noteGrants(inherited, nodeTokens) };
+    } catch (failure) {
+      if (failure instanceof HadoopException && failure.message.includes('already registered')) return terms;
+      throw failure;
+    }
+  }
+
+  async #allocate({ asks, releases, blacklist, responseId, progress }: AllocateCall): Promise<MasterReply> {
+    const response = await this.#channel.call('allocate', {
+      ...{ blacklist, responseId, progress },
+      asks: asks.map((ask) => ({
+        ...ask,
+        priority: { priority: ask.priority },
+        resource: resourceToWire(ask.resource),
+      })),
+      releases: releases.map(containerIdToWire),
+    });
+    this.#token = response.masterToken ?? this.#token;
+    const granted = this.#noteGrants(response.granted, response.nodeTokens);
+    const completed = response.completed.map(completionFromWire);
+    for (const { id } of completed) this.nodes.forget(id);
+    // Whoever hears that a container has ended may read its logs at once.
+    await Promise.all(completed.map(({ id, exitStatus }) => this.#options.logs.finish(id, exitStatus >= 0)));
+    this.#pollAgain(asks.length + granted.length + completed.length > 0);
+    const { strict, negotiable } = response.preemption ?? {};
+    return {
+      type: 'ALLOCATE_RESPONSE',
+      responseId: response.responseId ?? 0,
+      granted,
+      completed,
+      headroom: response.headroom ? resourceFromWire(response.headroom) : NO_RESOURCE,
+      clusterNodes: response.clusterNodes ?? 0,
+      applicationPriority: response.applicationPriority?.priority ?? 0,
+      preempting: [...(strict?.containers ?? []), ...(negotiable?.containers ?? [])].map(({ id }) =>
+        containerIdFromWire(id),
+      ),
+      updatedNodes: response.updatedNodes
+        .map(nodeFromWire)
+        .map((node) => ({ node, state: node.state, healthReport: node.healthReport })),
+    };
+  }
+
+  #pollAgain(hadNews: boolean): void {
+    const wake = this.#wake;
+    this.#quietPolls = hadNews ? 0 : this.#quietPolls + 1;
+    if (wake)
+      this.#poll = setTimeout(() => this.#options.reply(wake, { type: 'ALLOCATE_NOW' }), pollDelay(this.#quietPolls));
+  }
+
+  #noteGrants(grants: readonly Read<typeof wire.Container>[], tokens: readonly Read<typeof NodeToken>[]): Container[] {
+    for (const { nodeId, token } of tokens) {
+      const { host = '', port = 0 } = nodeId ?? {};
+      this.nodes.noteNode(nodeIdFromWire(nodeId), { host, port }, present(token, 'node token'));
+    }
+    return grants.map((grant) => {
+      const [id, nodeId] = [containerIdFromWire(grant.id), nodeIdFromWire(grant.nodeId)];
+      if (grant.token) this.nodes.noteGrant(id, nodeId, grant.token);
+      this.#options.logs.expect(id, grant.httpAddress ?? '');
+      return {
+        id,
+        nodeId,
+        host: grant.nodeId?.host ?? '',
+        resource: resourceFromWire(grant.resource),
+        priority: grant.priority?.priority ?? 0,
+        allocationRequestId: grant.allocationRequestId ?? 0,
+      };
+    });
+  }
+}

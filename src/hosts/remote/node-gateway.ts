@@ -1,0 +1,77 @@
+import { containerIdToWire } from '../../hadoop/wire/convert/ids.ts';
+import type { Token } from '../../hadoop/wire/credentials.ts';
+import { present } from '../../hadoop/wire/exceptions.ts';
+import { containerProtocol } from '../../hadoop/wire/schema/container-protocol.ts';
+import { messageOf } from '../../records/errors.ts';
+import type { ContainerId, NodeId } from '../../records/ids.ts';
+import type { LaunchSpec } from '../../records/launch.ts';
+import type { StartReply } from '../../records/node-manager-messages.ts';
+import { Channel } from './channel.ts';
+import { launchToWire } from './launch-context.ts';
+import type { Endpoint, Patience } from './settings.ts';
+
+/** A node that stays away is better left to the ResourceManager, which will place the container elsewhere. */
+const NODE_PATIENCE_MS = 10_000;
+
+/** One attempt's line to the NodeManagers, with the tokens that came with its grants. */
+export class NodeGateway {
+  readonly #patience: Patience;
+  readonly #nodes = new Map<
+    NodeId,
+    { endpoint: Endpoint; token: Token; channel?: Channel<typeof containerProtocol> }
+  >();
+  readonly #grants = new Map<ContainerId, { nodeId: NodeId; token: Token }>();
+
+  constructor(patience: Patience) {
+    this.#patience = { ...patience, maxWaitMs: Math.min(patience.maxWaitMs, NODE_PATIENCE_MS) };
+  }
+
+  noteNode(nodeId: NodeId, endpoint: Endpoint, token: Token): void {
+    this.#nodes.set(nodeId, { ...this.#nodes.get(nodeId), endpoint, token });
+  }
+
+  noteGrant(id: ContainerId, nodeId: NodeId, token: Token): void {
+    this.#grants.set(id, { nodeId, token });
+  }
+
+  forget(id: ContainerId): void {
+    this.#grants.delete(id);
+  }
+
+  async start(containerId: ContainerId, spec: LaunchSpec): Promise<StartReply> {
+    try {
+      const { nodeId, token } = present(this.#grants.get(containerId), `grant of ${containerId}`);
+      const channel = this.#channelTo(nodeId);
+      const [refused] = (await channel.call('startContainers', { requests: [{ token, launch: launchToWire(spec) }] }))
+        .failed;
+      // A start that was repeated, because its answer was lost, is refused for having worked.
+      const isThere = async () =>
+        (await channel.call('getContainerStatuses', { ids: [containerIdToWire(containerId)] })).statuses.length > 0;
+      if (!refused || (await isThere())) return { type: 'LAUNCHED', containerId };
+      return { type: 'LAUNCH_FAILED', containerId, diagnostics: refused.exception?.message ?? '' };
+    } catch (failure) {
+      return { type: 'LAUNCH_FAILED', containerId, diagnostics: messageOf(failure) };
+    }
+  }
+
+  async stop(containerId: ContainerId): Promise<void> {
+    const grant = this.#grants.get(containerId);
+    if (grant) await this.#channelTo(grant.nodeId).call('stopContainers', { ids: [containerIdToWire(containerId)] });
+  }
+
+  close(): void {
+    for (const { channel } of this.#nodes.values()) channel?.close();
+  }
+
+  #channelTo(nodeId: NodeId): Channel<typeof containerProtocol> {
+    const known = () => present(this.#nodes.get(nodeId), `token for ${nodeId}`);
+    const node = known();
+    node.channel ??= new Channel(containerProtocol, {
+      name: 'NodeManager',
+      endpoints: [node.endpoint],
+      identity: () => known().token,
+      patience: this.#patience,
+    });
+    return node.channel;
+  }
+}

@@ -1,0 +1,117 @@
+// Reads a container's log from its node.
+import { createReadStream, existsSync, readdirSync, statSync } from 'node:fs';
+import type { IncomingMessage } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { ClusterError } from '../../records/errors.ts';
+import { applicationOfContainer, type ContainerId } from '../../records/ids.ts';
+import { request } from './request.ts';
+import type { RemoteSettings } from './settings.ts';
+
+/** A NodeManager wraps a log in a heading and a trailer. The heading gives the file's whole length. */
+const HEADING = /^LogLength:(\d+)\nLogContents:\n/m;
+const LONGEST_HEADING = 4096;
+/** Asked for beyond what is new, because the file may grow between learning its length and reading it. */
+const MARGIN_BYTES = 16_384;
+
+export interface LogPlace {
+  readonly containerId: ContainerId;
+  /** The `host:port` of its node's web server. */
+  readonly httpAddress: string;
+}
+
+export interface LogSource extends LogPlace {
+  readonly name: string;
+}
+
+interface Tail {
+  /** Where in the file the bytes begin, and where it ends. */
+  readonly start: number;
+  readonly length: number;
+  bytes(from: number): AsyncIterable<Buffer>;
+  close(): void;
+}
+
+/** Undefined if the node has no such log. */
+async function ask(
+  settings: RemoteSettings,
+  { containerId, httpAddress }: LogPlace,
+  path: string,
+  parameters = {},
+): Promise<IncomingMessage | undefined> {
+  const { nodeWebScheme, user, patience } = settings;
+  const query = new URLSearchParams({ ...parameters, 'user.name': user });
+  const url = `${nodeWebScheme}://${httpAddress}/ws/v1/node/containers/${containerId}/logs${path}?${query}`;
+  const headers = { accept: path ? '*/*' : 'application/json' };
+  const response = await request(url, { timeout: patience.timeoutMs, headers });
+  const { statusCode } = response;
+  if (statusCode === 200) return response;
+  response.resume();
+  // A node that has lost the log points to a log server, if the cluster has one.
+  if (statusCode === 404 || statusCode === 307) return undefined;
+  throw new ClusterError(`${httpAddress} answered ${statusCode} when asked for the logs of ${containerId}.`);
+}
+
+/** The last `size` bytes, which is the only kind of range that a NodeManager serves. */
+async function tailOf(settings: RemoteSettings, source: LogSource, size: number): Promise<Tail | undefined> {
+  const { httpAddress, name } = source;
+  const response = await ask(settings, source, `/${encodeURIComponent(name)}`, { size: `${-size}` });
+  if (!response) return undefined;
+  const chunks: AsyncIterator<Buffer> = response[Symbol.asyncIterator]();
+  let head = Buffer.alloc(0);
+  let heading: RegExpExecArray | null = null;
+  while (!heading) {
+    const { done, value } = await chunks.next();
+    if (done || head.length > LONGEST_HEADING)
+      throw new ClusterError(`${httpAddress} did not answer as a NodeManager does`);
+    head = Buffer.concat([head, value]);
+    heading = HEADING.exec(head.toString('latin1', 0, LONGEST_HEADING));
+  }
+  const length = Number(heading[1]);
+  const start = Math.max(0, length - size);
+  const first = head.subarray(heading.index + heading[0].length);
+  async function* bytes(from: number): AsyncIterable<Buffer> {
+    for (let [chunk, at]: [Buffer, number] = [first, start]; ; chunk = (await chunks.next()).value) {
+      if (!chunk) throw new ClusterError(`${httpAddress} cut the log short`);
+      yield chunk.subarray(Math.max(0, from - at), length - at);
+      at += chunk.length;
+      if (at >= length) return;
+    }
+  }
+  return { start, length, bytes, close: () => response.destroy() };
+}
+
+/** Where a container's logs are, if its node is on this machine. */
+export const localLogDir = ({ nodeLogDirs }: RemoteSettings, id: ContainerId): string | undefined =>
+  nodeLogDirs.map((dir) => `${dir}/${applicationOfContainer(id)}/${id}`).find(existsSync);
+
+type OneOrMany<Item> = Item | Item[];
+type Listing = {
+  containerLogsInfo?: OneOrMany<{ containerLogInfo?: OneOrMany<{ fileName: string; fileSize: string }> }>;
+};
+
+export async function listLogs(settings: RemoteSettings, place: LogPlace): Promise<{ name: string; size: number }[]> {
+  const local = localLogDir(settings, place.containerId);
+  if (local) return readdirSync(local).map((name) => ({ name, size: statSync(`${local}/${name}`).size }));
+  const response = await ask(settings, place, '');
+  const { containerLogsInfo = [] } = ((response && (await json(response))) ?? {}) as Listing;
+  // Hadoop writes a list of one as the item alone.
+  const files = [containerLogsInfo].flat().flatMap(({ containerLogInfo = [] }) => containerLogInfo);
+  return files.map(({ fileName, fileSize }) => ({ name: fileName, size: Number(fileSize) }));
+}
+
+/** A log's bytes from `offset` on: from the disk if the node is on this machine, and otherwise from its web server. */
+export async function* readLog(settings: RemoteSettings, source: LogSource, offset = 0): AsyncIterable<Buffer> {
+  const local = localLogDir(settings, source.containerId);
+  if (local) return yield* createReadStream(`${local}/${source.name}`, { start: offset });
+  for (let size = 0; ; ) {
+    const tail = await tailOf(settings, source, size);
+    try {
+      if (!tail) throw new ClusterError(`${source.httpAddress} has no ${source.name} of ${source.containerId}.`);
+      if (tail.length <= offset) return;
+      if (tail.start <= offset) return yield* tail.bytes(offset);
+      size = 2 * size + tail.length - offset + MARGIN_BYTES;
+    } finally {
+      tail?.close();
+    }
+  }
+}

@@ -1,0 +1,109 @@
+// What a ResourceManager says, as plain data.
+import { applicationIdFromWire, attemptIdFromWire, containerIdFromWire } from '../../hadoop/wire/convert/ids.ts';
+import { resourceFromWire } from '../../hadoop/wire/convert/resources.ts';
+import type { Read } from '../../hadoop/wire/proto.ts';
+import type { ContainerStatus, NodeId as WireNodeId } from '../../hadoop/wire/schema/records.ts';
+import type * as wire from '../../hadoop/wire/schema/reports.ts';
+import type { Outcome } from '../../records/application.ts';
+import { DEFAULT_RACK } from '../../records/ask.ts';
+import { type Completion, ExitStatus } from '../../records/container.ts';
+import type { ApplicationId, AttemptId, ContainerId, NodeId } from '../../records/ids.ts';
+import type { NodeInfo, NodeState } from '../../records/node.ts';
+import { NO_RESOURCE, type Resource } from '../../records/resource.ts';
+
+export interface RemoteApplication extends Outcome {
+  readonly id: ApplicationId;
+  readonly name: string;
+  readonly user: string;
+  readonly queue: string;
+  readonly type: string;
+  readonly state: 'NEW' | 'NEW_SAVING' | 'SUBMITTED' | 'ACCEPTED' | 'RUNNING' | 'FINISHED' | 'FAILED' | 'KILLED';
+  /** From 0 to 1. */
+  readonly progress: number;
+  readonly startedAt: number;
+  readonly finishedAt?: number;
+  readonly trackingUrl: string;
+  readonly currentAttempt?: AttemptId;
+  readonly allocated: Resource;
+  readonly containers: number;
+}
+
+export interface RemoteNode extends NodeInfo {
+  readonly state: NodeState;
+  readonly healthReport: string;
+  readonly used: Resource;
+  readonly containers: number;
+  /** The `host:port` of its web server. */
+  readonly httpAddress: string;
+}
+
+export interface RemoteContainer {
+  readonly id: ContainerId;
+  readonly nodeId: NodeId;
+  readonly resource: Resource;
+  readonly httpAddress: string;
+}
+
+export interface RemoteQueue {
+  readonly path: string;
+  readonly state: 'RUNNING' | 'DRAINING' | 'STOPPED';
+  /** As a fraction of its parent's. */
+  readonly capacity: number;
+  /** Use over guarantee: 1 is exactly at it. */
+  readonly utilization: number;
+  readonly children: readonly RemoteQueue[];
+}
+
+export function queueFromWire(queue: wire.ReadQueue): RemoteQueue {
+  const { name = '', path = name, state = 'RUNNING', capacity = 0, currentCapacity = 0, children } = queue;
+  return { path, state, capacity, utilization: currentCapacity, children: children.map(queueFromWire) };
+}
+
+export const hasEnded = ({ state }: RemoteApplication): boolean => ['FINISHED', 'FAILED', 'KILLED'].includes(state);
+
+export const nodeIdFromWire = (id: Read<typeof WireNodeId> | undefined): NodeId => `${id?.host}:${id?.port}`;
+
+/** Hadoop gives -1 for the usage of an application that has ended. */
+const amount = (resource: Parameters<typeof resourceFromWire>[0]): Resource =>
+  resource?.memory && resource.memory > 0 ? resourceFromWire(resource) : NO_RESOURCE;
+
+export function applicationFromWire(report: Read<typeof wire.ApplicationReport>): RemoteApplication {
+  const { name = '', user = '', queue = '', type = '', state = 'NEW', diagnostics = '', trackingUrl = '' } = report;
+  const { finalStatus = 'UNDEFINED', progress = 0, currentAttempt, usage } = report;
+  return {
+    ...{ name, user, queue, type, state, diagnostics, trackingUrl, progress },
+    id: applicationIdFromWire(report.id),
+    finalStatus: finalStatus === 'ENDED' ? 'UNDEFINED' : finalStatus,
+    startedAt: report.startTime ?? 0,
+    finishedAt: report.finishTime || undefined,
+    // Before the first attempt Hadoop gives a made-up id, with negative numbers.
+    currentAttempt: (currentAttempt?.attempt ?? 0) > 0 ? attemptIdFromWire(currentAttempt) : undefined,
+    allocated: amount(usage?.used),
+    containers: Math.max(0, usage?.usedContainers ?? 0),
+  };
+}
+
+export function nodeFromWire(report: Read<typeof wire.NodeReport>): RemoteNode {
+  const { rack = DEFAULT_RACK, state = 'NEW', healthReport = '', containers = 0, httpAddress = '' } = report;
+  return {
+    ...{ rack, state, healthReport, containers, httpAddress },
+    id: nodeIdFromWire(report.nodeId),
+    host: report.nodeId?.host ?? '',
+    capacity: amount(report.capacity),
+    used: amount(report.used),
+    label: report.labels[0],
+  };
+}
+
+export const containerFromWire = (report: Read<typeof wire.ContainerReport>): RemoteContainer => ({
+  id: containerIdFromWire(report.id),
+  nodeId: nodeIdFromWire(report.nodeId),
+  resource: amount(report.resource),
+  httpAddress: (report.httpAddress ?? '').replace(/^https?:\/\//, ''),
+});
+
+export const completionFromWire = (status: Read<typeof ContainerStatus>): Completion => ({
+  id: containerIdFromWire(status.id),
+  exitStatus: status.exitStatus ?? ExitStatus.INVALID,
+  diagnostics: status.diagnostics ?? '',
+});

@@ -1,0 +1,131 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { applicationIdFromWire, applicationIdToWire, attemptIdToWire } from '../../hadoop/wire/convert/ids.ts';
+import { resourceFromWire, resourceToWire } from '../../hadoop/wire/convert/resources.ts';
+import type { Token } from '../../hadoop/wire/credentials.ts';
+import { present } from '../../hadoop/wire/exceptions.ts';
+import { clientProtocol } from '../../hadoop/wire/schema/client-protocol.ts';
+import type { Submission } from '../../records/application.ts';
+import { ANY_HOST } from '../../records/ask.ts';
+import type { ApplicationId, AttemptId } from '../../records/ids.ts';
+import type { Resource } from '../../records/resource.ts';
+import { Channel } from './channel.ts';
+import { launchToWire } from './launch-context.ts';
+import {
+  applicationFromWire,
+  containerFromWire,
+  hasEnded,
+  nodeFromWire,
+  queueFromWire,
+  type RemoteApplication,
+  type RemoteContainer,
+  type RemoteNode,
+  type RemoteQueue,
+} from './reports.ts';
+import type { RemoteSettings } from './settings.ts';
+
+const FIRST_POLL_MS = 10;
+const LONGEST_POLL_MS = 500;
+
+/** Hadoop has no way to push news, so we ask: soon after something has happened, and less often while nothing does. */
+export const pollDelay = (quietPolls: number): number => Math.min(FIRST_POLL_MS * 1.3 ** quietPolls, LONGEST_POLL_MS);
+
+/** A client of a ResourceManager. What it refuses is a `HadoopException`; if none answers, an `UnreachableError`. */
+export class YarnClient {
+  readonly #channel: Channel<typeof clientProtocol>;
+
+  /** @internal */
+  constructor({ clientEndpoints: endpoints, token, user, patience }: RemoteSettings) {
+    this.#channel = new Channel(clientProtocol, {
+      name: 'ResourceManager',
+      endpoints,
+      patience,
+      identity: () => token ?? user,
+    });
+  }
+
+  /** An id for `submit`, and the size of the largest container. */
+  async newApplication(): Promise<{ id: ApplicationId; maximum: Resource }> {
+    const { id, maximum } = await this.#channel.call('getNewApplication', {});
+    return { id: applicationIdFromWire(id), maximum: resourceFromWire(maximum) };
+  }
+
+  /** The id makes this safe to repeat. Resources must be where the nodes can read them, with their timestamps. */
+  async submit(submission: Omit<Submission, 'user' | 'groups'>): Promise<void> {
+    const { id, name, queue, type, tags, label, maxAttempts, keepContainers, priority, master } = submission;
+    const placed = master.managed && {
+      launch: launchToWire(master.launch),
+      masterRequests: [
+        {
+          location: ANY_HOST,
+          count: 1,
+          priority: { priority: 0 },
+          resource: resourceToWire(master.resource),
+          label: master.label,
+        },
+      ],
+    };
+    await this.#channel.call('submitApplication', {
+      submission: {
+        ...{ name, queue, type, tags, label, maxAttempts, keepContainers },
+        id: applicationIdToWire(id),
+        priority: priority === undefined ? undefined : { priority },
+        ...(placed || { unmanaged: true, launch: {} }),
+      },
+    });
+  }
+
+  async application(id: ApplicationId): Promise<RemoteApplication> {
+    return (await this.report(id)).application;
+  }
+
+  /** Those in one of these states, or all that the ResourceManager remembers. */
+  async applications(states: readonly RemoteApplication['state'][] = []): Promise<RemoteApplication[]> {
+    const { reports } = await this.#channel.call('getApplications', { states });
+    return reports.map(applicationFromWire).sort((a, b) => a.startedAt - b.startedAt);
+  }
+
+  /** Resolves when the application is FINISHED, FAILED or KILLED. */
+  async ended(id: ApplicationId): Promise<RemoteApplication> {
+    for (let polls = 0; ; polls++) {
+      const application = await this.application(id);
+      if (hasEnded(application)) return application;
+      await sleep(pollDelay(polls));
+    }
+  }
+
+  /** Resolves when the application has ended. */
+  async kill(id: ApplicationId, diagnostics?: string): Promise<void> {
+    const request = { id: applicationIdToWire(id), diagnostics };
+    for (let polls = 0; !(await this.#channel.call('forceKillApplication', request)).done; polls++) {
+      await sleep(pollDelay(polls));
+    }
+  }
+
+  /** Those that are running. */
+  async containers(attempt: AttemptId): Promise<RemoteContainer[]> {
+    return (await this.#channel.call('getContainers', { id: attemptIdToWire(attempt) })).reports.map(containerFromWire);
+  }
+
+  async nodes(): Promise<RemoteNode[]> {
+    return (await this.#channel.call('getClusterNodes', {})).reports.map(nodeFromWire);
+  }
+
+  /** A queue and all beneath it, or undefined if there is none of that name. */
+  async queue(name = 'root'): Promise<RemoteQueue | undefined> {
+    const { queue } = await this.#channel.call('getQueueInfo', { name, withChildren: true, recursive: true });
+    return queue && queueFromWire(queue);
+  }
+
+  /** @internal An unmanaged ApplicationMaster's token comes with the report, once its attempt may register. */
+  async report(id: ApplicationId): Promise<{ application: RemoteApplication; masterToken?: Token }> {
+    const report = present(
+      (await this.#channel.call('getApplicationReport', { id: applicationIdToWire(id) })).report,
+      'report',
+    );
+    return { application: applicationFromWire(report), masterToken: report.masterToken };
+  }
+
+  close(): void {
+    this.#channel.close();
+  }
+}

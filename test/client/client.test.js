@@ -1,0 +1,108 @@
+import { once } from 'node:events';
+import { createServer, connect as dial } from 'node:net';
+import { map } from 'rxjs';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { connect, UnreachableError } from '../../dist/api/client.js';
+import { readProperties } from '../../dist/api/configuration.js';
+import { serveCluster } from '../../dist/api/index.js';
+import { gb, Stage } from '../seeds/stage.js';
+import { connected, connectedClusterContract, EXAMPLE_OUTPUT, example, yarnlet } from './contract.js';
+
+const KEY = 'yarn.resourcemanager';
+let served;
+let settings;
+
+beforeAll(async () => {
+  served = await serveCluster({ nodes: [{ memory: 4096 }, { memory: 4096 }] });
+  settings = Object.fromEntries(await readProperties(served.confDir));
+});
+afterAll(() => served.stop());
+
+/** A loopback server that ends with the test. */
+async function listen(onConnection) {
+  const sockets = new Set();
+  const server = createServer((socket) => {
+    sockets.add(socket.on('error', () => {}));
+    onConnection(socket);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => {
+    for (const socket of sockets) socket.destroy();
+    server.close();
+  });
+  return `127.0.0.1:${server.address().port}`;
+}
+
+test('the example runs on the embedded cluster', async () => {
+  expect(await example()).toEqual(EXAMPLE_OUTPUT);
+});
+
+describe('on yarnlet up', () => connectedClusterContract(() => served.confDir));
+
+test('a ResourceManager that hangs, or hangs up, is passed over for the next', async () => {
+  const addresses = { silent: await listen(() => {}), rude: await listen((socket) => socket.destroy()) };
+  const conf = { ...settings, [`${KEY}.ha.enabled`]: 'true', [`${KEY}.ha.rm-ids`]: ' silent, rude ,real' };
+  for (const service of ['address', 'scheduler.address']) {
+    for (const [id, address] of Object.entries({ ...addresses, real: settings[`${KEY}.${service}`] })) {
+      conf[`${KEY}.${service}.${id}`] = address;
+    }
+  }
+  const cluster = await connected(conf, { timeoutMs: 2000 });
+  expect(await cluster.submit({ command: ['true'] })).toMatchObject({ finalStatus: 'SUCCEEDED' });
+});
+
+test('answers that are lost on the way back cost no container, and start none twice', async () => {
+  const [host, port] = settings[`${KEY}.scheduler.address`].split(':');
+  let answers = 0;
+  const lossy = await listen((socket) => {
+    const upstream = dial(port, host).on('error', () => {});
+    socket.on('close', () => upstream.destroy()).pipe(upstream);
+    // Two answers open a connection, so the first loss is the registration's.
+    upstream.on('data', (chunk) => (++answers % 8 === 3 ? socket.destroy() : socket.write(chunk)));
+  });
+  const cluster = await connected({ ...settings, [`${KEY}.scheduler.address`]: lossy }, { retryIntervalMs: 1 });
+  const { finalStatus, containers } = await cluster.submit({ command: ['true'], count: 20 });
+  expect(answers).toBeGreaterThan(11);
+  expect([finalStatus, containers.map(({ index }) => index)]).toEqual(['SUCCEEDED', [...Array(20).keys()]]);
+});
+
+test('a ResourceManager that never answers is a typed error that names it', async () => {
+  const address = await listen((socket) => socket.destroy());
+  const cluster = await connected({ [`${KEY}.address`]: address }, { maxWaitMs: 50, retryIntervalMs: 10 });
+  const failure = await cluster.submit({ command: ['true'] }).catch((error) => error);
+  expect(failure).toBeInstanceOf(UnreachableError);
+  expect(failure.message).toContain(address);
+});
+
+test('without its token, a client is refused', async () => {
+  const cluster = await connected({ ...settings, 'hadoop.token.files': '' });
+  await expect(cluster.yarn.nodes()).rejects.toMatchObject({
+    className: expect.stringContaining('AccessControlException'),
+  });
+});
+
+test('a cluster that demands Kerberos is refused by name', async () => {
+  await expect(connect({ 'hadoop.security.authentication': ' Kerberos ' })).rejects.toThrow('demands Kerberos');
+});
+
+test('--connect goes with no option of the embedded cluster', async () => {
+  const { code, stderr } = await yarnlet('run', '--connect', served.confDir, '--nodes', '2', '--', 'true');
+  expect([code, stderr]).toEqual([2, expect.stringContaining('cannot be used with')]);
+});
+
+test('told that it is not registered, the AMRM client registers again and resends all that it wants', () => {
+  const stage = new Stage({ eager: false });
+  const master = stage.master();
+  master.tell({ type: 'UPDATE_BLACKLIST', change: { add: ['node9'], remove: [] } });
+  master.request({ id: 'two', resource: gb(1), count: 2, hosts: ['node1'] });
+  // What a ResourceManager knows of the attempt after a restart.
+  const { session } = stage.state('rm/am-service').applications.get(master.id);
+  Object.assign(session, { phase: 'unregistered', lastResponse: undefined });
+  stage.system.bus.intercept(
+    map((envelope) => (envelope.message.type === 'REGISTERED' ? { ...envelope, to: 'restarted' } : envelope)),
+  );
+  stage.fire('ALLOCATE_DUE');
+  const { responseId, asks, blacklist } = stage.taken('ALLOCATE_CALL').at(-1);
+  expect([responseId, blacklist.add]).toEqual([0, ['node9']]);
+  expect(asks.map(({ location, count }) => `${location}=${count}`)).toEqual(['*=2', '/default-rack=2', 'node1=2']);
+});
