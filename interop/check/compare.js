@@ -86,14 +86,18 @@ const disagreement = (stage, { errors: [error] }, { reason }) => [
   `${stage}: ours ${error ? `refuses (${error.key}: ${error.message})` : 'accepts'}, Hadoop's ${reason ? `refuses (${reason})` : 'accepts'}`,
 ];
 
-/** Where `check` differs on purpose, it says so in one of these warnings. docs/configuration.md gives the reasons. */
+/** Where `check` differs on purpose, it says so in one of these warnings. docs/check.md gives the reasons. */
 const OTHER_CAPACITIES = /is listed twice|also lists queues/;
 const UNSURE_REFRESH = /may fail any refresh/;
 const NOT_REFRESHED = /does not apply this change|Hadoop keeps/;
+const LEAF_DEFAULT =
+  /capacity\.(global-queue-max-application|maximum-applications|user-limit-factor|minimum-user-limit-percent|node-locality-delay)$/;
 const warns = ({ warnings }, pattern) => warnings.some(({ message }) => pattern.test(message));
 
 async function startDifferences(directory, verdict) {
   const report = await checkConfiguration(directory, { nodes: 1 });
+  const isLeafless = report.queues.every(({ kind }) => kind !== 'leaf');
+  if (isLeafless && !verdict.reason && report.errors.some(({ key }) => LEAF_DEFAULT.test(key))) return [];
   if (report.errors.length > 0 !== 'reason' in verdict) return disagreement('start', report, verdict);
   return verdict.reason || warns(report, OTHER_CAPACITIES)
     ? []

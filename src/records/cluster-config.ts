@@ -7,7 +7,6 @@ export interface NodeConfig {
   /** The node's partition. Absent means the unlabelled one. */
   readonly label?: string;
   readonly cacheTargetBytes: number;
-  readonly cacheCleanupIntervalMs: number;
   readonly heartbeatIntervalMs: number;
   /** Between SIGTERM and SIGKILL. */
   readonly killDelayMs: number;
@@ -35,7 +34,6 @@ export const DEFAULT_CLUSTER_CONFIG: ClusterConfig = {
   node: {
     capacity: { memory: 8192, vcores: 8 },
     cacheTargetBytes: 10_240 * 2 ** 20,
-    cacheCleanupIntervalMs: 600_000,
     heartbeatIntervalMs: 1000,
     killDelayMs: 250,
     enforceMemory: true,

@@ -1,6 +1,7 @@
 import { absoluteOf, type Portion, partitionOf, type QueueConfig, type Share } from '../records/queue-config.ts';
-import { type Calculator, combine, NO_RESOURCE, plus, type Resource } from '../records/resource.ts';
+import { combine, NO_RESOURCE, plus, type Resource } from '../records/resource.ts';
 import type { SchedulerConfig } from '../records/scheduler-config.ts';
+import { Arithmetic, float, times } from './arithmetic.ts';
 
 /** What a queue is entitled to on the nodes of one label. */
 export interface QueueCapacity {
@@ -14,6 +15,7 @@ export interface QueueCapacity {
 
 interface Family {
   readonly config: SchedulerConfig;
+  readonly arithmetic: Arithmetic;
   readonly label: string;
   readonly total: Resource;
   readonly parent: QueueConfig;
@@ -22,26 +24,15 @@ interface Family {
   readonly ceiling: Resource | undefined;
 }
 
-// Hadoop keeps capacities in 32-bit floats and truncates amounts. Rounding as it does gives the same megabytes.
-const float = Math.fround;
 const TOLERANCE = 1e-6;
-
-const scaled = (resource: Resource, factor: number): Resource =>
-  combine(resource, NO_RESOURCE, (amount) => Math.trunc(amount * factor));
 
 const amountOf = (resource: Resource, type: string): number =>
   type === 'memory' || type === 'vcores' ? resource[type] : (resource.custom?.[type] ?? 0);
 
-/** The part of `total` that `resource` is, in the type where that part is largest. */
-function partOf(resource: Resource, total: Resource, calculator: Calculator): number {
-  const types = calculator === 'default' ? ['memory'] : ['memory', 'vcores', ...Object.keys(total.custom ?? {})];
-  return Math.max(...types.map((type) => amountOf(resource, type) / (amountOf(total, type) || Infinity)));
-}
-
 /** For a queue whose amounts are known, the fractions that go with them. */
-function fromAmounts({ config, total, ofParent }: Family, guaranteed: Resource, maximum: Resource): QueueCapacity {
+function fromAmounts({ arithmetic, total, ofParent }: Family, guaranteed: Resource, maximum: Resource): QueueCapacity {
   const ratio = (own: Resource, parents: Resource): number =>
-    float(partOf(own, total, config.calculator) / (partOf(parents, total, config.calculator) || Infinity));
+    float(arithmetic.share(own, total) / (arithmetic.share(parents, total) || Infinity));
   return {
     absoluteCapacity: float(ratio(guaranteed, ofParent.guaranteed) * ofParent.absoluteCapacity),
     absoluteMaximumCapacity: float(ratio(maximum, ofParent.maximum) * ofParent.absoluteMaximumCapacity),
@@ -52,9 +43,9 @@ function fromAmounts({ config, total, ofParent }: Family, guaranteed: Resource, 
 
 /** In legacy queue mode siblings are all percentages, all weights or all absolute. */
 function divideUniformly(family: Family): QueueCapacity[] {
-  const { config, label, total, parent, ofParent, ceiling } = family;
+  const { arithmetic, label, total, parent, ofParent, ceiling } = family;
   const terms = parent.children.map((child) => partitionOf(child, label));
-  const size = (resource: Resource): number => partOf(resource, total, config.calculator);
+
   let weights = 0;
   let promised = NO_RESOURCE;
   for (const { capacity } of terms) {
@@ -63,20 +54,20 @@ function divideUniformly(family: Family): QueueCapacity[] {
   }
   // Queues made from a legacy template get their whole share or none; others shrink together.
   const allOrNothing = parent.autoCreation?.kind === 'legacy';
-  const shrink = !allOrNothing && (size(ofParent.guaranteed) < size(promised) || total.memory === 0);
+  const shrink = !allOrNothing && arithmetic.compare(ofParent.guaranteed, promised, total) < 0;
   const ratios = combine(ofParent.guaranteed, promised, (have, want) => (want && shrink ? float(have / want) : 1));
 
   const ofAbsolute = (wanted: Resource, most: Resource | undefined): QueueCapacity => {
     const inherited = ceiling ?? ofParent.maximum;
     const guaranteed = combine(wanted, ratios, (amount, ratio) => Math.trunc(float(amount * ratio)));
-    return fromAmounts(family, guaranteed, most && size(most) <= size(inherited) ? most : inherited);
+    return fromAmounts(family, guaranteed, most ? arithmetic.lesser(most, inherited, total) : inherited);
   };
   const ofFractions = (capacity: Share, maximumCapacity: Share): QueueCapacity => {
     const share = 'value' in capacity ? float(capacity.value) / (capacity.kind === 'percent' ? 100 : weights || 1) : 0;
     const most = maximumCapacity.kind === 'percent' ? Math.max(0, float(maximumCapacity.value)) / 100 : 1;
     const absoluteCapacity = float(float(share) * ofParent.absoluteCapacity);
     const absoluteMaximumCapacity = float(float(most) * ofParent.absoluteMaximumCapacity);
-    const [guaranteed, maximum] = [scaled(total, absoluteCapacity), scaled(total, absoluteMaximumCapacity)];
+    const [guaranteed, maximum] = [times(total, absoluteCapacity), times(total, absoluteMaximumCapacity)];
     return { absoluteCapacity, absoluteMaximumCapacity, guaranteed, maximum };
   };
 
@@ -146,6 +137,7 @@ function divideByType(family: Family): QueueCapacity[] {
 
 /** Every queue's capacity, by path, on the nodes of `label`, which have `total` between them. */
 export function queueCapacities(config: SchedulerConfig, label: string, total: Resource): Map<string, QueueCapacity> {
+  const arithmetic = new Arithmetic(config.calculator, config.minimumAllocation);
   const found = new Map<string, QueueCapacity>();
   const visit = (parent: QueueConfig, ofParent: QueueCapacity, above: Resource | undefined): void => {
     found.set(parent.path, ofParent);
@@ -153,7 +145,7 @@ export function queueCapacities(config: SchedulerConfig, label: string, total: R
     const { capacity, maximumCapacity } = partitionOf(parent, label);
     const ceiling = absoluteOf(maximumCapacity) ?? (capacity.kind === 'absolute' ? above : undefined);
     const divide = config.legacyQueueMode ? divideUniformly : divideByType;
-    const shares = divide({ config, label, total, parent, ofParent, ceiling });
+    const shares = divide({ config, arithmetic, label, total, parent, ofParent, ceiling });
     for (const [index, child] of parent.children.entries()) visit(child, shares[index] as QueueCapacity, ceiling);
   };
   const most = partitionOf(config.root, label).maximumCapacity;

@@ -54,8 +54,6 @@ function readNode(properties: Properties, types: ResourceTypes): NodeConfig {
     capacity: readNodeCapacity(properties, types),
     ...(label && { label }),
     cacheTargetBytes: cacheTargetMb === undefined ? defaults.cacheTargetBytes : Math.max(0, cacheTargetMb) * 2 ** 20,
-    cacheCleanupIntervalMs:
-      positive(properties, `${NODE}localizer.cache.cleanup.interval-ms`) ?? defaults.cacheCleanupIntervalMs,
     heartbeatIntervalMs: positive(properties, HEARTBEAT) ?? defaults.heartbeatIntervalMs,
     killDelayMs: Math.max(0, properties.long(`${NODE}sleep-delay-before-sigkill.ms`) ?? defaults.killDelayMs),
     enforceMemory: checksMemory && isMonitored && checkIntervalMs > 0,
