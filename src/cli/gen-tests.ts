@@ -35,6 +35,6 @@ export function define(command: Command): void {
       else process.stdout.write(vitestSource(suite));
       console.error([`${suite.paths.length} tests`, ...describeCoverage(suite.coverage)].join('\n  '));
       if (!suite.complete)
-        console.error(`The search stopped at --max-states ${maxStates}, so some behaviour may have no test.`);
+        console.error('The model is too large to cover in full, so some behaviour may have no test. See --max-states.');
     });
 }

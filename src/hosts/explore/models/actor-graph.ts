@@ -97,7 +97,7 @@ export class ActorGraph implements Graph {
     };
     const key = [node.saved, ...node.heard, '', ...node.said].join('\n');
     const to = remembered(this.#numbers, key, () => this.#nodes.push(node) - 1);
-    const behaviour = JSON.stringify([transitions, shapeOf(event), state, shapeOf(outputs)]);
+    const behaviour = JSON.stringify([transitions, shapeOf(event), shapeOf(outputs)]);
     return { event: plainJson(event), to, state, outputs, transitions, behaviour };
   }
 }

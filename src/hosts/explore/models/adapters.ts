@@ -8,7 +8,7 @@ import { type SteppedSystem, startReplay } from '../replay.ts';
 import { firstBreach, type Scenario } from '../scenario.ts';
 import type { TraceStep } from '../trace.ts';
 import { observeActor } from './actor-graph.ts';
-import { eventsOfStep, type ModelEvent, type Observation, plainJson } from './graph.ts';
+import { eventsOfStep, type ModelEvent, type Observation, plainJson, UNBORN } from './graph.ts';
 import type { ModelPath } from './model.ts';
 import { NOTHING_HAPPENS, observeStep } from './scenario-graph.ts';
 import type { Script } from './scripts/script.ts';
@@ -91,7 +91,9 @@ export async function testPath(path: ModelPath, adapter: Adapter): Promise<void>
     await path.test({
       events: Object.fromEntries(types.map((type) => [type, send])),
       states: {
-        '*': ({ value, outputs }) => deepStrictEqual(seen && comparable(seen), comparable({ state: value, outputs })),
+        '*'({ id, value, outputs }) {
+          if (id !== UNBORN) deepStrictEqual(seen && comparable(seen), comparable({ state: value, outputs }));
+        },
       },
     });
   } finally {

@@ -4,16 +4,18 @@ import { type Edge, type Graph, UNBORN } from './graph.ts';
 export const DEFAULT_STATES_SEARCHED = 100_000;
 /** A run that has not ended after this many steps is cut short. */
 const LONGEST_PATH = 2000;
+/** Nobody would read or run more. */
+const MOST_PATHS = 200;
 
 export interface CoverOptions {
-  /** How many states to search breadth-first for behaviours. Default 100,000. */
+  /** How many states to search breadth-first. Default 100,000. A tenth as many may then be searched in depth. */
   readonly maxStates?: number;
   readonly onProgress?: (statesSearched: number) => void;
 }
 
 export interface Cover {
   readonly paths: readonly { readonly name: string; readonly edges: readonly Edge[] }[];
-  /** Whether every state was searched, so that no behaviour can have been missed. */
+  /** Whether the paths are known to show every behaviour. */
   readonly complete: boolean;
 }
 
@@ -66,6 +68,7 @@ function findBehaviours(graph: Graph, { maxStates = DEFAULT_STATES_SEARCHED, onP
   if (searched.size === routes.size) return { found, complete: true };
   // A large graph ends far beyond the search, so each behaviour is followed to an end, and so is each that this turns up.
   for (const route of found.values()) {
+    if (searched.size >= maxStates * 1.1) break;
     search(route.edge.to);
     finish(
       graph,
@@ -84,12 +87,12 @@ export function coveringPaths(graph: Graph, options: CoverOptions = {}): Cover {
   const paths: Edge[][] = [];
   // The furthest first, because the way there covers much else.
   for (const [behaviour, route] of [...found].reverse()) {
-    if (covered.has(behaviour)) continue;
+    if (covered.has(behaviour) || paths.length === MOST_PATHS) continue;
     const path = edgesOf(route);
     path.forEach(cover);
     finish(graph, path, (edge) => !covered.has(edge.behaviour), cover);
     paths.push(path);
   }
   const named = paths.reverse().map((edges, index) => ({ name: `${index + 1}. ${graph.title(edges)}`.trim(), edges }));
-  return { paths: named, complete };
+  return { paths: named, complete: complete && covered.size === found.size };
 }

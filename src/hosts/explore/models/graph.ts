@@ -56,7 +56,7 @@ export const eventsOfStep = (step: Stepped, { outputs }: RunningActor): SystemEv
   ...outputs.flatMap((output) => (output.type === 'CHILD' ? output.event : [])),
 ];
 
-/** Data with all left out but its types, receivers, flags, and which of its fields and lists are empty. */
+/** Data with all left out but its types, receivers, flags, field names and the lengths of its lists. */
 export function shapeOf(data: unknown): string {
   return JSON.stringify(toCanonical(data), (name, value) => {
     if (typeof value === 'object' || typeof value === 'boolean') return value;

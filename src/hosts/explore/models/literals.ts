@@ -30,7 +30,7 @@ export class Literals {
   readonly #names = new Map<string, string>();
   readonly #namesTaken = new Set<string>();
 
-  /** `values` are all that will be written. */
+  /** Only these values and their parts may be given names. */
   constructor(values: readonly unknown[]) {
     for (const value of values) this.#count(value);
   }

@@ -13,7 +13,7 @@ export interface Suite {
   readonly version: number;
   readonly target: string;
   readonly description: string;
-  /** False if the model has more states than were searched, so that the paths may miss a behaviour. */
+  /** False if the model is too large for the limits on states and paths, so that a behaviour may have no test. */
   readonly complete: boolean;
   readonly coverage: Readonly<Record<string, ChartCoverage>>;
   readonly paths: readonly { readonly name: string; readonly steps: readonly SuiteStep[] }[];

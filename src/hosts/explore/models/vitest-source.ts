@@ -40,7 +40,7 @@ export function vitestSource(
   scenarioModule?: string,
 ): string {
   const steps = paths.flatMap((path) => path.steps);
-  const literals = new Literals(steps.flatMap(({ event, state, outputs }) => [event, state, ...outputs]));
+  const literals = new Literals(steps.flatMap(({ event, outputs }) => [event, ...outputs]));
   const tests = paths.map(({ name, steps: own }) => {
     const body = own.map((step) => stepSource(step, literals)).join('');
     return `test(${quoted(name)}, async () => {\n  const step = await begin();\n${body}});`;
@@ -49,7 +49,7 @@ export function vitestSource(
     comment([
       `Tests of ${target}, written by \`yarnlet gen-tests\`.`,
       description,
-      ...(complete ? [] : ['The model has more states than were searched, so some behaviour may have no test.']),
+      ...(complete ? [] : ['The model is too large to cover in full, so some behaviour may have no test.']),
       '',
       ...describeCoverage(coverage),
     ]),

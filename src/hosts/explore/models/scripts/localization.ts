@@ -15,6 +15,7 @@ import type {
 import { APPLICATION, has, NODE, type Script, type Situation, USER } from './script.ts';
 
 const FILE_BYTES = 10;
+const OLD_FILE_BYTES = 5;
 const NOT_FOUND = 'The server answered 404.';
 
 const file = (name: string, scope: CacheScope): ResourceRequest =>
@@ -23,9 +24,10 @@ const file = (name: string, scope: CacheScope): ResourceRequest =>
 export const PUBLIC_FILE = file('job.jar', { visibility: 'PUBLIC' });
 export const PRIVATE_FILE = file('data.csv', { visibility: 'PRIVATE', user: USER });
 const APPLICATION_FILE = file('job.xml', { visibility: 'APPLICATION', applicationId: APPLICATION });
+const OTHER_PUBLIC_FILE = file('lib.jar', { visibility: 'PUBLIC' });
 const OLD_FILE = file('old.csv', { visibility: 'PRIVATE', user: USER });
 
-const copyAt = (name: string | number) => ({ path: `/cache/${name}`, size: FILE_BYTES });
+const copyAt = (name: string | number, size = FILE_BYTES) => ({ path: `/cache/${name}`, size });
 
 export const localizedResourceScript: Script<LocalizedResourceInput, LocalizedResourceContext, LocalizedResourceEvent> =
   {
@@ -87,19 +89,23 @@ function trackerEvents(situation: TrackerSituation): (TrackerMessage | false)[] 
     ...use(situation, 'container1', [PUBLIC_FILE, PRIVATE_FILE, APPLICATION_FILE]),
   ];
   if (!wanted)
-    return [...common, heard.length === 0 && { type: 'RECOVERED', resource: OLD_FILE, copy: copyAt('recovered') }];
+    return [
+      ...common,
+      heard.length === 0 && { type: 'RECOVERED', resource: OLD_FILE, copy: copyAt('recovered', OLD_FILE_BYTES) },
+    ];
   if (wanted.key === APPLICATION_FILE.key) {
     return [...common, has(heard, 'RELEASE') && !has(heard, END_OF_APPLICATION.type) && END_OF_APPLICATION];
   }
-  if (has(heard, 'RECOVERED')) return [...common, ...use(situation, 'container2', [OLD_FILE])];
+  if (has(heard, 'RECOVERED')) return [...common, ...use(situation, 'container2', [OLD_FILE, OTHER_PUBLIC_FILE])];
   const mayTidy = wanted.key === PUBLIC_FILE.key && !HOUSEKEEPING.some(({ type }) => has(heard, type));
   return [...common, ...use(situation, 'container2', [wanted]), ...(mayTidy ? HOUSEKEEPING : [])];
 }
 
 export const trackerScript: Script<TrackerInput, TrackerSummary, TrackerMessage> = {
   logic: tracker(),
-  description: 'Two containers use public, private and application files in a cache that has room for one file.',
-  inputs: [{ nodeId: NODE, targetBytes: FILE_BYTES }],
+  description:
+    'Two containers use public, private and application files in a cache with room for one new file and one old.',
+  inputs: [{ nodeId: NODE, targetBytes: OLD_FILE_BYTES + FILE_BYTES }],
   remembers: true,
   events: trackerEvents,
   stateOf: ({ context }) =>
