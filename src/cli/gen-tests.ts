@@ -1,17 +1,42 @@
+import { relative } from 'node:path';
 import { type Command, Option } from 'commander';
-import { describeCoverage, generateTests, modelTargets, vitestSource } from '../api/test-models.ts';
+import { describeCoverage, generateTests, modelTargets, type Suite, vitestSource } from '../api/test-models.ts';
 import { DEFAULT_STATES_SEARCHED } from '../hosts/explore/models/covering-paths.ts';
 import { wholeNumber } from './arguments.ts';
 import { Progress } from './progress.ts';
+import { withScenario } from './scenario-source.ts';
 import { printJson } from './terminal.ts';
 
-/** About 1 GB of heap. */
-const MOST_STATES_SEARCHED = 2_000_000;
+/** The search keeps a route to each state on the heap. */
+const MOST_STATES_SEARCHED = 1_000_000;
+
+interface Options {
+  readonly format: 'vitest' | 'json';
+  readonly maxStates: number;
+}
+
+const isModulePath = (target: string): boolean => /[./]/.test(target);
+
+async function generate(target: string, maxStates: number): Promise<Suite> {
+  const progress = new Progress();
+  const options = { maxStates, onProgress: (states: number) => progress.show(`${states} states`, states / maxStates) };
+  try {
+    if (!isModulePath(target)) return generateTests(target, options);
+    return await withScenario(target, async (scenario, library) =>
+      (library as unknown as { generateTests: typeof generateTests }).generateTests(scenario, options),
+    );
+  } finally {
+    progress.clear();
+  }
+}
+
+/** How a file in the working directory imports this one. */
+const specifierOf = (path: string): string => `./${relative('.', path)}`;
 
 export function define(command: Command): void {
   command
     .description('Write tests from the model of a machine or a scenario')
-    .argument('<target>', `one of: ${modelTargets.join(', ')}`)
+    .argument('<target>', `${modelTargets.join(', ')}, or a JavaScript module that exports a scenario`)
     .addOption(
       new Option('--format <format>', 'json is for other languages').choices(['vitest', 'json']).default('vitest'),
     )
@@ -26,15 +51,12 @@ export function define(command: Command): void {
       'after',
       '\nExamples:\n  yarnlet gen-tests container > container.test.js\n  yarnlet gen-tests yarn-539 --format json > paths.json',
     )
-    .action((target: string, { format, maxStates }: { format: 'vitest' | 'json'; maxStates: number }) => {
-      const progress = new Progress();
-      const onProgress = (states: number): void => progress.show(`${states} states`, states / maxStates);
-      const suite = generateTests(target, { maxStates, onProgress });
-      progress.clear();
+    .action(async (target: string, { format, maxStates }: Options) => {
+      const suite = await generate(target, maxStates);
       if (format === 'json') printJson(suite);
-      else process.stdout.write(vitestSource(suite));
+      else process.stdout.write(vitestSource(suite, isModulePath(target) ? specifierOf(target) : undefined));
       console.error([`${suite.paths.length} tests`, ...describeCoverage(suite.coverage)].join('\n  '));
       if (!suite.complete)
-        console.error('The model is too large to cover in full, so some behaviour may have no test. See --max-states.');
+        console.error('The model is too large to cover in full, so some behaviour may have no test.');
     });
 }

@@ -114,5 +114,10 @@ test('the live tracker follows every covering path, and its disk matches its boo
 test('a host that forgets to delete is caught by the files that it leaves', async () => {
   const evicts = ({ event, state }) => event.type === 'CACHE_CLEANUP' && state.outputs.length > 0;
   const careless = new LiveTracker(new Coverage(), { delete: async () => {} });
-  await expect(testPath(paths.find(({ steps }) => steps.some(evicts)), careless)).rejects.toThrow("expected [ '/job.jar..' ]");
+  await expect(
+    testPath(
+      paths.find(({ steps }) => steps.some(evicts)),
+      careless,
+    ),
+  ).rejects.toThrow("expected [ '/job.jar..' ]");
 });

@@ -55,14 +55,14 @@ export function vitestSource(
     ]),
     "import { expect, onTestFinished, test } from 'vitest';",
     "import { yarnletAdapter } from 'yarnlet/testing';",
-    ...(scenarioModule === undefined ? [] : [`import scenario from ${quoted(scenarioModule)};`]),
+    ...(scenarioModule === undefined ? [] : [`import * as source from ${quoted(scenarioModule)};`]),
   ];
   const adapter = [
     comment([
       'To test your own implementation, return an object of your own here. Its `send(event)` carries out the event',
       'and returns `{ state, outputs }`, or a promise of that. The first event is CREATE. `stop()` is optional.',
     ]),
-    `const createAdapter = () => yarnletAdapter(${scenarioModule === undefined ? quoted(target) : 'scenario'});`,
+    `const createAdapter = () => yarnletAdapter(${scenarioModule === undefined ? quoted(target) : 'source.scenario ?? source.default'});`,
   ];
   // The data comes last, so that the tests are read first. They run only once the whole file has loaded.
   const sections = [head.join('\n'), adapter.join('\n'), HARNESS, ...tests, literals.declarations.join('\n')];

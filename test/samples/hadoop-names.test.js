@@ -1,0 +1,136 @@
+// Holds the seven charts to Hadoop's own state tables. Every difference is listed here with its reason.
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { generateTests } from '../../src/api/testing.ts';
+
+const { machines: tables } = JSON.parse(readFileSync('../shared/reference/yarn-transitions.json', 'utf8'));
+
+/** There is no state store to wait for, so a move into one of these states goes straight to where it leads. */
+const isSaving = (state) => state.endsWith('_SAVING');
+
+/** What an owner gets in place of a message for a child that has gone. Hadoop's dispatchers drop such events. */
+const OWNERS_EVENT = 'UNDELIVERED';
+
+// `added` and `dropped` are changes of state. Events that leave the state as it is are not compared.
+const CHARTS = {
+  'localized-resource': { table: 'LocalizedResource' },
+  container: {
+    table: 'ContainerImpl',
+    // Containers are not relaunched, upgraded or paused. Hadoop itself never enters the last of these.
+    absentStates: [
+      'RELAUNCHING',
+      'REINITIALIZING',
+      'REINITIALIZING_AWAITING_KILL',
+      'PAUSING',
+      'PAUSED',
+      'RESUMING',
+      'CONTAINER_RESOURCES_CLEANINGUP',
+    ],
+    dropped: [
+      // A malformed URL fails as a download does.
+      'NEW INIT_CONTAINER → LOCALIZATION_FAILED',
+      // Containers do not outlive their NodeManager, and are not relaunched.
+      'NEW INIT_CONTAINER → DONE',
+      'RUNNING CONTAINER_EXITED_WITH_FAILURE → SCHEDULED',
+      // A signal from outside is reported as a failure in the first place.
+      'RUNNING CONTAINER_KILLED_ON_REQUEST → EXITED_WITH_FAILURE',
+    ],
+  },
+  application: { table: 'ApplicationImpl' },
+  'rm-node': {
+    table: 'RMNodeImpl',
+    added: [
+      // The chart checks response ids itself, where Hadoop's tracker service does so and sends REBOOTING.
+      'RUNNING STATUS_UPDATE → REBOOTED',
+      'UNHEALTHY STATUS_UPDATE → REBOOTED',
+      'DECOMMISSIONING STATUS_UPDATE → REBOOTED',
+      // A node that is not in the scheduler has nothing to drain, and may leave at once.
+      'NEW GRACEFUL_DECOMMISSION → DECOMMISSIONED',
+      'NEW SHUTDOWN → SHUTDOWN',
+      'UNHEALTHY GRACEFUL_DECOMMISSION → DECOMMISSIONED',
+    ],
+    dropped: [
+      'UNHEALTHY GRACEFUL_DECOMMISSION → DECOMMISSIONING',
+      // The heartbeat that follows a reconnection decides this.
+      'DECOMMISSIONING RECONNECTED → DECOMMISSIONED',
+    ],
+  },
+  'rm-container': {
+    table: 'RMContainerImpl',
+    dropped: [
+      // A container leaves NEW in the step that creates it, and none is recovered or opportunistic.
+      'NEW KILL → KILLED',
+      'NEW ACQUIRED → ACQUIRED',
+      // The time to launch counts from its collection.
+      'ALLOCATED EXPIRE → EXPIRED',
+    ],
+  },
+  'app-attempt': {
+    table: 'RMAppAttemptImpl',
+    // Hadoop calls the scheduler to collect the ApplicationMaster's container. Here that is a message and its answer.
+    addedEvents: [OWNERS_EVENT, 'CONTAINER_ACQUIRED'],
+    added: ['SCHEDULED CONTAINER_ACQUIRED → ALLOCATED'],
+    dropped: [
+      'SCHEDULED CONTAINER_ALLOCATED → ALLOCATED_SAVING',
+      // Registering too early is reported as an invalid event, and does not fail the attempt.
+      'NEW REGISTERED → FINAL_SAVING',
+      'SUBMITTED REGISTERED → FINAL_SAVING',
+    ],
+  },
+  app: {
+    table: 'RMAppImpl',
+    addedEvents: [OWNERS_EVENT],
+    dropped: [
+      // Only the scheduler rejects, and nothing is recovered after a restart.
+      'NEW APP_REJECTED → FINAL_SAVING',
+      'ACCEPTED ATTEMPT_KILLED → FINAL_SAVING',
+      'ACCEPTED ATTEMPT_FINISHED → FINAL_SAVING',
+      // An attempt always says that it has unregistered before it finishes, an unmanaged one too.
+      'RUNNING ATTEMPT_FINISHED → FINISHED',
+      'KILLING ATTEMPT_FINISHED → FINISHED',
+    ],
+  },
+};
+
+const label = ({ from, event, to }) => `${from} ${event} → ${to}`;
+const sorted = (items) => [...new Set(items)].sort();
+
+describe.each(Object.entries(CHARTS))('%s', (name, differences) => {
+  const { absentStates = [], addedEvents = [], added = [], dropped = [] } = differences;
+  const table = tables[differences.table];
+  const coverage = generateTests(name).coverage[name];
+  const states = [...coverage.states.covered, ...coverage.states.missing];
+  const ours = [...coverage.transitions.covered, ...coverage.transitions.missing].map((text) => {
+    const words = text.split(' ');
+    return { from: words[0], event: words[1], to: words.at(-1) };
+  });
+  const events = sorted(ours.map(({ event }) => event));
+  const theirs = table.rows.flatMap((row) => [row.to].flat().map((to) => ({ ...row, to })));
+  const afterSaving = (state) =>
+    theirs.flatMap(({ from, event, to }) => (from === state && /SAVED$/.test(event) ? to : []));
+  const agree = (our, their) =>
+    our.from === their.from &&
+    our.event === their.event &&
+    (our.to === their.to || (isSaving(their.to) && afterSaving(their.to).includes(our.to)));
+  const moves = (rows) => rows.filter(({ from, to }) => from !== to);
+
+  test("has Hadoop's states", () => {
+    expect(sorted([...states, ...absentStates])).toEqual(sorted(table.states.filter((state) => !isSaving(state))));
+    expect(states[0]).toBe(table.initial);
+  });
+
+  test("takes Hadoop's events", () => {
+    expect(events.filter((event) => !table.events.includes(event))).toEqual(sorted(addedEvents));
+  });
+
+  test('changes state where Hadoop does', () => {
+    const onlyOurs = moves(ours).filter((our) => !theirs.some((their) => agree(our, their)));
+    const onlyTheirs = moves(theirs)
+      .filter(({ from, event, to }) => states.includes(from) && events.includes(event) && !absentStates.includes(to))
+      .filter((their) => !ours.some((our) => agree(our, their)));
+    expect({ added: sorted(onlyOurs.map(label)), dropped: sorted(onlyTheirs.map(label)) }).toEqual({
+      added: sorted(added),
+      dropped: sorted(dropped),
+    });
+  });
+});
