@@ -141,6 +141,34 @@ test('logs outlive the run in a private directory, and scratch files do not', as
   expect(statSync(host.logRoot).mode & 0o777).toBe(0o700);
 });
 
+describe('after many launches, when another process does the spawning', () => {
+  async function busyHost() {
+    const host = await openHost();
+    let parent = process.pid;
+    while (parent === process.pid) parent = Number((await host.run(sh('echo $PPID'))).log());
+    const running = host.start(sh('echo $$; exec sleep 600'));
+    return { host, parent, running, pid: Number(await firstLine(running)) };
+  }
+
+  test('containers start, fail and stop as before, and it goes with the cluster', async () => {
+    const { host, parent, running } = await busyHost();
+    expect(await host.run(sh('exit 3'))).toMatchObject({ exitStatus: 3 });
+    expect((await host.run(['no-such-command'])).diagnostics).toMatch(/command not found/);
+    running.cancel();
+    expect(await running.done).toMatchObject({ exitStatus: 143 });
+    await host.close();
+    expect(isAlive(parent)).toBe(false);
+  });
+
+  test('its death ends its containers, and later ones still run', async () => {
+    const { host, parent, running, pid } = await busyHost();
+    process.kill(parent, 'SIGKILL');
+    expect(await running.done).toMatchObject({ exitStatus: 137 });
+    await eventually(() => expect(isAlive(pid)).toBe(false));
+    expect(await host.run(['true'])).toMatchObject({ exitStatus: 0 });
+  });
+});
+
 describe('memory', () => {
   const hog = [process.execPath, '-e', 'const held = Buffer.alloc(150e6, 1); setInterval(() => held, 1000)'];
 

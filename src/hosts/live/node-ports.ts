@@ -19,6 +19,7 @@ import { Containers } from './process/containers.ts';
 import type { ProcessLaunch } from './process/invocation.ts';
 import { MemoryMonitor } from './process/memory-monitor.ts';
 import { Reaper } from './process/reaper.ts';
+import { Spawner } from './process/spawner.ts';
 
 const DEFAULTS = DEFAULT_CLUSTER_CONFIG.node;
 const SCRATCH_NAME = /^yarnlet-run-([\w-]{21})$/;
@@ -85,6 +86,7 @@ export async function openNodePorts(options: NodePortsOptions = {}): Promise<Nod
   }
 
   const reaper = new Reaper(runId, scratch);
+  const spawner = new Spawner(() => reaper.marker());
   const copies = new NodeCopies(CopyStore.scratch(scratch), state?.copies, policy);
   const memory =
     options.enforceMemory === false
@@ -97,6 +99,7 @@ export async function openNodePorts(options: NodePortsOptions = {}): Promise<Nod
   const inherited = { ...process.env };
   const containers = new Containers({
     killDelayMs: options.killDelayMs ?? DEFAULTS.killDelayMs,
+    spawner,
     reaper,
     memory,
     withCopies: (launch, signal, run) => copies.use(launch, signal, run),
@@ -136,7 +139,7 @@ export async function openNodePorts(options: NodePortsOptions = {}): Promise<Nod
   };
 
   const close = async (): Promise<void> => {
-    await Promise.all([copies.close(), memory?.close()]);
+    await Promise.all([copies.close(), memory?.close(), spawner.close()]);
     await Promise.all([removeTree(scratch), reaper.close()]);
     await state?.close();
     if (namedLogRoot === undefined) removeIfEmpty(logRoot);

@@ -1,6 +1,4 @@
-import { type ChildProcess, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { rmdir } from 'node:fs/promises';
 import { constants } from 'node:os';
 import { resolve } from 'node:path';
@@ -9,21 +7,17 @@ import { type Completion, ExitStatus } from '../../../records/container.ts';
 import { InputError } from '../../../records/errors.ts';
 import type { ContainerId } from '../../../records/ids.ts';
 import type { ProcessAnswer } from '../../../records/ports.ts';
-import { codeOf, PRIVATE_DIRECTORY, PRIVATE_FILE, reasonOf, removeTree } from '../disk/files.ts';
+import { codeOf, PRIVATE_DIRECTORY, reasonOf, removeTree } from '../disk/files.ts';
 import { DownloadError } from '../download/failure.ts';
 import type { PortCall } from '../live-system.ts';
 import { logTail } from '../log-tail.ts';
-import {
-  type ContainerDirectories,
-  type Invocation,
-  type ProcessLaunch,
-  prepareInvocation,
-  type Surroundings,
-} from './invocation.ts';
+import { type ContainerDirectories, type ProcessLaunch, prepareInvocation, type Surroundings } from './invocation.ts';
 import { makeLinks } from './links.ts';
 import type { MemoryMonitor } from './memory-monitor.ts';
 import { endGroup, sendSignal } from './process-group.ts';
 import type { Reaper } from './reaper.ts';
+import type { GroupSpec } from './spawn-group.ts';
+import type { Spawner } from './spawner.ts';
 
 const STDERR_TAIL_LINES = 40;
 
@@ -31,6 +25,7 @@ type Ending = Omit<Completion, 'id'>;
 
 export interface ContainerSettings {
   readonly killDelayMs: number;
+  readonly spawner: Spawner;
   readonly reaper: Reaper;
   readonly memory: MemoryMonitor | undefined;
   readonly directories: (launch: ProcessLaunch) => ContainerDirectories;
@@ -78,7 +73,7 @@ export class Containers {
   }
 
   async #run(launch: ProcessLaunch, directories: ContainerDirectories, call: PortCall): Promise<Ending> {
-    // Spawning blocks, so each container takes a turn of the event loop to itself.
+    // Preparing and spawning block, so each container takes a turn of the event loop to itself.
     this.#lastTurn = this.#lastTurn.then(() => setImmediate());
     await this.#lastTurn;
     call.signal.throwIfAborted();
@@ -86,26 +81,17 @@ export class Containers {
     mkdirSync(directories.log, { recursive: true, mode: PRIVATE_DIRECTORY });
     mkdirSync(directories.work, { recursive: true, mode: PRIVATE_DIRECTORY });
     makeLinks(directories.work, launch.links, isShell);
-    const invocation = prepareInvocation(launch, directories, this.#settings.surroundings(launch));
-    let child: ChildProcess;
-    try {
-      child = spawnGroup(invocation, directories);
-      if (child.pid === undefined) await once(child, 'spawn');
-    } catch (failure) {
-      throw new InputError(
-        `Cannot run ${JSON.stringify(invocation.program)}: ${whyNotRun(failure, invocation, directories)}.`,
-      );
-    }
-    const ending = await this.#supervise(child, launch, call);
+    const spec = prepareInvocation(launch, directories, this.#settings.surroundings(launch));
+    const ending = await this.#supervise(spec, launch, call);
     if (!isShell || ending.exitStatus <= 0 || call.signal.aborted) return ending;
     // Hadoop's clients show the diagnostics, and nothing else of a container that failed.
     const tail = await logTail(`${directories.log}/stderr`, STDERR_TAIL_LINES).catch(() => '');
     return tail ? { ...ending, diagnostics: `${ending.diagnostics}\nThe end of its stderr:\n${tail}` } : ending;
   }
 
-  async #supervise(child: ChildProcess, { container }: ProcessLaunch, call: PortCall): Promise<Ending> {
-    const { reaper, memory, killDelayMs } = this.#settings;
-    const group = child.pid as number;
+  async #supervise(spec: GroupSpec, { container }: ProcessLaunch, call: PortCall): Promise<Ending> {
+    const { spawner, reaper, memory, killDelayMs } = this.#settings;
+    const { group, exited } = await start(spawner, spec);
     const limitMb = container.resource.memory;
     let overLimit: Ending | undefined;
     let ending: Promise<void> | undefined;
@@ -125,23 +111,31 @@ export class Containers {
     call.signal.addEventListener('abort', end);
     this.#groups.set(container.id, group);
     call.answer<ProcessAnswer>({ type: 'PROCESS_STARTED', containerId: container.id });
-    const [code, signal] = await once(child, 'exit');
+    if (call.signal.aborted) void end();
+    const own = await exited;
     memory?.forget(group);
     await end();
     reaper.forget(group);
     this.#groups.delete(container.id);
-    return overLimit ?? endingOf(code, signal);
+    return overLimit ?? own;
   }
 }
 
-function spawnGroup({ program, args, env }: Invocation, { work, log }: ContainerDirectories): ChildProcess {
-  const outputs: number[] = [];
-  try {
-    for (const name of ['stdout', 'stderr']) outputs.push(openSync(`${log}/${name}`, 'a', PRIVATE_FILE));
-    return spawn(program, args, { cwd: work, env, detached: true, stdio: ['ignore', ...outputs] });
-  } finally {
-    for (const fd of outputs) closeSync(fd);
-  }
+function start(spawner: Spawner, spec: GroupSpec): Promise<{ group: number; exited: Promise<Ending> }> {
+  return new Promise((started, failed) => {
+    let onExit: (ending: Ending) => void;
+    const exited = new Promise<Ending>((resolve) => {
+      onExit = resolve;
+    });
+    spawner.spawn(spec, (event) => {
+      if (event.type === 'started') started({ group: event.group, exited });
+      else if (event.type === 'exited') onExit(endingOf(event.code, event.signal));
+      else {
+        const reason = whyNotRun(Object.assign(new Error(), event), spec);
+        failed(new InputError(`Cannot run ${JSON.stringify(spec.program)}: ${reason}.`));
+      }
+    });
+  });
 }
 
 function endingOf(code: number | null, signal: NodeJS.Signals | null): Ending {
@@ -156,7 +150,7 @@ function whyNotStarted(failure: unknown, signal: AbortSignal): string {
   return isWorded ? failure.message : `Cannot prepare the container: ${reasonOf(failure)}.`;
 }
 
-function whyNotRun(failure: unknown, { program }: Invocation, { work }: ContainerDirectories): string {
+function whyNotRun(failure: unknown, { program, workDir }: GroupSpec): string {
   if (program === '') return 'the command is empty';
   switch (codeOf(failure)) {
     case 'EACCES':
@@ -167,7 +161,7 @@ function whyNotRun(failure: unknown, { program }: Invocation, { work }: Containe
       return 'an argument or a variable holds a NUL character';
     case 'ENOENT':
       if (!program.includes('/')) return 'command not found';
-      if (existsSync(resolve(work, program)))
+      if (existsSync(resolve(workDir, program)))
         return 'the interpreter on its #! line was not found, or that line ends in CRLF';
       return program.startsWith('/')
         ? 'command not found'

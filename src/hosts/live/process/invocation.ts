@@ -5,6 +5,7 @@ import type { ProcessRequest } from '../../../records/ports.ts';
 import { PRIVATE_FILE } from '../disk/files.ts';
 import { findJavaHome } from './java-home.ts';
 import { launchScript } from './launch-script.ts';
+import type { GroupSpec } from './spawn-group.ts';
 
 export type ProcessLaunch = ProcessRequest['launch'];
 type Variables = Record<string, string | undefined>;
@@ -27,18 +28,13 @@ export interface Surroundings {
   readonly marker: Readonly<Variables>;
 }
 
-export interface Invocation {
-  readonly program: string;
-  readonly args: readonly string[];
-  readonly env: Variables;
-}
-
 /** Says what to spawn for a launch, and writes the files that it needs in its working directory. */
 export function prepareInvocation(
   { container, user, spec }: ProcessLaunch,
   directories: ContainerDirectories,
   { inherited, whitelist, extra, credentials = spec.credentials, marker }: Surroundings,
-): Invocation {
+): GroupSpec {
+  const place = { workDir: directories.work, logDir: directories.log };
   const { command, environment = {} } = spec;
   const fixed: Variables = {
     NM_HOST: container.host,
@@ -60,7 +56,7 @@ export function prepareInvocation(
   }
   if (command.kind === 'exec') {
     const [program = '', ...args] = command.argv;
-    return { program, args, env: Object.assign({}, inherited, extra, environment, fixed) };
+    return { ...place, program, args, env: Object.assign({}, inherited, extra, environment, fixed) };
   }
   const own = Object.fromEntries(Object.entries(environment).filter(([name]) => !Object.hasOwn(fixed, name)));
   const script = `${directories.work}/launch_container.sh`;
@@ -70,7 +66,7 @@ export function prepareInvocation(
   const passed = Object.fromEntries(whitelist.map((name) => [name, inherited[name]]));
   const env: Variables = { HOME: homedir(), MALLOC_ARENA_MAX: '4', ...passed, ...extra, ...fixed };
   env.JAVA_HOME ||= findJavaHome(inherited.PATH);
-  return { program: '/bin/bash', args: [script], env };
+  return { ...place, program: '/bin/bash', args: [script], env };
 }
 
 /** Exclusive, so that a link of the same name is never written through. */
