@@ -68,6 +68,15 @@ test('a rejected application fails in the queue that it asked for', () => {
     .takes(event('APP_REJECTED', { diagnostics: 'No such queue.' }), 'FAILED', ...completion('FAILED', record));
 });
 
+test('is remembered in the queue that it was moved to, with its last priority', () => {
+  const moved = { queue: 'root.urgent', priority: 8 };
+  const record = { ...moved, diagnostics: KILL.diagnostics, attempts: [attempt(1, 'KILLED')] };
+  accepted()
+    .takes(event('APP_UPDATED', moved), 'ACCEPTED')
+    .after(KILL)
+    .takes(ends(1, 'KILLED'), 'KILLED', ...completion('KILLED', record));
+});
+
 test('each node that ran it is told once to clean up', () => {
   const record = { diagnostics: KILL.diagnostics, attempts: [attempt(1, 'KILLED')] };
   accepted()

@@ -72,6 +72,13 @@ describe('heartbeats', () => {
       .takes(beat(2, { ...later, periodic: false }), 'RUNNING', update({ periodic: false }), ...answer(3));
   });
 
+  test('of a busy node tell only what is new too', () => {
+    const many = Array.from({ length: 40 }, (_, index) => `container_1_0002_01_0000${index + 10}`);
+    running()
+      .after(beat(0, { running: live(...many) }))
+      .takes(beat(1, { running: live(C1, ...many) }), 'RUNNING', update({ launched: live(C1) }), ...answer(2));
+  });
+
   test('abort a container that vanishes from them', () => {
     const aborted = { id: C1, exitStatus: -100, diagnostics: 'node1 no longer reports this container.' };
     running()

@@ -79,7 +79,8 @@ const CHARTS = {
   },
   app: {
     table: 'RMAppImpl',
-    addedEvents: [OWNERS_EVENT],
+    // Hadoop sets an application's queue and priority by calling it.
+    addedEvents: [OWNERS_EVENT, 'APP_UPDATED'],
     dropped: [
       // Only the scheduler rejects, and nothing is recovered after a restart.
       'NEW APP_REJECTED → FINAL_SAVING',

@@ -68,7 +68,7 @@ export const appAttemptScript: Script<AppAttemptInput, AppAttemptContext, Attemp
 
 export const appScript: Script<AppInput, AppContext, AppEvent> = {
   logic: app,
-  description: 'An application with a limit of two attempts, which may be rejected, succeed, fail or be killed.',
+  description: 'An application with a limit of two attempts, which may be rejected, moved, finished or killed.',
   inputs: [MANAGED, UNMANAGED].map((master) => ({
     submission: { id: APPLICATION, name: 'word count', user: USER, queue: 'default', master },
     maxAttempts: 2,
@@ -92,6 +92,7 @@ export const appScript: Script<AppInput, AppContext, AppEvent> = {
       context.attempt === 1 && { type: 'ATTEMPT_FAILED', attempt: attempt('FAILED', 'Preempted.'), counts: false },
       { type: 'APP_REJECTED', diagnostics: 'There is no such queue.' },
       { type: 'KILL', diagnostics: `Killed by ${USER}.` },
+      { type: 'APP_UPDATED', queue: 'root.urgent', priority: 5 },
       { type: 'APP_RUNNING_ON_NODE', nodeId: NODE },
       { type: 'UNDELIVERED', to: rm.attempt(ATTEMPT), message: { type: 'EXPIRE' } },
     ];
