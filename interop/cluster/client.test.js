@@ -1,4 +1,4 @@
-import { readdirSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { replay } from '../../dist/api/index.js';
 import { readSettings } from '../../dist/api/remote/connect.js';
@@ -41,11 +41,6 @@ test('the example runs with a shared disk as the filesystem', async () => {
   expect(await example(hadoop.confDir({ 'fs.defaultFS': 'file:///' }))).toEqual(EXAMPLE_OUTPUT);
 });
 
-test("every transition in Hadoop's own logs is one that replay accepts", async () => {
-  const { transitions, findings, machines } = await replay(hadoop.logFiles);
-  console.log(JSON.stringify({ transitions, findings, machines }).slice(0, 6000));
-});
-
 test('a job carries on through a failover, with tasks both running and waiting', async () => {
   const [marks, gate] = [tempDir(), `${tempDir()}/open`];
   const script = ': > "$1/$YARNLET_TASK_INDEX"; until [ -e "$2" ]; do sleep 0.1; done; echo $YARNLET_TASK_INDEX';
@@ -57,4 +52,19 @@ test('a job carries on through a failover, with tasks both running and waiting',
   expect([finalStatus, containers.map(stdoutOf).join('')]).toEqual(['SUCCEEDED', '0\n1\n2\n3\n']);
   // The second ResourceManager's containers carry its epoch.
   expect(containers.at(-1).id).toMatch(/^container_e01_/);
+});
+
+test("replay takes every transition in Hadoop's logs of all the above, and finds nothing wrong", async () => {
+  // Hadoop is still writing them.
+  const copies = hadoop.logFiles.map((file) => {
+    const copy = `${tempDir()}/hadoop.log`;
+    writeFileSync(copy, readFileSync(file, 'utf8').replace(/[^\n]*$/, ''));
+    return copy;
+  });
+  const lines = copies.flatMap((file) =>
+    readFileSync(file, 'utf8').match(/(transitioned|State change) from [A-Z_]+ to [A-Z_]+/gi),
+  );
+  const { transitions, findings, machines } = await replay(copies);
+  expect([transitions, findings]).toEqual([lines.length, []]);
+  expect(Object.values(machines).filter((machine) => machine.transitions > 0)).toHaveLength(7);
 });

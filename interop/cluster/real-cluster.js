@@ -8,6 +8,7 @@ import { configurationXml } from '../../dist/api/configuration.js';
 import { compileJava, startJava } from '../peers/index.js';
 
 const LOG_SETTINGS = `log4j.rootLogger=INFO,file
+log4j.logger.org.apache.hadoop.yarn.server.nodemanager.containermanager.localizer.LocalizedResource=DEBUG
 log4j.appender.file=org.apache.log4j.ConsoleAppender
 log4j.appender.file.target=System.err
 log4j.appender.file.layout=org.apache.log4j.PatternLayout

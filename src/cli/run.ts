@@ -85,7 +85,10 @@ async function run(command: string[], flags: RunFlags, watch?: Watch): Promise<v
   const { cluster, whyWaiting } = await (flags.connect === undefined
     ? embedded(flags, watch)
     : connected(flags.connect, flags, watch));
-  const stop = (): void => void cluster.stop();
+  const stop = (): void => {
+    if (watch) watch.interrupted = true;
+    void cluster.stop();
+  };
   // Once each, so that a second Ctrl-C ends a wait for a cluster that does not answer.
   for (const signal of STOP_SIGNALS) process.once(signal, stop);
   try {

@@ -95,10 +95,9 @@ export class YarnClient {
 
   /** Resolves when the application has ended. */
   async kill(id: ApplicationId, diagnostics?: string): Promise<void> {
-    const request = { id: applicationIdToWire(id), diagnostics };
-    for (let polls = 0; !(await this.#channel.call('forceKillApplication', request)).done; polls++) {
-      await sleep(pollDelay(polls));
-    }
+    // Hadoop calls the kill of an unmanaged application done before it is, so its state is what counts.
+    await this.#channel.call('forceKillApplication', { id: applicationIdToWire(id), diagnostics });
+    await this.ended(id);
   }
 
   /** Those that are running. */
