@@ -12,8 +12,11 @@ import { FAST_JVM, python, runJava, sparkHome } from '../peers/index.js';
 export const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 export const yarnlet = here('../../dist/bin/yarnlet.js');
 
+/** Only ends what hangs, and before the test's own timeout, so that there is output to show. */
+const PATIENCE_MS = Number(process.env.YARNLET_INTEROP_PATIENCE_MS ?? 300_000);
+
 /** Gives what `check` returns, as soon as that is truthy. */
-export const until = (check) => vi.waitUntil(check, { timeout: 240_000, interval: 100 });
+export const until = (check) => vi.waitUntil(check, { timeout: PATIENCE_MS, interval: 100 });
 
 /** Spark's own settings for a short test on two cores. None of them concerns the cluster. */
 export function sparkSubmit(args, settings = {}) {
@@ -68,11 +71,19 @@ export async function startCluster(...args) {
     spawn: ([command, ...rest]) => spawn(command, rest, { env, cwd: directory }),
     /** Runs a class as the `hadoop` and `yarn` scripts do: with the configuration first on the class path. */
     async java(mainClass, args, classpath = []) {
-      const options = { classpath: [ready.confDir, ...classpath], env, cwd: directory };
+      const options = { classpath: [ready.confDir, ...classpath], env, cwd: directory, timeout: PATIENCE_MS };
       const result = await runJava(mainClass, args, options);
       return { ...result, output: result.stdout + result.stderr };
     },
-    applicationNamed: async (name) => (await rest('/ws/v1/cluster/apps')).apps?.app?.find((app) => app.name === name),
+    /** Submits an application that holds an ApplicationMaster's container and does nothing. Gives its id. */
+    async occupy(submission = {}) {
+      const { 'application-id': id } = await rest('/ws/v1/cluster/apps/new-application', 'POST');
+      const spec = { commands: { command: 'sleep 3600' } };
+      await rest('/ws/v1/cluster/apps', 'POST', { 'application-id': id, 'am-container-spec': spec, ...submission });
+      await until(async () => (await rest(`/yarnlet/v1/apps/${id}/containers`)).container.length > 0);
+      return id;
+    },
+    applicationNamed: async (name) => (await rest('/ws/v1/cluster/apps')).apps.app.find((app) => app.name === name),
     /** The end of a client's output and of every container's, to show beside a failure. */
     async story(output) {
       const entries = await readdir(join(state, 'logs'), { recursive: true, withFileTypes: true });

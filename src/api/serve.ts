@@ -92,7 +92,10 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
   let withdraw: (() => void) | undefined;
   let stopping: Promise<void> | undefined;
   const stop = (): Promise<void> => {
-    stopping ??= Promise.all([withdraw?.(), web.close(), hadoop.close()]).then(() => cluster.stop());
+    // The web server goes last, so that its event streams see the end.
+    stopping ??= Promise.all([withdraw?.(), hadoop.close()])
+      .then(() => cluster.stop())
+      .finally(web.close);
     return stopping;
   };
 

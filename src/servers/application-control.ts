@@ -1,16 +1,18 @@
 // What a caller can do to an application, over RPC or REST.
 import { execFile } from 'node:child_process';
+import { schedulerOf } from '../actors/reports/nodes.ts';
 import { exception } from '../hadoop/wire/exceptions.ts';
 import { rm } from '../records/addresses.ts';
 import type { Submission } from '../records/application.ts';
 import type { ApplicationId } from '../records/ids.ts';
 import type { AppUpdateReply, Caller, SchedulingMessage } from '../records/scheduler-messages.ts';
+import { mayAdminister } from '../scheduler/admission.ts';
 import { findApplication, type ServerContext } from './lookups.ts';
 
 const groupsByUser = new Map<string, Promise<string[]>>();
 
 /** Finds groups as Hadoop does, for queue mappings and ACLs. A user whom this machine does not know has none. */
-async function callerNamed(user: string): Promise<Caller> {
+export async function callerNamed(user: string): Promise<Caller> {
   const groups =
     groupsByUser.get(user) ??
     new Promise((resolve) => execFile('id', ['-Gn', '--', user], (_, names) => resolve(names.match(/\S+/g) ?? [])));
@@ -22,10 +24,24 @@ export async function submitApplication({ cluster }: ServerContext, submission: 
   await cluster.submit({ ...submission, ...(await callerNamed(submission.user)) });
 }
 
+/** Throws unless the user owns the application, or the queue's ACL lets them administer it. */
+export async function demandControl(context: ServerContext, id: ApplicationId, user: string): Promise<void> {
+  const caller = await callerNamed(user);
+  if (findApplication(context, id).user === user || mayAdminister(schedulerOf(context.cluster.system), id, caller))
+    return;
+  throw exception('AccessControlException', `${user} neither owns ${id} nor administers its queue.`);
+}
+
 /** Says whether the application is over. Hadoop's clients ask again until it is. */
-export function killApplication(context: ServerContext, id: ApplicationId, user: string, reason = ''): boolean {
+export async function killApplication(
+  context: ServerContext,
+  id: ApplicationId,
+  user: string,
+  reason = '',
+): Promise<boolean> {
   const { finishedAt, state } = findApplication(context, id);
   if (finishedAt !== undefined || state === 'FINISHED') return true;
+  await demandControl(context, id, user);
   context.cluster.kill(id, `Killed by ${user}. ${reason}`.trim());
   return false;
 }

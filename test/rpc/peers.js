@@ -15,6 +15,13 @@ export const until = (check) => vi.waitUntil(check, { timeout: 60_000, interval:
 export const tokensIn = async (file) => [...readCredentials(await readFile(file)).tokens.values()];
 export const SIZE = { memory: 1024, vcores: 1 };
 export const FOREVER = { commands: ['sleep 600'] };
+export const APPS = '/ws/v1/cluster/apps';
+export const CAPACITY = 'yarn.scheduler.capacity.root';
+export const TWO_QUEUES = {
+  [`${CAPACITY}.queues`]: 'a,b',
+  [`${CAPACITY}.a.capacity`]: 25,
+  [`${CAPACITY}.b.capacity`]: 75,
+};
 
 class Master {
   /** All that the responses so far have held. */
@@ -82,8 +89,30 @@ export async function serve(options = {}) {
     return new Master(rpc, await rpc.call('registerApplicationMaster', { host: 'here', rpcPort: 7 }));
   }
 
+  async function rest(method, path, body, more) {
+    const request = {
+      method,
+      body: JSON.stringify(body),
+      headers: { authorization: `Bearer ${served.token}`, ...more },
+    };
+    const response = await fetch(new URL(path, served.url), request);
+    const { status, headers } = response;
+    return {
+      status,
+      headers,
+      body: await (headers.get('content-type')?.includes('json') ? response.json() : response.text()),
+    };
+  }
+
   return {
     ...served,
+    rest,
+    get: async (path) => (await rest('GET', path)).body,
+    /** Submits a shell command over REST, and gives the application's id. */
+    async launch(command, submission) {
+      const { headers } = await rest('POST', APPS, { 'am-container-spec': { commands: { command } }, ...submission });
+      return headers.get('location').split('/').at(-1);
+    },
     clientToken: identity,
     endpoint,
     client,

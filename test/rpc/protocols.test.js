@@ -8,11 +8,9 @@ import { clientProtocol } from '../../src/hadoop/wire/schema/client-protocol.ts'
 import { containerProtocol } from '../../src/hadoop/wire/schema/container-protocol.ts';
 import { masterProtocol } from '../../src/hadoop/wire/schema/master-protocol.ts';
 import { ExitStatus } from '../../src/records/container.ts';
-import { FOREVER, SIZE, serve, tokensIn, until } from './peers.js';
+import { CAPACITY, FOREVER, SIZE, serve, TWO_QUEUES, tokensIn, until } from './peers.js';
 
 const named = (name) => ({ className: expect.stringMatching(new RegExp(`[.$]${name}$`)) });
-const CAPACITY = 'yarn.scheduler.capacity.root';
-const TWO_QUEUES = { [`${CAPACITY}.queues`]: 'a,b', [`${CAPACITY}.a.capacity`]: 25, [`${CAPACITY}.b.capacity`]: 75 };
 
 /** An ApplicationMaster that hands its credentials and environment to the test, which then plays its part. */
 const LENDER = {

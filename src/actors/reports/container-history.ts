@@ -1,5 +1,4 @@
 import type { ContainerContext } from '../../machines/container.ts';
-import { rm } from '../../records/addresses.ts';
 import { type Completion, type Container, ExitStatus } from '../../records/container.ts';
 import { type ApplicationId, applicationOfContainer, type ContainerId } from '../../records/ids.ts';
 import type { SystemEvent } from '../../records/system-events.ts';
@@ -32,7 +31,7 @@ export class ContainerHistory {
     } else if (event.type !== 'stepped') return;
     else if (event.kind === 'container' && event.snapshot.status === 'done') {
       this.#end(event.snapshot.context as ContainerContext, event.at);
-    } else if (event.message.type === 'CONTAINER_FINISHED' && event.address === rm.amService) {
+    } else if (event.message.type === 'CONTAINER_FINISHED') {
       const { id, exitStatus, diagnostics } = (event.message as unknown as { completion: Completion }).completion;
       const running = this.#running.get(id);
       if (running) this.#running.set(id, { ...running, exitStatus, diagnostics });

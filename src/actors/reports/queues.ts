@@ -1,7 +1,9 @@
-import type { QueueConfig } from '../../records/queue-config.ts';
+import { allows, type QueueConfig } from '../../records/queue-config.ts';
 import type { Resource } from '../../records/resource.ts';
+import type { Caller } from '../../records/scheduler-messages.ts';
+import { maySubmit } from '../../scheduler/admission.ts';
 import { findQueue } from '../../scheduler/queue-choice.ts';
-import { measuredAccount } from '../../scheduler/queues.ts';
+import { lineage, measuredAccount } from '../../scheduler/queues.ts';
 import type { QueueReport } from '../../scheduler/reports.ts';
 import { maximumAllocationOf } from '../../scheduler/validation.ts';
 import type { SystemView } from '../runtime/view.ts';
@@ -34,6 +36,21 @@ export function queueTerms(view: SystemView, report: QueueReport): QueueTerms {
     weight: share?.kind === 'weight' ? share.value : -1,
     preemptionDisabled: !scheduler.config.preemption.enabled || config.preemptionDisabled,
   };
+}
+
+/** What a caller may do in each queue. */
+export function queueRights(
+  view: SystemView,
+  caller: Caller,
+): { path: string; submit: boolean; administer: boolean }[] {
+  const scheduler = schedulerOf(view);
+  return [...scheduler.queues].map(([path, queue]) => ({
+    path,
+    submit: maySubmit(scheduler, queue, caller),
+    administer:
+      !scheduler.config.aclsEnabled ||
+      lineage(queue).some(({ config }) => allows(config.administerAcl, caller.user, caller.groups)),
+  }));
 }
 
 export function largestContainer(view: SystemView): Resource {

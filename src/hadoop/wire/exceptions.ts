@@ -21,6 +21,7 @@ const PACKAGES = {
   RpcServerException: 'org.apache.hadoop.ipc.',
   SaslException: 'javax.security.sasl.',
   VersionMismatch: 'org.apache.hadoop.ipc.RPC$',
+  YARNFeatureNotEnabledException: YARN,
   YarnException: YARN,
 } as const;
 

@@ -73,7 +73,7 @@ function applicationRoutes(context: RestContext): Hono {
     .get('/:id/state', ({ req, json }) => json({ state: findApplication(context, req.param('id')).state }))
     .put('/:id/state', async ({ req, json }) => {
       const { diagnostics } = await (await bodies()).readKill(req);
-      const isOver = killApplication(context, req.param('id'), user, diagnostics);
+      const isOver = await killApplication(context, req.param('id'), user, diagnostics);
       return json({ state: findApplication(context, req.param('id')).state }, isOver ? 200 : 202);
     })
     .get('/:id/queue', ({ req, json }) => json({ queue: findApplication(context, req.param('id')).queue }))

@@ -31,8 +31,9 @@ function refuse(context: Context, status: keyof typeof CLASS_NAMES, message: str
 }
 
 function statusOf(failure: Error): keyof typeof CLASS_NAMES {
-  if (failure instanceof HadoopException) return failure.className.endsWith('NotFoundException') ? 404 : 400;
-  return failure instanceof InputError ? 400 : 500;
+  if (!(failure instanceof HadoopException)) return failure instanceof InputError ? 400 : 500;
+  if (failure.className.endsWith('AccessControlException')) return 403;
+  return failure.className.endsWith('NotFoundException') ? 404 : 400;
 }
 
 /** Serves Hadoop's REST interface, our own routes and the viewer, behind one bearer token. */

@@ -1,12 +1,15 @@
 // The half of ApplicationClientProtocol that only reads.
 import { findApplications } from '../../actors/reports/application-filter.ts';
 import { nodeCounts, nodeReports, schedulerOf } from '../../actors/reports/nodes.ts';
+import { queueRights } from '../../actors/reports/queues.ts';
 import { applicationIdFromWire, attemptIdFromWire, containerIdFromWire } from '../../hadoop/wire/convert/ids.ts';
 import { resourceTypesToWire } from '../../hadoop/wire/convert/resources.ts';
+import { exception } from '../../hadoop/wire/exceptions.ts';
 import type { Read } from '../../hadoop/wire/proto.ts';
 import type { clientProtocol } from '../../hadoop/wire/schema/client-protocol.ts';
 import type { WrittenQueue } from '../../hadoop/wire/schema/reports.ts';
 import { type QueueReport, queueReport } from '../../scheduler/reports.ts';
+import { callerNamed } from '../application-control.ts';
 import { findApplication, findAttempt, findContainer, runningContainers } from '../lookups.ts';
 import type { Handlers } from './connection.ts';
 import type { RpcContext } from './context.ts';
@@ -69,6 +72,16 @@ export function clientQueries(context: RpcContext): Handlers<typeof clientProtoc
     getClusterMetrics: () => ({ metrics: nodeCounts(cluster.system) }),
     // Hadoop too answers an unknown name with no queue, which is what its clients look for.
     getQueueInfo: (request) => ({ queue: describeQueue(context, request) }),
+    getQueueUserAcls: async (_, user) => ({
+      queues: queueRights(cluster.system, await callerNamed(user)).map(({ path, submit, administer }) => ({
+        queue: path,
+        rights: [...(submit ? ['SUBMIT' as const] : []), ...(administer ? ['ADMINISTER' as const] : [])],
+      })),
+    }),
+    // Clients ask in any case, and carry on after this exception alone.
+    getResourceProfiles() {
+      throw exception('YARNFeatureNotEnabledException', 'yarnlet does not support resource profiles.');
+    },
     getResourceTypeInfo: () => ({ types: resourceTypesToWire(cluster.config.scheduler.resourceTypes) }),
   };
 }

@@ -11,7 +11,14 @@ import { resourceToWire } from '../../hadoop/wire/convert/resources.ts';
 import { exception, present } from '../../hadoop/wire/exceptions.ts';
 import { clientProtocol } from '../../hadoop/wire/schema/client-protocol.ts';
 import { rm } from '../../records/addresses.ts';
-import { killApplication, moveApplication, setPriority, submitApplication } from '../application-control.ts';
+import { applicationOfAttempt, applicationOfContainer } from '../../records/ids.ts';
+import {
+  demandControl,
+  killApplication,
+  moveApplication,
+  setPriority,
+  submitApplication,
+} from '../application-control.ts';
 import { findAttempt, findContainer } from '../lookups.ts';
 import { clientQueries } from './client-queries.ts';
 import type { Service } from './connection.ts';
@@ -38,8 +45,8 @@ export function clientService(context: RpcContext): Service<typeof clientProtoco
         return {};
       },
 
-      forceKillApplication: ({ id, diagnostics }, user) => ({
-        done: killApplication(context, applicationIdFromWire(id), user, diagnostics),
+      forceKillApplication: async ({ id, diagnostics }, user) => ({
+        done: await killApplication(context, applicationIdFromWire(id), user, diagnostics),
       }),
 
       async moveApplicationAcrossQueues({ id, queue }, user) {
@@ -52,14 +59,16 @@ export function clientService(context: RpcContext): Service<typeof clientProtoco
         return { priority: { priority: await setPriority(context, applicationIdFromWire(id), user, wanted) } };
       },
 
-      failApplicationAttempt({ id }, user) {
+      async failApplicationAttempt({ id }, user) {
         const attempt = findAttempt(context, attemptIdFromWire(id));
+        await demandControl(context, applicationOfAttempt(attempt.id), user);
         cluster.system.send(rm.attempt(attempt.id), { type: 'FAIL', diagnostics: `Failed by ${user}.` });
         return {};
       },
 
-      signalToContainer({ id, signal }) {
+      async signalToContainer({ id, signal }, user) {
         const { container } = findContainer(context, containerIdFromWire(id));
+        await demandControl(context, applicationOfContainer(container.id), user);
         if (cluster.ports.signal(container.id, SIGNALS[signal])) return {};
         throw exception('ContainerNotFoundException', `${container.id} has no running process.`);
       },

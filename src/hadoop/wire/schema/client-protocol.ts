@@ -1,5 +1,5 @@
 // What clients call on a ResourceManager.
-import { bool, enumeration, int64, method, type Protocol, string } from '../proto.ts';
+import { bool, enumeration, int64, message, method, type Protocol, string } from '../proto.ts';
 import {
   ApplicationId,
   AttemptId,
@@ -21,6 +21,11 @@ import {
 } from './reports.ts';
 
 const Signal = enumeration('Signal', { OUTPUT_THREAD_DUMP: 1, GRACEFUL_SHUTDOWN: 2, FORCEFUL_SHUTDOWN: 3 });
+
+const QueueRights = message('QueueRights', {
+  queue: [1, string],
+  rights: [2, enumeration('QueueRight', { SUBMIT: 1, ADMINISTER: 2 }), 'repeated'],
+});
 
 const applicationFilter = {
   types: [1, string, 'repeated'],
@@ -64,6 +69,8 @@ export const clientProtocol = {
       { name: [1, string], withApplications: [2, bool], withChildren: [3, bool], recursive: [4, bool] },
       { queue: [1, QueueInfo] },
     ),
+    getQueueUserAcls: method('QueueAcls', {}, { queues: [1, QueueRights, 'repeated'] }),
+    getResourceProfiles: method('ResourceProfiles', {}, {}),
     getResourceTypeInfo: method('ResourceTypes', {}, { types: [1, ResourceType, 'repeated'] }),
   },
 } satisfies Protocol;

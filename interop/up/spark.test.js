@@ -1,0 +1,131 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { compileJava, sparkHome } from '../peers/index.js';
+import { here, sparkEnvironment, sparkSubmit, startCluster, until, yarnlet } from './cluster.js';
+
+const COUNTS = { yarn: 12, spark: 8, actor: 4 };
+const INPUTS = ['--files', 'words.txt', '--archives', 'lists.tar.gz#lists'];
+const PYTHON_JOB = here('jobs/count_words.py');
+
+/** An executor of the default size fills a node, and the job waits for both, so that two nodes share its tasks. */
+const BOTH_EXECUTORS = {
+  'spark.scheduler.minRegisteredResourcesRatio': 1,
+  'spark.scheduler.maxRegisteredResourcesWaitingTime': '600s',
+};
+
+let cluster;
+let javaJob;
+
+beforeAll(async () => {
+  cluster = await startCluster('--nodes', '4', '--node-memory', '2048');
+  const cwd = cluster.directory;
+  await writeFile(join(cwd, 'words.txt'), 'the yarn a spark the yarn\nactor a yarn spark\n');
+  await writeFile(join(cwd, 'stop.txt'), 'the\na\n');
+  execFileSync('tar', ['czf', 'lists.tar.gz', 'stop.txt'], { cwd });
+  const classes = await compileJava([here('jobs/CountWords.java')], join(sparkHome(), 'jars/*'));
+  execFileSync('jar', ['cf', 'job.jar', '-C', classes, '.'], { cwd });
+  javaJob = ['--class', 'CountWords', 'job.jar'];
+});
+afterAll(() => cluster.stop());
+
+/** Starts a job whose result file has the job's name. */
+function submit(name, { args, flags = [], settings = BOTH_EXECUTORS, via = [], env = cluster.env }) {
+  const resultFile = join(cluster.directory, name);
+  const [command, ...rest] = [
+    ...via,
+    ...sparkSubmit(['--name', name, ...INPUTS, ...args, resultFile, ...flags], settings),
+  ];
+  const child = spawn(command, rest, { env, cwd: cluster.directory });
+  onTestFinished(() => child.kill());
+  let output = '';
+  let code;
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += chunk));
+  child.on('close', (exitCode, signal) => (code = exitCode ?? signal));
+  return {
+    input: child.stdin,
+    /** Waits for the output to satisfy `check`. */
+    async said(check) {
+      await until(() => check(output) || code !== undefined).catch(() => {});
+      expect(check(output), await cluster.story(output)).toBeTruthy();
+      return check(output);
+    },
+    async result() {
+      await until(() => code !== undefined).catch(() => {});
+      expect(code, await cluster.story(output)).toBe(0);
+      return JSON.parse(await readFile(resultFile, 'utf8'));
+    },
+  };
+}
+
+async function succeeded(name) {
+  // In client mode, spark-submit may return before the ApplicationMaster has gone.
+  const application = await until(() => cluster.applicationNamed(name).then((app) => app.finishedTime > 0 && app));
+  expect(application.finalStatus).toBe('SUCCEEDED');
+  return application;
+}
+
+const ON_TWO_NODES = { counts: COUNTS, nodes: [expect.any(String), expect.any(String)] };
+
+test('Python in cluster mode, as the command of `yarnlet up` with every default', async () => {
+  const via = [yarnlet, 'up', '--logs', join(cluster.directory, 'state/logs'), '--'];
+  const job = submit('defaults', { via, env: sparkEnvironment(), args: ['--deploy-mode', 'cluster', PYTHON_JOB] });
+  expect(await job.result()).toMatchObject({ counts: COUNTS });
+});
+
+test('Java in client mode, on several nodes', async () => {
+  expect(await submit('client', { args: javaJob }).result()).toEqual(ON_TWO_NODES);
+  await succeeded('client');
+});
+
+test('Java in cluster mode: held by the AM limit, which spark-submit shows, then right on a second attempt', async () => {
+  const blockers = [
+    await cluster.occupy({ resource: { memory: 2048 } }),
+    await cluster.occupy({ resource: { memory: 2048 } }),
+  ];
+  const job = submit('retried', { args: ['--deploy-mode', 'cluster', ...javaJob], flags: ['--fail-once'] });
+  await job.said((output) => /diagnostics: .*maximum-am-resource-percent/.test(output));
+  for (const id of blockers) await cluster.rest(`/ws/v1/cluster/apps/${id}/state`, 'PUT', { state: 'KILLED' });
+
+  expect(await job.result()).toEqual(ON_TWO_NODES);
+  const { appAttempts } = await cluster.rest(`/ws/v1/cluster/apps/${(await succeeded('retried')).id}/appattempts`);
+  expect(appAttempts.appAttempt.map(({ appAttemptState }) => appAttemptState)).toEqual(['FAILED', 'FINISHED']);
+});
+
+test('Python in client mode with dynamic allocation: grows from nothing, survives preemption and a lost node, and shrinks', async () => {
+  const settings = {
+    'spark.dynamicAllocation.enabled': true,
+    'spark.dynamicAllocation.shuffleTracking.enabled': true,
+    'spark.dynamicAllocation.maxExecutors': 1,
+    'spark.dynamicAllocation.executorIdleTimeout': '1s',
+    'spark.cleaner.periodicGC.interval': '2s',
+  };
+  const job = submit('dynamic', { args: [PYTHON_JOB], flags: ['--steered'], settings });
+  let rounds = 0;
+  /** Gives the executor whose map output the counts came from. */
+  async function count() {
+    job.input.write('count\n');
+    const [, line] = await job.said((output) => [...output.matchAll(/RESULT (.*)\n/g)][rounds]);
+    rounds++;
+    const { counts, containers, nodes } = JSON.parse(line);
+    expect(counts).toEqual(COUNTS);
+    return { container: containers[0], node: `127.0.0.1:${nodes[0]}` };
+  }
+
+  const first = await count();
+  await cluster.rest(`/yarnlet/v1/containers/${first.container}/preempt`, 'POST');
+  await job.said((output) => new RegExp(`${first.container}.*was preempted`).test(output));
+  const second = await count();
+  expect(second.container).not.toBe(first.container);
+
+  await cluster.rest(`/yarnlet/v1/nodes/${second.node}/lose`, 'POST');
+  await job.said((output) => new RegExp(`${second.container}.*Exit status: -100`).test(output));
+  expect((await count()).node).not.toBe(second.node);
+
+  job.input.write('release\n');
+  await until(async () => (await cluster.applicationNamed('dynamic')).runningContainers === 1);
+  job.input.end();
+  await job.result();
+  await succeeded('dynamic');
+});
