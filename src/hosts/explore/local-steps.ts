@@ -33,7 +33,7 @@ export class LocalSteps {
   readonly awaited: Map<string, (event: SystemEvent) => boolean>;
   readonly #scenario: Scenario;
   readonly #cells: Cells;
-  readonly #steps = new Map<Cell, Map<Letter, LocalStep>>();
+  readonly #steps = new Map<Letter, Map<Cell, LocalStep>>();
   readonly #snapshots = new Map<Cell, ActorSnapshot>();
 
   constructor(scenario: Scenario, cells: Cells) {
@@ -44,10 +44,10 @@ export class LocalSteps {
 
   /** What `actor` does with a letter that is for it, or for an actor beneath it that has gone. */
   step(actor: CellOf<'actor'>, letter: Letter): LocalStep {
-    const known = this.#steps.get(actor)?.get(letter);
+    const known = this.#steps.get(letter)?.get(actor);
     if (known) return known;
     const step = this.#run(actor, letter.envelope);
-    remembered(this.#steps, actor, () => new Map()).set(letter, step);
+    remembered(this.#steps, letter, () => new Map()).set(actor, step);
     return step;
   }
 

@@ -60,22 +60,22 @@ export function checkLogic(kind: string, logic: AnyActorLogic): void {
   }
 }
 
-/** Runs `work` with the clock, timers and random numbers booby-trapped, and names the first that it touched. */
+/** Runs `work` with the clock, timers and random numbers replaced, and refuses it if it touches one. */
 function withoutTheWorld<Result>(kind: string, work: () => Result): Result {
   let breach: InputError | undefined;
-  const trap = (rule: keyof typeof RULES, what: string) => (): never => {
-    breach ??= broken(kind, rule, `it uses ${what}`);
-    throw breach;
+  // The last one counts, because xstate draws a random id just before it sets a delay.
+  const trap = (rule: keyof typeof RULES, what: string) => (): number => {
+    breach = broken(kind, rule, `it uses ${what}`);
+    return 0;
   };
   const real = { Date, setTimeout, random: Math.random };
   globalThis.Date = new Proxy(Date, {
     get: (date, name) => (name === 'now' ? trap('pure', 'Date.now()') : Reflect.get(date, name)),
-    construct: (date, args) => (args.length === 0 ? trap('pure', 'new Date()')() : Reflect.construct(date, args)),
+    construct: (date, args) => Reflect.construct(date, args.length === 0 ? [trap('pure', 'new Date()')()] : args),
   });
   globalThis.setTimeout = trap('after', 'a delay') as never;
   Math.random = trap('pure', 'Math.random()');
   try {
-    // xstate catches what an action throws, so the breach is thrown again here.
     const result = work();
     if (breach) throw breach;
     return result;

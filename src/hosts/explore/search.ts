@@ -1,5 +1,5 @@
 import type { Breach } from '../../actors/runtime/invariant.ts';
-import { isSameState, type State } from './cells.ts';
+import { type Cell, isSameState, type State } from './cells.ts';
 import { Checker } from './checker.ts';
 import {
   DEFAULT_MAX_STATES,
@@ -46,6 +46,7 @@ export class Search {
   readonly #parents = new IntList();
   /** For each state, where one fault-free move leads. */
   readonly #successors = new IntList();
+  readonly #draft: Cell[] = [];
   #depth = 0;
 
   constructor(space: Space) {
@@ -84,7 +85,7 @@ export class Search {
     const state = seen.at(index);
     let successor = COMES_TO_REST;
     for (const move of space.moves(state)) {
-      const next = space.after(state, move);
+      const next = space.after(state, move, this.#draft);
       if (isBreach(next)) return this.#violation(next, index, move.step);
       const known = seen.size;
       const found = seen.add(next);
@@ -102,10 +103,14 @@ export class Search {
   /** Follows each state's one successor. Only where that goes round in a circle are the other moves tried. */
   #findEndless(): Violation | null {
     const successors = this.#successors;
+    const lastVisitor = new Int32Array(successors.length).fill(-1);
     for (let start = 0; start < successors.length; start++) {
-      const chain = new Set<number>();
+      const chain: number[] = [];
       let index = start;
-      for (; index !== COMES_TO_REST && !chain.has(index); index = successors.at(index)) chain.add(index);
+      for (; index !== COMES_TO_REST && lastVisitor[index] !== start; index = successors.at(index)) {
+        lastVisitor[index] = start;
+        chain.push(index);
+      }
       if (index !== COMES_TO_REST && !canSettle(this.#space, this.#seen.at(index))) {
         if (!canSettle(this.#space, this.#seen.at(start))) return this.#violation(ENDLESS, start);
         // Only the first state is known to be safe. The point of no return lies further on, and has its own turn.

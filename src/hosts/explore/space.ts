@@ -77,9 +77,10 @@ export class Space {
     return !state.some(isChannel) && !this.moves(state).some(isFree);
   }
 
-  /** The next state, or the breach if the receiver throws or has no answer to the message. */
-  after(state: State, move: Move): State | Breach {
-    const draft = state.slice();
+  /** The next state, written over `draft`; or the breach, if the receiver throws or has no answer to the message. */
+  after(state: State, move: Move, draft = state.slice()): State | Breach {
+    for (let index = 0; index < state.length; index++) draft[index] = state[index] as Cell;
+    while (draft.length > state.length) draft.pop();
     setSlot(draft, move.slot, move.leaves);
     if (move.spends !== undefined) {
       const { name, left } = (cellAt(state, move.spends) as CellOf<'budget'>).content;
@@ -117,19 +118,25 @@ export class Space {
   }
 
   #change(draft: Cell[], changes: readonly Change[]): State | Breach {
-    let changed = draft;
     for (const { type, target } of changes) {
-      if (type === 'post') this.#post(changed, target);
-      else if (type === 'cancel') this.#cancel(changed, target);
-      else if (type === 'stop') changed = changed.filter((cell) => !endsWith(cell, target));
-      else if (type === 'spawn' && cellAt(changed, target.slot)) {
+      if (type === 'post') this.#post(draft, target);
+      else if (type === 'cancel') this.#cancel(draft, target);
+      else if (type === 'stop') this.#stop(draft, target);
+      else if (type === 'spawn' && cellAt(draft, target.slot)) {
         return builtInBreach(
           'no-crashes',
           `There is an actor at ${(target as CellOf<'actor'>).content.address} already.`,
         );
-      } else setSlot(changed, target.slot, target);
+      } else setSlot(draft, target.slot, target);
     }
-    return changed;
+    return draft;
+  }
+
+  #stop(draft: Cell[], address: string): void {
+    for (let index = draft.length - 1; index >= 0; index--) {
+      const cell = draft[index] as Cell;
+      if (endsWith(cell, address)) setSlot(draft, cell.slot, undefined);
+    }
   }
 
   #cancel(draft: Cell[], slot: number): void {

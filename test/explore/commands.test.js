@@ -1,0 +1,74 @@
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { afterAll, expect, test } from 'vitest';
+
+const directory = mkdtempSync(join(tmpdir(), 'yarnlet-explore-'));
+afterAll(() => rmSync(directory, { recursive: true }));
+
+const yarnlet = (...args) => spawnSync(process.execPath, ['dist/bin/yarnlet.js', ...args], { encoding: 'utf8' });
+
+function moduleWith(name, source) {
+  writeFileSync(join(directory, name), source);
+  return join(directory, name);
+}
+
+test.each([539, 5767, 9432, 4862, 5290, 779])('yarn-%i passes, and fails with its fault', (number) => {
+  const fixed = yarnlet('explore', `yarn-${number}`, '--json');
+  expect([fixed.status, JSON.parse(fixed.stdout)]).toMatchObject([0, { complete: true, violation: null }]);
+  const broken = yarnlet('explore', `yarn-${number}`, '--fault', `yarn-${number}`, '--json');
+  expect([broken.status, JSON.parse(broken.stdout)]).toMatchObject([
+    1,
+    { fault: `YARN-${number}`, verdict: 'violated' },
+  ]);
+});
+
+test('a violation is told as a story, and written as a page with the fixed run', () => {
+  const page = join(directory, '539.html');
+  const { status, stdout } = yarnlet('explore', 'yarn-539', '--fault', 'YARN-539', '--html', page);
+  expect(status).toBe(1);
+  expect(stdout).toMatch(
+    /BROKEN: no-dead-cache-entries.*asks node1's cache for job.jar.*Download 1 fails.*keeps an entry/s,
+  );
+  const [, packed] = /id="data"[^>]*>([^<]+)/.exec(readFileSync(page, 'utf8'));
+  const [broken, fixed] = JSON.parse(gunzipSync(Buffer.from(packed, 'base64'))).update.runs;
+  expect(broken.notes.at(-1)).toMatchObject({ level: 'violation', title: 'no-dead-cache-entries' });
+  expect(new Set(fixed.notes.map(({ level }) => level))).toEqual(new Set(['remark']));
+});
+
+test('a search that is cut short exits 1', () => {
+  const { status, stdout } = yarnlet('explore', 'yarn-539', '--max-states', '50');
+  expect([status, stdout]).toEqual([1, expect.stringContaining('INCOMPLETE')]);
+});
+
+test('bugs lists the bugs, and sets one run beside the other', () => {
+  expect(JSON.parse(yarnlet('bugs', '--json').stdout).bugs).toHaveLength(16);
+  const { status, stdout } = yarnlet('bugs', '5767');
+  expect(status).toBe(0);
+  expect(stdout).toMatch(/The runs part at step \d+.*\nBROKEN +│ FIXED/);
+  expect(stdout).toMatch(/\(public-1.jar\) is dropped +│ +cache entry 1 \(private.csv\) is dropped/);
+});
+
+test("a user's module is explored", () => {
+  const { status, stdout } = yarnlet('explore', 'examples/own-system/first-draft.js');
+  expect([status, stdout]).toEqual([
+    1,
+    expect.stringContaining('The AM has no answer to CONTAINERS_COMPLETED in STARTING'),
+  ]);
+});
+
+test.each([
+  [['explore', 'yarn-1'], /no scenario yarn-1. There are: yarn-539/],
+  [['explore', 'yarn-539', '--fault', 'YARN-1'], /no fault YARN-1/],
+  [['explore', 'yarn-539', '--seed', '1'], /--seed needs --walks/],
+  [['explore', 'absent.js'], /no such file/],
+  [['explore', moduleWith('empty.mjs', '')], /must export a scenario/],
+  [['explore', moduleWith('throws.mjs', 'throw new Error("oops")')], /throws.mjs: oops/],
+  [['explore', moduleWith('bare.mjs', 'export default { name: "bare" }')], /bare cannot be explored: it needs/],
+  [['bugs', 'YARN-1'], /no fault YARN-1/],
+])('%j exits 2 with one line', (args, message) => {
+  const { status, stdout, stderr } = yarnlet(...args);
+  expect([status, stdout, stderr.trim().split('\n')]).toEqual([2, '', [expect.stringMatching(message)]]);
+});
