@@ -141,6 +141,24 @@ test('logs outlive the run in a private directory, and scratch files do not', as
   expect(statSync(host.logRoot).mode & 0o777).toBe(0o700);
 });
 
+test("a container's working directory is its own and empty, whatever the one before did", async () => {
+  const outside = tempDir();
+  writeFileSync(join(outside, 'precious'), '');
+  const host = await openHost();
+  const mischief = [
+    'mkdir a; touch a/b .c',
+    'chmod 500 .',
+    'rm -r "$LOCAL_DIRS"',
+    `cd ..; rmdir "$OLDPWD"; ln -s ${outside} "$OLDPWD"`,
+  ];
+  for (const script of mischief) {
+    expect(await host.run(sh(script))).toMatchObject({ exitStatus: 0 });
+    const { id, log } = await host.run(sh('ls -A; ls -ld . | cut -c1-10; basename "$(pwd -P)"'));
+    expect(log()).toBe(`drwx------\n${id}\n`);
+  }
+  expect(readdirSync(outside)).toEqual(['precious']);
+});
+
 describe('after many launches, when another process does the spawning', () => {
   async function busyHost() {
     const host = await openHost();

@@ -4,6 +4,7 @@ import type { RunningActor } from '../../machines/running-actor.ts';
 import { EMPTY_BAG } from '../../records/bag.ts';
 import type { ApplicationId } from '../../records/ids.ts';
 import type { ActorSnapshot } from '../../records/system-events.ts';
+import { IdleEntries } from './idle-entries.ts';
 
 export interface ResourceSnapshot extends ActorSnapshot {
   readonly value: 'INIT' | 'DOWNLOADING' | 'LOCALIZED' | 'FAILED';
@@ -24,9 +25,8 @@ export const isHeld = (entry: Entry): boolean => contextOf(entry).holders !== EM
 export class CacheIndex {
   readonly entries = new Map<string, Entry>();
   /** The public and private entries that are on disk and that nobody holds, least recently used first, with ranks. */
-  readonly idle = new Map<Entry, number>();
+  readonly idle = new IdleEntries<Entry>();
   readonly #byApplication = new Map<ApplicationId, Set<Entry>>();
-  #uses = 0;
   /** The size of the public and all private caches, held files included. */
   cachedBytes = 0;
   /** The rank of the most recently used entry that has been evicted. */
@@ -46,8 +46,8 @@ export class CacheIndex {
     if (!copy || resource.scope.visibility === 'APPLICATION') return;
     this.cachedBytes += copy.size - entry.counted;
     entry.counted = copy.size;
-    if (isHeld(entry)) this.idle.delete(entry);
-    else if (!this.idle.has(entry)) this.idle.set(entry, ++this.#uses);
+    if (isHeld(entry)) this.idle.suspend(entry);
+    else this.idle.add(entry);
   }
 
   remove(entry: Entry): void {
@@ -73,7 +73,7 @@ export class CacheIndex {
 
   /** Idle entries that were passed over for a more recently used victim. One LRU leaves none. */
   passedOver(): Entry[] {
-    return [...this.idle].filter(([, rank]) => rank < this.newestEvicted).map(([entry]) => entry);
+    return [...this.idle.keys()].filter((entry) => (this.idle.get(entry) ?? 0) < this.newestEvicted);
   }
 }
 

@@ -20,6 +20,7 @@ import type { ProcessLaunch } from './process/invocation.ts';
 import { MemoryMonitor } from './process/memory-monitor.ts';
 import { Reaper } from './process/reaper.ts';
 import { Spawner } from './process/spawner.ts';
+import { WorkDirectories } from './process/work-directories.ts';
 
 const DEFAULTS = DEFAULT_CLUSTER_CONFIG.node;
 const SCRATCH_NAME = /^yarnlet-run-([\w-]{21})$/;
@@ -97,8 +98,10 @@ export async function openNodePorts(options: NodePortsOptions = {}): Promise<Nod
     // A colon or a comma, as in host:port, would split a class path or LOCAL_DIRS.
     `${scratch}/${nodeId.replace(/[^\w.-]/g, '_')}/${id}`;
   const inherited = { ...process.env };
+  const workDirectories = new WorkDirectories();
   const containers = new Containers({
     killDelayMs: options.killDelayMs ?? DEFAULTS.killDelayMs,
+    workDirectories,
     spawner,
     reaper,
     memory,
@@ -133,7 +136,7 @@ export async function openNodePorts(options: NodePortsOptions = {}): Promise<Nod
     async directory({ action, nodeId, applicationId }, { answer }) {
       // The first container to start makes the directory along with its own, and can say why if that fails.
       if (action === 'create') answer<DirectoryAnswer>({ type: 'APPLICATION_INITED' });
-      else await removeTree(applicationDir(nodeId, applicationId));
+      else await workDirectories.removeApplication(applicationDir(nodeId, applicationId));
     },
     process: ({ launch }, call) => containers.run(launch, call),
   };

@@ -75,7 +75,7 @@ export class Cache implements AsyncDisposable {
     }
     const limits: Limits = {
       targetBytes: checkedNumber('targetBytes', settings.targetBytes ?? 10 * 2 ** 30, 0),
-      targetEntries: checkedNumber('targetEntries', settings.targetEntries ?? 250_000, 0),
+      targetEntries: checkedNumber('targetEntries', settings.targetEntries ?? 150_000, 0),
       policy: downloadPolicy(settings),
     };
     const state = await openStateDirectory(settings.dir, 'cache');

@@ -7,7 +7,7 @@ export interface CacheSettings extends Partial<DownloadPolicy> {
   readonly dir: string;
   /** The size that the cache keeps to, by evicting the least recently used files that nobody holds. Default 10 GiB. */
   readonly targetBytes?: number;
-  /** The number of entries that it keeps to in the same way, since each takes a few KB of memory. Default 250,000. */
+  /** The number of entries that it keeps to in the same way, since each takes a few KB of memory. Default 150,000. */
   readonly targetEntries?: number;
   /** Makes every request in place of Node's HTTP client, and may serve other schemes, such as `s3:`. */
   readonly fetch?: Fetcher;

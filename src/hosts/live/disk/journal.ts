@@ -13,9 +13,10 @@ type Line<Item> = Item | string | [id: string];
  */
 export class Journal<Item extends { readonly id: string }> {
   readonly #path: string;
-  readonly #items = new Map<string, Item>();
+  readonly #items = new Map<string, { item: Item; lastUse: number }>();
   #fd: number;
   #lines = 0;
+  #uses = 0;
   #newest: string | undefined;
   /** The file may end in part of a line. */
   #torn: boolean;
@@ -28,7 +29,7 @@ export class Journal<Item extends { readonly id: string }> {
     let start = 0;
     for (let end = text.indexOf('\n'); end >= 0; start = end + 1, end = text.indexOf('\n', start)) {
       const line = parseJson<Line<Item>>(text.toString('utf8', start, end));
-      const item = typeof line === 'string' ? this.#items.get(line) : line;
+      const item = typeof line === 'string' ? this.#items.get(line)?.item : line;
       if (Array.isArray(item)) this.#items.delete(item[0]);
       else if (item && survives(item)) this.#moveLast(item);
       this.#lines++;
@@ -38,7 +39,7 @@ export class Journal<Item extends { readonly id: string }> {
 
   /** Least recently used first. */
   items(): Item[] {
-    return [...this.#items.values()];
+    return [...this.#items.values()].sort((a, b) => a.lastUse - b.lastUse).map(({ item }) => item);
   }
 
   /** Throws if the record could not be written. */
@@ -49,7 +50,7 @@ export class Journal<Item extends { readonly id: string }> {
   }
 
   use(id: string): void {
-    const item = this.#items.get(id);
+    const item = this.#items.get(id)?.item;
     if (!item || id === this.#newest) return;
     this.#moveLast(item);
     this.#note(id);
@@ -76,8 +77,7 @@ export class Journal<Item extends { readonly id: string }> {
   }
 
   #moveLast(item: Item): void {
-    this.#items.delete(item.id);
-    this.#items.set(item.id, item);
+    this.#items.set(item.id, { item, lastUse: ++this.#uses });
     this.#newest = item.id;
   }
 

@@ -1,5 +1,4 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { rmdir } from 'node:fs/promises';
 import { constants } from 'node:os';
 import { resolve } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
@@ -7,7 +6,7 @@ import { type Completion, ExitStatus } from '../../../records/container.ts';
 import { InputError } from '../../../records/errors.ts';
 import type { ContainerId } from '../../../records/ids.ts';
 import type { ProcessAnswer } from '../../../records/ports.ts';
-import { codeOf, PRIVATE_DIRECTORY, reasonOf, removeTree } from '../disk/files.ts';
+import { codeOf, PRIVATE_DIRECTORY, reasonOf } from '../disk/files.ts';
 import { DownloadError } from '../download/failure.ts';
 import type { PortCall } from '../live-system.ts';
 import { logTail } from '../log-tail.ts';
@@ -18,6 +17,7 @@ import { endGroup, sendSignal } from './process-group.ts';
 import type { Reaper } from './reaper.ts';
 import type { GroupSpec } from './spawn-group.ts';
 import type { Spawner } from './spawner.ts';
+import type { WorkDirectories } from './work-directories.ts';
 
 const STDERR_TAIL_LINES = 40;
 
@@ -25,6 +25,7 @@ type Ending = Omit<Completion, 'id'>;
 
 export interface ContainerSettings {
   readonly killDelayMs: number;
+  readonly workDirectories: WorkDirectories;
   readonly spawner: Spawner;
   readonly reaper: Reaper;
   readonly memory: MemoryMonitor | undefined;
@@ -69,7 +70,7 @@ export class Containers {
       );
     call.answer<ProcessAnswer>({ type: 'PROCESS_EXITED', containerId: launch.container.id, ...ending });
     // After the answer, so that the next container need not wait for the disk.
-    await rmdir(directories.work).catch(() => removeTree(directories.work));
+    await this.#settings.workDirectories.clear(directories);
   }
 
   async #run(launch: ProcessLaunch, directories: ContainerDirectories, call: PortCall): Promise<Ending> {
@@ -79,7 +80,7 @@ export class Containers {
     call.signal.throwIfAborted();
     const isShell = launch.spec.command.kind === 'shell';
     mkdirSync(directories.log, { recursive: true, mode: PRIVATE_DIRECTORY });
-    mkdirSync(directories.work, { recursive: true, mode: PRIVATE_DIRECTORY });
+    this.#settings.workDirectories.make(directories);
     makeLinks(directories.work, launch.links, isShell);
     const spec = prepareInvocation(launch, directories, this.#settings.surroundings(launch));
     const ending = await this.#supervise(spec, launch, call);
