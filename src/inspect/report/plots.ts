@@ -2,7 +2,6 @@ import { max, ticks } from 'd3-array';
 import { html } from 'hono/html';
 import type { QueueResult, RunResult } from '../../hosts/simulate/results.ts';
 import { describeDuration } from '../../records/duration.ts';
-import { memory } from './tables.ts';
 
 /** One queue in one run. The class names the run's colour. */
 export interface Series {
@@ -13,14 +12,18 @@ export interface Series {
 
 const WIDTH = 380;
 const FRAME = { left: 50, right: WIDTH - 14, top: 8, bottom: 130 };
-const BARS = { left: 112, right: WIDTH - 76, height: 11 };
+const BARS = { left: 122, right: WIDTH - 76, height: 11 };
 
 const rounded = (value: number): number => Math.round(value * 10) / 10;
 
+const MEMORY_UNITS = { MB: 1, GB: 1024, TB: 2 ** 20 };
+const TIME_UNITS = { s: 1000, min: 60_000, h: 3_600_000, d: 86_400_000 };
+
 /** Round numbers of the largest unit that fits a few times. */
-function ticksIn(end: number, units: readonly number[], count: number): number[] {
-  const unit = units.findLast((each) => end >= 3 * each) ?? 1;
-  return ticks(0, end / unit, count).map((tick) => tick * unit);
+function ticksIn(end: number, units: Readonly<Record<string, number>>): { value: number; label: string }[] {
+  const entries = Object.entries(units);
+  const [name = '', size = 1] = entries.findLast(([, each]) => end >= 3 * each) ?? entries[0] ?? [];
+  return ticks(0, end / size, 4).map((tick) => ({ value: tick * size, label: tick ? `${tick} ${name}` : '0' }));
 }
 
 /** Memory in use over time, with the guarantee as a dashed line. */
@@ -35,13 +38,13 @@ export function usagePlot(series: readonly Series[], endMs: number) {
     return `M${x(0)} ${y(0)}${steps.join('')}V${y(0)}`;
   };
   return html`<svg viewBox="0 0 ${WIDTH} ${FRAME.bottom + 22}" role="img" aria-label="Memory in use against the guarantee">
-    ${ticksIn(top, [1024, 2 ** 20], 4).map(
-      (mb) =>
-        html`<path class="grid" d="M${FRAME.left} ${y(mb)}H${FRAME.right}"/><text x="${FRAME.left - 6}" y="${y(mb) + 4}" text-anchor="end">${memory(mb)}</text>`,
+    ${ticksIn(top, MEMORY_UNITS).map(
+      ({ value: mb, label }) =>
+        html`<path class="grid" d="M${FRAME.left} ${y(mb)}H${FRAME.right}"/><text x="${FRAME.left - 6}" y="${y(mb) + 4}" text-anchor="end">${label}</text>`,
     )}
-    ${ticksIn(endMs, [1000, 60_000, 3_600_000], 5).map(
-      (ms) =>
-        html`<text x="${x(ms)}" y="${FRAME.bottom + 16}" text-anchor="${x(ms) > WIDTH - 36 ? 'end' : 'middle'}">${ms ? describeDuration(ms) : 0}</text>`,
+    ${ticksIn(endMs, TIME_UNITS).map(
+      ({ value: ms, label }) =>
+        html`<text x="${x(ms)}" y="${FRAME.bottom + 16}" text-anchor="${x(ms) > WIDTH - 36 ? 'end' : 'middle'}">${label}</text>`,
     )}
     ${series.map((each) => html`<path class="use ${each.className}" d="${outline(each)}"/>`)}
     ${series.map(({ queue, className }) => html`<path class="guarantee ${className}" d="M${FRAME.left} ${y(queue.guaranteed.memory)}H${FRAME.right}"/>`)}

@@ -1,0 +1,9 @@
+<configuration>
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>etl,analysts,training</value></property>
+  <property><name>yarn.scheduler.capacity.root.etl.capacity</name><value>45</value></property>
+  <property><name>yarn.scheduler.capacity.root.etl.maximum-capacity</name><value>70</value></property>
+  <property><name>yarn.scheduler.capacity.root.etl.user-limit-factor</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.analysts.capacity</name><value>25</value></property>
+  <property><name>yarn.scheduler.capacity.root.training.capacity</name><value>30</value></property>
+  <property><name>yarn.scheduler.capacity.root.training.user-limit-factor</name><value>2</value></property>
+</configuration>
