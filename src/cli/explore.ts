@@ -43,7 +43,7 @@ function violationText(scenario: Scenario, explorer: Explorer, result: ExploreRe
     : `No trace is shorter than these ${length}. Searched ${counted(states, 'state')}.`;
   const hidden = told.length < lines.length ? ' --all-steps shows the routine ones too.' : '';
   return [
-    ...wrapped(`BROKEN: ${violation.invariant}. ${violation.says}`, width),
+    ...wrapped(`BROKEN: ${violation.invariant}. ${violation.says}`.trim(), width),
     '',
     ...storyText(told, width),
     '',

@@ -15,7 +15,10 @@ import type { Fault } from './fault.ts';
 
 const request = (id: string, hosts: string[]) =>
   tell<MasterPlace, AmrmNews>(({ context }) =>
-    send(amrmOf(context), { type: 'ADD_REQUESTS', requests: [{ id, resource: gigabytes(1), hosts }] }),
+    send(amrmOf(context), {
+      type: 'ADD_REQUESTS',
+      requests: [{ id, resource: gigabytes(1), hosts, relaxLocality: false }],
+    }),
   );
 
 /** An ApplicationMaster whose second stage reads data that lies elsewhere. */
@@ -69,7 +72,8 @@ export const yarn779: Fault = {
   logic: { 'amrm-client': amrmClient({ rowsChangedByGrant: () => [] }) },
   scenario: clusterScenario({
     name: 'yarn-779',
-    description: 'An application asks for a container on node1 or node2, and once it has that, for one on node3.',
+    description:
+      'An application asks for a container on node1 or node2, and once it has that, for one on node3. Locality is strict.',
     nodes: [2, 2, 2],
     eager: false,
     logic: { 'two-stage-master': twoStageMaster },
