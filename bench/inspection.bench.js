@@ -1,6 +1,7 @@
 // What inspection costs while nobody watches. Without --ui, --inspect or --html none of it is even loaded, so the one
 // case with a cost is `yarnlet up`, whose viewer holds recent events for a visitor who may never come. Two clusters,
-// one with that viewer mounted, take turns at the same job; the figure is this process's median CPU time for a job.
+// one with that viewer mounted, take turns at the same job. The figure is this process's median CPU time for a job,
+// and for the viewer that plus the median difference within a round, which a drift in the machine's speed leaves alone.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -8,9 +9,9 @@ import { createCluster } from '../dist/api/index.js';
 import { clusterViewerRoutes } from '../dist/inspect/viewer-routes.js';
 import { median, report } from './measure.js';
 
-const CONTAINERS = 100;
-const WARM_UP_ROUNDS = 5;
-const ROUNDS = 60;
+const CONTAINERS = 32;
+const WARM_UP_ROUNDS = 20;
+const ROUNDS = 150;
 
 const logDir = mkdtempSync(join(tmpdir(), 'yarnlet-bench-'));
 const sides = { ours: await createCluster({ nodes: 4, logDir }), theirs: await createCluster({ nodes: 4, logDir }) };
@@ -37,7 +38,7 @@ rmSync(logDir, { recursive: true });
 report({
   name: `a job of ${CONTAINERS} containers, with a viewer that nobody opens`,
   peer: 'no viewer',
-  ours: median(times.ours),
+  ours: median(times.theirs) + median(times.ours.map((time, round) => time - times.theirs[round])),
   theirs: median(times.theirs),
   unit: 'ms of CPU',
   target: 1 / 1.02,

@@ -3,8 +3,8 @@ import { existingActors, Framer, type Watchable } from './framer.ts';
 import type { Excerpt, Fields, Frame, Note } from './recording.ts';
 import { redactText } from './redact.ts';
 
-/** In characters of JSON. A busy cluster takes some 600 for a step. */
-const MOST_KEPT = 100_000_000;
+/** In characters of JSON. A busy cluster takes some 900 for a step. */
+const MOST_KEPT = 150_000_000;
 const MOST_NOTES = 5000;
 
 /** One run, kept for the viewer. Past `mostKept` it forgets the oldest quarter, but not what they left behind. */

@@ -1,13 +1,15 @@
 import type { SystemEvent } from '../records/system-events.ts';
 import { existingActors, type Watchable } from './framer.ts';
-import { isIdle } from './idle.ts';
 import { Recorder } from './recorder.ts';
 
 const BACKLOG = 20_000;
 
+const isMilestone = (event: SystemEvent): boolean =>
+  event.type === 'stepped' ? event.before !== event.snapshot.value || event.invalid === true : !('message' in event);
+
 /**
  * Gives a recorder that starts only when first asked for, so that a viewer which nobody opens costs next to nothing.
- * Until then the latest events are merely held, idle heartbeats apart, and the first visitor sees those as history.
+ * Until then the latest starts, changes of state and stops are merely held, as history for the first visitor.
  */
 export function standBy(source: Watchable, backlog = BACKLOG): () => Recorder {
   const ring: SystemEvent[] = [];
@@ -15,9 +17,7 @@ export function standBy(source: Watchable, backlog = BACKLOG): () => Recorder {
   let recorder: Recorder | undefined;
   source.events$.subscribe((event) => {
     if (recorder) recorder.record(event);
-    else if (event.type !== 'stepped' || event.before !== event.snapshot.value || !isIdle(event.message)) {
-      ring[count++ % backlog] = event;
-    }
+    else if (isMilestone(event)) ring[count++ % backlog] = event;
   });
   return () => {
     recorder ??= recordPast(source, [...ring.splice(count % backlog), ...ring.splice(0)]);

@@ -31,7 +31,7 @@ let drawn: Promise<PageData['charts']> | undefined;
 export async function viewerPage(title: string, update?: Update): Promise<string> {
   drawn ??= drawCharts();
   const data: PageData = { charts: await drawn, update };
-  // Packing makes a long run some twenty times smaller, and leaves nothing in it that could be read as markup.
+  // Packing makes a long run many times smaller, and leaves nothing in it that could be read as markup.
   const packed = await promisify(gzip)(JSON.stringify(data));
   return htmlPage({
     title: redactText(title),

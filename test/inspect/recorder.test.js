@@ -70,7 +70,7 @@ test('a large ledger is summarized seldom, says when its summary is old, and end
   expect(momentAt(books, 4999)).toMatchObject({ context: { total }, summarizedAt: undefined });
 });
 
-test('on standby nothing is summarized, and the first visitor gets the latest events without idle heartbeats', () => {
+test('on standby nothing is summarized, and the first visitor gets the latest changes of state', () => {
   const events$ = new Subject();
   let summaries = 0;
   const snapshot = {
@@ -79,7 +79,10 @@ test('on standby nothing is summarized, and the first visitor gets the latest ev
       return { summaries: ++summaries };
     },
   };
-  const actors = () => [{ address: 'c', kind: 'container', snapshot: { status: 'active', value: 'S5' } }];
+  const actors = () => [
+    { address: 'c', kind: 'container', snapshot: { status: 'active', value: 'S5' } },
+    { address: 'books', kind: 'books', snapshot },
+  ];
   const recorder = standBy({ events$, actors }, 4);
   for (let move = 1; move <= 5; move++) {
     events$.next(stepped('c', 'GO', `S${move - 1}`, `S${move}`));
@@ -90,7 +93,7 @@ test('on standby nothing is summarized, and the first visitor gets the latest ev
   const run = read(recorder());
   events$.next(stepped('c', 'GO', 'S5', 'S6'));
   read(recorder(), run);
-  expect(run.actors.get('c').moments.map(({ state }) => state)).toEqual(['S2', 'S3', 'S4', 'S5', 'S6']);
+  expect(run.actors.get('c').moments.map(({ state }) => state)).toEqual(['S1', 'S2', 'S3', 'S4', 'S5', 'S6']);
   expect(momentAt(run.actors.get('books'), run.last).context).toEqual({ summaries: 1 });
 });
 

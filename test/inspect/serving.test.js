@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 import { Hono } from 'hono';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { serveGuarded } from '../../src/servers/loopback-http.ts';
-import { tempDir } from '../host/support.js';
+import { eventually, tempDir } from '../host/support.js';
 import { startCommand } from './support.js';
 
 describe('the guard', () => {
@@ -63,6 +63,18 @@ test('--inspect waits for the browser, relays the whole run, and stays up until 
 
   child.kill('SIGINT');
   expect(await exited).toBe(0);
+});
+
+test('a signal that ends the job ends the command too, and the file is still written', async () => {
+  const dir = tempDir();
+  const [file, marker] = [join(dir, 'run.html'), join(dir, 'ran')];
+  const command = ['sh', '-c', `touch "${marker}"; sleep 600`];
+  const { child, says, exited } = startCommand(['run', '--ui', '--html', file, '--logs', dir, '--', ...command]);
+  await fetch(await says(/Viewer: (\S+)/));
+  await eventually(() => expect(existsSync(marker)).toBe(true));
+  child.kill('SIGTERM');
+  expect(await exited).not.toBe(0);
+  expect(existsSync(file)).toBe(true);
 });
 
 test('--html with a path that cannot be written is refused before the job runs', async () => {

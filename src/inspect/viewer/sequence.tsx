@@ -9,7 +9,7 @@ import { countUpTo, isFaulty, numberOf, type Run, type Step } from './run.ts';
 
 const ROW_HEIGHT = 38;
 const GUTTER = 56;
-const LANE_WIDTH = { least: 26, most: 170 };
+const LANE_WIDTH = { least: 17, most: 170 };
 const LETTER_WIDTH = 6.3;
 /** Room for the last lane's slanted name. */
 const OVERHANG = 56;
