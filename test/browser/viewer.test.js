@@ -123,7 +123,7 @@ test('a first visitor to `up` sees a job that ended before they came, its logs, 
   const { url, token, viewer } = JSON.parse(printed.stdout);
   const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
   const body = JSON.stringify({
-    'am-container-spec': { commands: { command: 'echo from the master >"<LOG_DIR>/stdout"' } },
+    'am-container-spec': { commands: { command: 'echo from the master >"<LOG_DIR>/syslog"' } },
     'max-app-attempts': 1,
     resource: { memory: 1024, vCores: 1 },
   });
@@ -135,6 +135,7 @@ test('a first visitor to `up` sees a job that ended before they came, its logs, 
   await openTab(page, 'Cluster');
   await textOf(page.locator('.figures')).toContain('of 8 GB');
   await page.getByRole('button', { name: 'stdout' }).click();
+  await page.getByRole('button', { name: 'syslog' }).click();
   await textOf(page.locator('dialog pre')).toBe('from the master');
 });
 

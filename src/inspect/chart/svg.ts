@@ -121,11 +121,6 @@ function graphOf(diagram: Diagram, detail: Detail) {
       links.push({ tail, head: name, attributes: { dir: 'none', weight: weightOf(tail, name) } });
   }
 
-  // Final states go at the bottom. Those that only groups lead to may sit wherever there is room.
-  const endings = states.filter(
-    ({ name, final }) => final && edges.some(({ from, to }) => to === name && order(from) >= 0),
-  );
-
   return {
     name: id,
     graphAttributes: { bgcolor: 'white', pad: 0.15, nodesep: full ? 0.3 : 0.16, ranksep: 0.26 },
@@ -141,7 +136,9 @@ function graphOf(diagram: Diagram, detail: Detail) {
     edgeAttributes: { color: LINE, arrowsize: 0.7 },
     nodes,
     edges: links,
-    subgraphs: [{ graphAttributes: { rank: 'sink' }, nodes: endings.map(({ name }) => ({ name })) }],
+    subgraphs: [
+      { graphAttributes: { rank: 'sink' }, nodes: states.flatMap(({ name, final }) => (final ? { name } : [])) },
+    ],
   };
 }
 

@@ -22,11 +22,15 @@ function ask(path: string, headers: Record<string, string> = {}): Promise<Respon
   return fetch(path, { headers: { ...headers, Authorization: `Bearer ${token}` } });
 }
 
-/** The end of a container's log, or undefined if it has none. */
-export async function fetchLog(containerId: string, name: string): Promise<string | undefined> {
-  const path = `/ws/v1/cluster/containers/${encodeURIComponent(containerId)}/logs/${name}`;
-  const response = await ask(path, { Range: `bytes=-${LOG_TAIL_BYTES}` });
-  return response.ok ? response.text() : undefined;
+/** The names of a container's logs, and the end of the one named if it has that. */
+export async function fetchLog(containerId: string, name: string): Promise<{ names: string[]; text?: string }> {
+  const directory = `/ws/v1/cluster/containers/${encodeURIComponent(containerId)}/logs`;
+  const listing = await ask(directory);
+  const files: { fileName: string }[] = listing.ok ? (await listing.json()).containerLogsInfo[0].containerLogInfo : [];
+  const names = files.map(({ fileName }) => fileName);
+  if (!names.includes(name)) return { names };
+  const response = await ask(`${directory}/${encodeURIComponent(name)}`, { Range: `bytes=-${LOG_TAIL_BYTES}` });
+  return { names, text: await response.text() };
 }
 
 /** Runs grow in place. The list of them is new whenever one has changed. */

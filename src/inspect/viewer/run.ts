@@ -1,7 +1,7 @@
 // A recording, indexed so that the state of any actor at any step is one binary search away.
 import { parentAddress } from '../../records/addresses.ts';
+import { isIdle } from '../idle.ts';
 import type { Excerpt, Fields, Frame, Note } from '../recording.ts';
-import { isIdle } from './idle.ts';
 
 /** How an actor stood from one step until its next moment. */
 export interface Moment {
