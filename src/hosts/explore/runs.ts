@@ -8,7 +8,9 @@ import { canSettle, ENDLESS } from './search.ts';
 import { firstByName, isBreach, isFree, LONGEST_RUN, Space } from './space.ts';
 import { choiceOf, type Trace, type TraceStep, type Violation } from './trace.ts';
 
-const STATES_TO_PROVE_ENDLESS = 100_000;
+const STATES_TO_PROVE_ENDLESS = 20_000;
+/** After this many steps the speeds are drawn again, so that no move is shut out for good. */
+const STEPS_AT_ONE_SPEED = 300;
 /** Walks need no memory of earlier ones, so they start afresh well before the heap is full. */
 const HEAP_BYTES_FOR_WALKS = MOST_HEAP_BYTES / 4;
 
@@ -123,7 +125,7 @@ function randomNumbers(seed: number): () => number {
 }
 
 /**
- * Gives each kind of move a speed of its own for one walk, and lets them race. With equal speeds a message would
+ * Gives each kind of move a speed of its own, and lets them race. With equal speeds a message would
  * hardly ever wait for long, and every fault would be spent in the first few steps.
  */
 function randomChooser(random: () => number): Chooser {
@@ -134,7 +136,9 @@ function randomChooser(random: () => number): Chooser {
       const isFromOutside = !isFree(move) || move.step.action === 'send';
       return 2 ** -(isFromOutside ? 2 + (spread / 2 + 6) * random() : spread * random() ** 3);
     });
+  let steps = 0;
   return (moves) => {
+    if (++steps % STEPS_AT_ONE_SPEED === 0) speeds.clear();
     const ordered = moves.toSorted((a, b) => (a.name === b.name ? 0 : a.name < b.name ? -1 : 1));
     let point = random() * ordered.reduce((sum, move) => sum + speedOf(move), 0);
     return ordered.find((move) => {
