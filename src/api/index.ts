@@ -5,13 +5,14 @@
 export type { ApplicationReport, AttemptReport } from '../actors/reports/applications.ts';
 export type { NodeReport } from '../actors/reports/nodes.ts';
 export type { Match } from '../actors/runtime/operators.ts';
+export { CSV_HEADING, csvRow } from '../inspect/report/csv.ts';
 export { type Completion, type Container, ExitStatus } from '../records/container.ts';
 export { InputError } from '../records/errors.ts';
 export type { Resource } from '../records/resource.ts';
 export type { SystemEvent } from '../records/system-events.ts';
 export type { WaitingReason } from '../records/waiting.ts';
 export type { QueueReport } from '../scheduler/reports.ts';
-export { type CheckReport, checkConfiguration } from './check.ts';
+export type { CheckOptions, CheckReport } from './check.ts';
 export type { ApplicationOptions, ApplicationResult, Running } from './cluster/application.ts';
 export { type Cluster, type ClusterCounts, createCluster } from './cluster/cluster.ts';
 export type { Faults, Undo } from './cluster/faults.ts';
@@ -22,13 +23,7 @@ export type { ClusterOptions, Conf, NodeOptions } from './cluster/options.ts';
 export type { Placement } from './cluster/placement.ts';
 export type { Submitter } from './cluster/submitter.ts';
 export type { FileOption, Task } from './cluster/task.ts';
-export { type ReplayOptions, replay } from './replay.ts';
-export { type ServedCluster, type ServeOptions, serveCluster } from './serve.ts';
-export {
-  CSV_HEADING,
-  csvRow,
-  type SimulateOptions,
-  type SimulationResult,
-  simulate,
-  simulationHtml,
-} from './simulate.ts';
+export * from './on-first-use.ts';
+export type { ReplayOptions, ReplayReport } from './replay.ts';
+export type { ServedCluster, ServeOptions } from './serve.ts';
+export type { SimulateOptions, SimulationResult } from './simulate.ts';

@@ -112,3 +112,11 @@ describe('YARN-5290', () => {
     expect(stage.processes()).toEqual([]);
   });
 });
+
+test('a lost node that returns with another size is taken at its word', () => {
+  const stage = new Stage();
+  stage.send(rm.node('node1'), { type: 'EXPIRE' });
+  const node = { id: 'node1', host: 'node1', rack: '/default-rack', capacity: gb(4) };
+  stage.send(rm.nodes, { type: 'REGISTER_NODE', node, occupied: [] });
+  expect(freeMemory(stage)).toBe(4096);
+});

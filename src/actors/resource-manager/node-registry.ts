@@ -48,18 +48,19 @@ export const nodeRegistry = ledger<NodeRegistryInput, NodeRegistryState, NodeReg
     REGISTER_NODE(state, { node, occupied }, out) {
       const before = state.nodes.get(node.id);
       const generation = (before?.generation ?? 0) + 1;
+      const isReconnecting = before !== undefined && !hasEnded(before.state);
       const known: KnownNode = {
-        node,
-        state: 'NEW',
-        healthReport: '',
+        // A node's size and label are fixed for as long as its RMNode lives.
+        node: isReconnecting ? before.node : node,
+        state: before?.state ?? 'NEW',
+        healthReport: before?.healthReport ?? '',
         returning: false,
-        ...before,
         generation,
         occupied,
       };
       state.nodes.set(node.id, known);
       // The RMNode confirms a reconnection itself, so the node cannot heartbeat before its response ids restart.
-      if (before && !hasEnded(before.state)) out.send(rm.node(node.id), { type: 'RECONNECTED', generation });
+      if (isReconnecting) out.send(rm.node(node.id), { type: 'RECONNECTED', generation });
       else admit(state, known, out);
     },
     UNREGISTER_NODE({ nodes }, { nodeId }, out) {
