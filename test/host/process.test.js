@@ -165,6 +165,7 @@ describe('after many launches, when another process does the spawning', () => {
     let parent = process.pid;
     while (parent === process.pid) parent = Number((await host.run(sh('echo $PPID'))).log());
     const running = host.start(sh('echo $$; exec sleep 600'));
+    await eventually(() => expect(running.answers).toMatchObject([{ type: 'PROCESS_STARTED' }]));
     return { host, parent, running, pid: Number(await firstLine(running)) };
   }
 
@@ -239,6 +240,16 @@ describe("a Hadoop client's command", () => {
     stubEnv('JAVA_HOME', undefined);
     stubEnv('PATH', `${jdk}/bin:${process.env.PATH}`);
     expect((await (await openHost()).run('echo {{JAVA_HOME}}')).log()).toBe(`${jdk}\n`);
+  });
+
+  test('gets paths that need no quoting, wherever the state and logs are', async () => {
+    const host = await openHost({ stateDir: join(tempDir(), 'my jobs, 2') });
+    const { log, exitStatus } = await host.run('ls -d {{PWD}}/tmp $LOCAL_DIRS $LOG_DIRS 1> <LOG_DIR>/out');
+    expect(exitStatus).toBe(0);
+    await host.close();
+    expect(log('out')).toMatch(/^([^ ,\n]+\n){3}$/);
+    expect(existsSync(host.scratchDir)).toBe(false);
+    expect(readdirSync(join(host.stateDir, 'yarnlet-store')).sort()).toEqual(['format.json', 'journal']);
   });
 
   test('finds its credentials in a private file', async () => {

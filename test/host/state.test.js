@@ -29,8 +29,8 @@ test('SIGKILL leaves no container and no scratch directory', async () => {
   await eventually(() => expect([existsSync(scratch), survivors()]).toEqual([false, []]));
 });
 
-test("if its reaper dies too, the state directory's next owner clears up", async () => {
-  const stateDir = tempDir();
+test.each(['state', 'my state'])('if its reaper dies too, the next owner of "%s" clears up', async (name) => {
+  const stateDir = join(tempDir(), name);
   const { pid, scratch, kill, survivors } = await busyCluster({ stateDir });
   await expect(openHost({ stateDir })).rejects.toThrow(`locked by process ${pid}`);
   const rows = execFileSync('ps', ['axww', '-o', 'pid=', '-o', 'ppid=', '-o', 'command='], { encoding: 'utf8' });

@@ -1,14 +1,12 @@
-import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmdirSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { resolve } from 'node:path';
 import { nanoid } from 'nanoid';
 import { DEFAULT_CLUSTER_CONFIG } from '../../records/cluster-config.ts';
-import { InputError, messageOf } from '../../records/errors.ts';
+import { messageOf } from '../../records/errors.ts';
 import { type ApplicationId, applicationOfContainer, type ContainerId, type NodeId } from '../../records/ids.ts';
 import type { LocalCopy, ResourceRequest } from '../../records/local-resource.ts';
 import type { DirectoryAnswer, DownloadAnswer, DownloadRequest } from '../../records/ports.ts';
 import { CopyStore } from './disk/copy-store.ts';
-import { PRIVATE_DIRECTORY, reasonOf, removeTree } from './disk/files.ts';
+import { removeTree } from './disk/files.ts';
+import { makeRunDirectories, type RunDirectories, sweepDeadRuns } from './disk/run-directories.ts';
 import type { StateDirectory } from './disk/state-directory.ts';
 import { DownloadError } from './download/failure.ts';
 import { type DownloadPolicy, downloadPolicy } from './download/policy.ts';
@@ -23,7 +21,6 @@ import { Spawner } from './process/spawner.ts';
 import { WorkDirectories } from './process/work-directories.ts';
 
 const DEFAULTS = DEFAULT_CLUSTER_CONFIG.node;
-const SCRATCH_NAME = /^yarnlet-run-([\w-]{21})$/;
 
 export interface NodePortsOptions {
   /** Keeps the public and private caches between runs, and the logs unless `logDir` is given. */
@@ -73,18 +70,14 @@ export async function openNodePorts(options: NodePortsOptions = {}): Promise<Nod
   const state = options.stateDir === undefined ? undefined : await openState(options.stateDir);
   const runId = nanoid();
   const namedLogRoot = options.logDir ?? (options.stateDir === undefined ? undefined : `${options.stateDir}/logs`);
-  let scratch: string;
-  let logRoot: string;
+  let directories: RunDirectories;
   try {
-    logRoot = namedLogRoot === undefined ? mkdtempSync(resolve(tmpdir(), 'yarnlet-logs-')) : resolve(namedLogRoot);
-    mkdirSync(logRoot, { recursive: true, mode: PRIVATE_DIRECTORY });
-    // The real path, so that PWD agrees with what a container's own getcwd says.
-    scratch = `${realpathSync.native(state?.copies.directory ?? tmpdir())}/yarnlet-run-${runId}`;
-    mkdirSync(scratch, PRIVATE_DIRECTORY);
+    directories = makeRunDirectories(runId, state?.copies.directory, namedLogRoot);
   } catch (failure) {
     await state?.close();
-    throw new InputError(`Cannot make the directory ${(failure as NodeJS.ErrnoException).path}: ${reasonOf(failure)}.`);
+    throw failure;
   }
+  const { scratch, logRoot, plainLogRoot } = directories;
 
   const reaper = new Reaper(runId, scratch);
   const spawner = new Spawner(() => reaper.marker());
@@ -93,7 +86,7 @@ export async function openNodePorts(options: NodePortsOptions = {}): Promise<Nod
     options.enforceMemory === false
       ? undefined
       : new MemoryMonitor(options.memoryCheckMs ?? DEFAULTS.memoryCheckIntervalMs);
-  const logDir = (id: ContainerId): string => `${logRoot}/${applicationOfContainer(id)}/${id}`;
+  const logDir = (id: ContainerId, root = logRoot): string => `${root}/${applicationOfContainer(id)}/${id}`;
   const applicationDir = (nodeId: NodeId, id: ApplicationId): string =>
     // A colon or a comma, as in host:port, would split a class path or LOCAL_DIRS.
     `${scratch}/${nodeId.replace(/[^\w.-]/g, '_')}/${id}`;
@@ -106,9 +99,10 @@ export async function openNodePorts(options: NodePortsOptions = {}): Promise<Nod
     reaper,
     memory,
     withCopies: (launch, signal, run) => copies.use(launch, signal, run),
-    directories({ container: { id, nodeId } }) {
+    directories({ container: { id, nodeId }, spec }) {
       const application = applicationDir(nodeId, applicationOfContainer(id));
-      return { application, work: `${application}/${id}`, log: logDir(id) };
+      const log = logDir(id, spec.command.kind === 'shell' ? plainLogRoot : logRoot);
+      return { application, work: `${application}/${id}`, log };
     },
     surroundings: (launch) => ({
       inherited,
@@ -144,14 +138,14 @@ export async function openNodePorts(options: NodePortsOptions = {}): Promise<Nod
   const close = async (): Promise<void> => {
     await Promise.all([copies.close(), memory?.close(), spawner.close()]);
     await Promise.all([removeTree(scratch), reaper.close()]);
+    directories.tidyUp();
     await state?.close();
-    if (namedLogRoot === undefined) removeIfEmpty(logRoot);
   };
   let closing: Promise<void> | undefined;
   return {
     ports,
     logRoot,
-    logDir,
+    logDir: (id) => logDir(id),
     applicationDir,
     recovered: (nodeId) =>
       copies.recovered(nodeId).map(({ resource, path, size }) => ({ resource, copy: { path, size } })),
@@ -167,17 +161,6 @@ export async function openNodePorts(options: NodePortsOptions = {}): Promise<Nod
 async function openState(stateDir: string): Promise<StateDirectory> {
   const { openStateDirectory } = await import('./disk/state-directory.ts');
   const state = await openStateDirectory(stateDir, 'cluster');
-  for (const name of readdirSync(state.copies.directory)) {
-    const runId = SCRATCH_NAME.exec(name)?.[1];
-    if (runId) await Reaper.sweep(runId, `${state.copies.directory}/${name}`);
-  }
+  await sweepDeadRuns(state.copies.directory, Reaper.sweep);
   return state;
-}
-
-function removeIfEmpty(directory: string): void {
-  try {
-    rmdirSync(directory);
-  } catch {
-    // It holds logs, which outlive the run.
-  }
 }
