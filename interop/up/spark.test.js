@@ -1,5 +1,5 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { readFile, writeFile } from 'node:fs/promises';
+import { open, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { compileJava, sparkHome } from '../peers/index.js';
@@ -44,7 +44,6 @@ function submit(name, { args, flags = [], settings = BOTH_EXECUTORS, via = [], e
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += chunk));
   child.on('close', (exitCode, signal) => (code = exitCode ?? signal));
   return {
-    input: child.stdin,
     /** Waits for the output to satisfy `check`. */
     async said(check) {
       await until(() => check(output) || code !== undefined).catch(() => {});
@@ -101,11 +100,15 @@ test('Python in client mode with dynamic allocation: grows from nothing, survive
     'spark.dynamicAllocation.executorIdleTimeout': '1s',
     'spark.cleaner.periodicGC.interval': '2s',
   };
-  const job = submit('dynamic', { args: [PYTHON_JOB], flags: ['--steered'], settings });
+  const pipe = join(cluster.directory, 'orders');
+  execFileSync('mkfifo', [pipe]);
+  const orders = await open(pipe, 'r+');
+  onTestFinished(() => orders.close());
+  const job = submit('dynamic', { args: [PYTHON_JOB], flags: [pipe], settings });
   let rounds = 0;
   /** Gives the executor whose map output the counts came from. */
   async function count() {
-    job.input.write('count\n');
+    await orders.write('count\n');
     const [, line] = await job.said((output) => [...output.matchAll(/RESULT (.*)\n/g)][rounds]);
     rounds++;
     const { counts, containers, nodes } = JSON.parse(line);
@@ -123,9 +126,9 @@ test('Python in client mode with dynamic allocation: grows from nothing, survive
   await job.said((output) => new RegExp(`${second.container}.*Exit status: -100`).test(output));
   expect((await count()).node).not.toBe(second.node);
 
-  job.input.write('release\n');
+  await orders.write('release\n');
   await until(async () => (await cluster.applicationNamed('dynamic')).runningContainers === 1);
-  job.input.end();
+  await orders.write('stop\n');
   await job.result();
   await succeeded('dynamic');
 });

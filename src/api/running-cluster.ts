@@ -1,5 +1,5 @@
 // How a command in another terminal finds a cluster that `yarnlet up` serves.
-import { lstatSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { lstatSync, readdirSync, readFileSync, symlinkSync, unlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { nanoid } from 'nanoid';
@@ -8,26 +8,31 @@ import { InputError } from '../records/errors.ts';
 
 const RECORD_FILE = 'cluster.json';
 const RECORD_VERSION = 1;
-const SIGNPOST_PREFIX = 'yarnlet-up-';
+/** Among the temporary files: a cluster's scratch directory, or a link to one that lies elsewhere. */
+const SCRATCH_NAME = /^yarnlet-(run|up)-/;
 
 export interface RunningCluster {
   readonly url: string;
   readonly token: string;
 }
 
+const isLink = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
+
 /**
- * Records a cluster in its scratch directory, which goes when the cluster does, however that ends. Links to the record
- * stand among the temporary files and in the state directory. The function returned takes them away.
+ * Records a cluster in its scratch directory, which goes when the cluster does, however that ends. With a state
+ * directory, links lead to the record from there and from the temporary files. The function returned removes them.
  */
 export function announceCluster(cluster: RunningCluster, scratchDir: string, stateDir?: string): () => void {
   const record = join(scratchDir, RECORD_FILE);
   writeFileSync(record, `${JSON.stringify({ version: RECORD_VERSION, ...cluster })}\n`, { mode: PRIVATE_FILE });
-  const links = [...(stateDir ? [resolve(stateDir, RECORD_FILE)] : []), join(tmpdir(), SIGNPOST_PREFIX + nanoid())];
+  if (stateDir === undefined) return () => {};
+  const [inState, inTemporary] = [resolve(stateDir, RECORD_FILE), join(tmpdir(), `yarnlet-up-${nanoid()}`)];
   const removeLinks = (): void => {
-    for (const link of links) if (lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink()) rmSync(link);
+    for (const link of [inState, inTemporary].filter(isLink)) unlinkSync(link);
   };
   removeLinks();
-  for (const link of links) symlinkSync(record, link);
+  symlinkSync(record, inState);
+  symlinkSync(scratchDir, inTemporary);
   return removeLinks;
 }
 
@@ -41,11 +46,12 @@ function readRecord(file: string): RunningCluster | undefined {
 }
 
 function clustersOfThisUser(): RunningCluster[] {
-  return readdirSync(tmpdir())
-    .filter((name) => name.startsWith(SIGNPOST_PREFIX))
+  const records = readdirSync(tmpdir())
+    .filter((name) => SCRATCH_NAME.test(name))
     .map((name) => join(tmpdir(), name))
-    .filter((link) => lstatSync(link, { throwIfNoEntry: false })?.uid === process.getuid?.())
-    .flatMap((link) => readRecord(link) ?? []);
+    .filter((path) => lstatSync(path, { throwIfNoEntry: false })?.uid === process.getuid?.())
+    .flatMap((path) => readRecord(join(path, RECORD_FILE)) ?? []);
+  return [...new Map(records.map((record) => [record.token, record])).values()];
 }
 
 /** The cluster in `stateDir`; or else the one that the environment names; or else the user's only one. */

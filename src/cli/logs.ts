@@ -97,6 +97,10 @@ async function logs(client: ClusterClient, name: string | undefined, flags: Logs
   }
   const isOneLog = target.container !== undefined && flags.file?.length === 1;
   if (await print(pieces, !isOneLog)) return;
+  if (flags.connect !== undefined && (await client.containers(target.application)).length === 0) {
+    const advice = `\`yarn logs -applicationId ${target.application}\` reads aggregated logs`;
+    return console.error(`yarnlet: a ResourceManager lists only running containers, and there are none; ${advice}.`);
+  }
   const place = flags.file ? ` in ${flags.file.join(' or ')}` : '';
   console.error(plainText(`yarnlet: ${target.container ?? target.application} has written nothing${place}.`));
 }

@@ -59,6 +59,7 @@ async function update(
     ...{ applicationId, caller, replyTo },
   }));
   if (reply.type === 'APP_UPDATE_REFUSED') throw exception('YarnException', reply.diagnostics);
+  context.cluster.system.send(rm.app(applicationId), reply);
   return reply;
 }
 

@@ -72,7 +72,7 @@ describe("Hadoop's routes", () => {
     expect((await kill()).status).toBe(202);
     await until(async () => (await kill()).status === 200);
     const [killed] = (await get(`${APPS}?finalStatus=KILLED`)).apps.app;
-    expect(killed).toMatchObject({ id, diagnostics: 'Killed by ada.' });
+    expect(killed).toMatchObject({ id, queue: 'root.b', diagnostics: 'Killed by ada.' });
     expect(killed.memorySeconds).toBeGreaterThanOrEqual(20_480);
   });
 

@@ -92,7 +92,7 @@ test.each(['SIGTERM', 'SIGKILL'])(
     child.kill(signal);
     // Each of them holds the pipe, so it closes only when all have gone.
     await closed;
-    await until(async () => !(await readdir(temporary)).some((name) => name.startsWith('yarnlet-run-')));
+    await until(async () => (await readdir(temporary)).every((name) => name.startsWith('yarnlet-logs-')));
     expect(() => findCluster()).toThrow('No cluster of yours');
   },
 );

@@ -1,7 +1,7 @@
 """Counts the words that --files brought, less those that --archives brought. Both are read on the executors.
 
-Usage: count_words.py RESULT_FILE [--steered]
-When steered, it counts again for each line on its input, and then lets go of its shuffle.
+Usage: count_words.py RESULT_FILE [PIPE]
+With a pipe, it counts again for each "count" in it, lets go of its shuffle at the next line, and stops at the last.
 """
 import gc
 import json
@@ -35,11 +35,12 @@ counted = spark.parallelize(range(COPIES), COPIES).flatMap(read_words).reduceByK
 with open(sys.argv[1], "w") as result:
     result.write(summarize(counted))
 
-if "--steered" in sys.argv:
-    while input() == "count":
+if len(sys.argv) > 2:
+    orders = open(sys.argv[2])
+    while orders.readline() == "count\n":
         print("RESULT", summarize(counted), flush=True)
     # Spark forgets a shuffle when both its Python and its Java objects have been collected.
     del counted
     gc.collect()
-    sys.stdin.read()
+    orders.readline()
 spark.stop()

@@ -1,3 +1,4 @@
+import { ClusterError } from '../../records/errors.ts';
 import type { Read } from './proto.ts';
 import type { RpcErrorCode } from './schema/ipc.ts';
 
@@ -28,7 +29,7 @@ const PACKAGES = {
 export type ErrorCode = Read<typeof RpcErrorCode>;
 
 /** A Java exception, on its way to a Hadoop peer or from one. */
-export class HadoopException extends Error {
+export class HadoopException extends ClusterError {
   override readonly name = 'HadoopException';
   readonly className: string;
   readonly code: ErrorCode;
