@@ -52,6 +52,8 @@ describe('reading', () => {
   test.each([
     ['CRLF and a BOM', `\ufeff${healthy.join('\r\n')}\r\n`],
     ['UTF-16', Buffer.from(`\ufeff${healthy.join('\r\n')}`, 'utf16le')],
+    ['lone CRs', healthy.join('\r')],
+    ['no-break spaces', healthy.join('\n').replaceAll(' ', '\u00a0')],
     ['gzip', gzipSync(healthy.join('\n'))],
     ['the console layout', relaid((time, _, logger, text) => `24/03/01 ${time} INFO ${logger}: ${text}`)],
     [

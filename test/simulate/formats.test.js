@@ -78,6 +78,7 @@ describe('SLS', () => {
     ['an array', JSON.stringify(plain)],
     ['CRLF and a BOM', `\ufeff\r\n${text.replaceAll('\n', '\r\n')}`],
     ['UTF-16', Buffer.from(`\ufeff${text}`, 'utf16le')],
+    ['a comment first', `// {saved\n${text}`],
     ['gzip', gzipSync(text)],
     ['comments', text.replaceAll('",\n', '", // the job\'s "id\n')],
   ])('%s gives the same jobs', async (_, content) => {

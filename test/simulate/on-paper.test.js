@@ -28,6 +28,13 @@ test.each([
   expect(byId.b.causes[0]).toMatchObject({ limit, ms: waitMs });
 });
 
+test('a job that only stands in line is charged to the limit at the head of it', async () => {
+  const jobs = [job('a', 0, [task(60), task(1, { 'container.memory-mb': 2048 })]), job('b', 5, [task(1)])];
+  const queues = { default: { ...borrowing(37.5), 'maximum-capacity': 37.5 }, other: 62.5 };
+  const { byId } = await played(jobs, { conf: conf(8, queues) });
+  expect(byId.b.causes[0]).toMatchObject({ limit: 'queue-maximum' });
+});
+
 test('the user limit keeps a job to its queue and one container more', async () => {
   const { byId } = await played([job('a', 0, [task(60, { count: 4 })])], { conf: conf(8, { default: 25, other: 75 }) });
   // Two tasks run from 2 and 3; the next two are granted at 62 and 63, and collected in the same seconds.

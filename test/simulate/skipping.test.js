@@ -42,18 +42,16 @@ const options = fc.record({
     fc.record({ nodes: fc.constant(1), atMs: fc.nat(60).map((n) => n * 500), forMs: fc.constantFrom(0, 5000, 50_000) }),
     { maxLength: 2 },
   ),
-  conf: fc
-    .tuple(fc.boolean(), fc.constantFrom(1, 3, 40))
-    .map(([preempts, delay]) =>
-      conf(
-        5,
-        {
-          a: { capacity: 30, 'user-limit-factor': 4, 'maximum-am-resource-percent': 0.3 },
-          b: { capacity: 70, 'maximum-am-resource-percent': 0.3 },
-        },
-        { ...SHORT_TIME_OUTS, ...(preempts && PREEMPTION), 'yarn.scheduler.capacity.node-locality-delay': `${delay}` },
-      ),
+  conf: fc.tuple(fc.boolean(), fc.constantFrom(1, 3, 40)).map(([preempts, delay]) =>
+    conf(
+      5,
+      {
+        a: { capacity: 30, 'user-limit-factor': 4, 'maximum-am-resource-percent': 0.3 },
+        b: { capacity: 70, 'maximum-am-resource-percent': 0.3 },
+      },
+      { ...SHORT_TIME_OUTS, ...(preempts && PREEMPTION), 'yarn.scheduler.capacity.node-locality-delay': `${delay}` },
     ),
+  ),
 });
 
 test('skipping idle heartbeats never changes the result, and the invariants hold throughout', async () => {

@@ -39,6 +39,12 @@ export interface LogFile {
   timed: boolean;
 }
 
+/** Logs that were pasted from a web page have no-break spaces, and some editors end lines with a lone CR. */
+function tidied(piece: string): string {
+  const spaced = piece.replaceAll('\u00a0', ' ');
+  return spaced.includes('\n') ? spaced : spaced.replaceAll('\r', '\n');
+}
+
 /** A position inside the next match, or the end of the text. */
 function find(hint: string | RegExp, text: string, from: number): number {
   if (typeof hint === 'string') {
@@ -77,7 +83,7 @@ class FileScanner<Entry extends Place> {
     while (this.entries.length === 0 && !this.#ended) {
       const piece = await this.#pieces.next();
       if (piece.done) this.#finish();
-      else this.#take(piece.value);
+      else this.#take(tidied(piece.value));
     }
     return this.entries.length > 0;
   }

@@ -35,6 +35,7 @@ class Splitter {
   #depth = 0;
   #inString = false;
   #escaped = false;
+  #inComment = false;
   #openArrays = 0;
   #begun = '';
 
@@ -68,6 +69,8 @@ class Splitter {
     for (let index = from; index < text.length; index++) {
       const character = text[index] as string;
       this.#firstLine = this.#line;
+      this.#inComment = character !== '\n' && (this.#inComment || character === '/');
+      if (this.#inComment) continue;
       if (character === '{') return index;
       if (character === '\n') this.#line++;
       else if (character === '[') this.#openArrays++;

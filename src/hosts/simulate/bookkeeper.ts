@@ -6,8 +6,8 @@ import type { Stepped } from '../../records/system-events.ts';
 import { findQueue } from '../../scheduler/queue-choice.ts';
 import { measuredAccount } from '../../scheduler/queues.ts';
 import type { SchedulerState } from '../../scheduler/state.ts';
-import { whyWaiting } from '../../scheduler/waiting.ts';
 import type { PlayedApp } from './played-app.ts';
+import { reasonsOf, withTraceIds } from './reasons.ts';
 import type { ApplicationResult, RunResult } from './results.ts';
 import { Group } from './statistics.ts';
 import { stepFor, Usage } from './usage.ts';
@@ -94,10 +94,8 @@ export class Bookkeeper {
       SAMPLING.ms * Math.ceil(Math.max(state.nodes.size / SAMPLING.nodes, waiting.length / SAMPLING.apps, 1));
     const ms = Math.ceil((time - this.#nextSampleAt) / step) * step;
     this.#nextSampleAt += ms;
-    for (const { submission } of waiting) {
-      const [reason] = whyWaiting(state, submission.id);
-      if (reason)
-        apps.get(submission.id)?.causes.add({ limit: reason.limit, ms, key: reason.key, example: reason.message });
+    for (const [id, { limit, key, message }] of reasonsOf(state, waiting)) {
+      apps.get(id)?.causes.add({ limit, ms, key, example: message }, (text) => withTraceIds(text, apps));
     }
   }
 

@@ -21,13 +21,13 @@ import type { ContainerManagerMessage, NodeOrder } from '../../records/node-mana
 import { NO_RESOURCE, plus } from '../../records/resource.ts';
 import type { AppEvent, AppManagerMessage, AppRecord } from '../../records/resource-manager-messages.ts';
 import type { Stepped } from '../../records/system-events.ts';
-import { whyWaiting } from '../../scheduler/waiting.ts';
 import { Bookkeeper } from './bookkeeper.ts';
 import { HeartbeatRing } from './heartbeat-ring.ts';
 import { type Outage, Outages } from './outages.ts';
 import { PlayedApp } from './played-app.ts';
 import { MASTERS, PlayedMaster, type World } from './played-master.ts';
 import type { PlayedNode } from './played-node.ts';
+import { reasonsOf, withTraceIds } from './reasons.ts';
 import type { ApplicationResult, RunResult } from './results.ts';
 import type { Placement } from './task-board.ts';
 import { VirtualSystem } from './virtual-system.ts';
@@ -129,9 +129,12 @@ export class Simulation {
   /** Names the applications that are left, and gives the result. */
   finish(): RunResult {
     if (this.#apps.size > 0) this.#books.sampleBefore(this.#lastHope(), this.#apps);
-    for (const app of this.#apps.values()) {
-      const [reason] = whyWaiting(this.#host.scheduler, app.id);
-      this.#end(app, 'stuck', reason?.message ?? 'it was still running when nothing more could happen');
+    const { scheduler } = this.#host;
+    const apps = new Map(this.#apps);
+    const reasons = reasonsOf(scheduler, [...scheduler.apps.values()]);
+    for (const app of apps.values()) {
+      const reason = reasons.get(app.id)?.message ?? 'it was still running when nothing more could happen';
+      this.#end(app, 'stuck', withTraceIds(reason, apps));
     }
     const { nodes } = this.#setting;
     this.#host.system.shutDown();

@@ -24,9 +24,13 @@ function spreadOf(values: number[]): Spread {
 export class Causes {
   readonly #byLimit = new Map<string, Cause>();
 
-  add(cause: Cause): void {
+  /** Only the first example of a limit is kept, and so only that one is reworded. */
+  add(cause: Cause, reword = (example: string) => example): void {
     const known = this.#byLimit.get(cause.limit);
-    this.#byLimit.set(cause.limit, known ? { ...known, ms: known.ms + cause.ms } : cause);
+    this.#byLimit.set(
+      cause.limit,
+      known ? { ...known, ms: known.ms + cause.ms } : { ...cause, example: reword(cause.example) },
+    );
   }
 
   list(): Cause[] {

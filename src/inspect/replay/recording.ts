@@ -31,7 +31,7 @@ function eventBetween(machine: Machine, from: string, to: string): string {
   const transitions = [...(machines.get(machine)?.states[from]?.transitions.values() ?? [])].flat();
   const leading = transitions.filter(({ target }) => target?.[0]?.key === to);
   const [event, another] = new Set(leading.map(({ eventType }) => eventType));
-  return event && !another ? event : `→ ${to}`;
+  return event && !another ? event : '(not logged)';
 }
 
 const sourceOf = ({ file, line }: Pick<Place, 'file' | 'line'>): string => `${file}:${line}`;
