@@ -24,7 +24,7 @@ interface Options extends WatchOptions {
 const LIMITS: Record<Limit, string> = {
   states: 'it reached its limit of states (--max-states)',
   time: 'its time ran out (--max-seconds)',
-  memory: "the actors' distinct states filled 1 GB",
+  memory: 'it filled its memory, as a counter or a queue that grows for ever will',
   steps: 'a walk did not come to rest',
 };
 

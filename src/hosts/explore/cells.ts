@@ -6,6 +6,7 @@ import { lineage } from './scenario.ts';
 
 /** A rough cost of a cell and of what is remembered about it, beside its text. */
 const BYTES_PER_CELL = 600;
+const BYTES_PER_LETTER_HELD = 12;
 
 /** One distinct envelope. */
 export interface Letter {
@@ -130,7 +131,8 @@ export class Cells {
       const cell = { type, id: this.byId.length, slot, content } as Cell;
       this.byId.push(cell);
       this.#longer.push(undefined);
-      this.bytes += BYTES_PER_CELL + text.length;
+      this.bytes +=
+        BYTES_PER_CELL + text.length + (Array.isArray(content) ? BYTES_PER_LETTER_HELD * content.length : 0);
       return cell;
     });
   }

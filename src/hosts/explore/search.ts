@@ -72,7 +72,7 @@ export class Search {
       if (violation) return this.#findings(violation);
       if (seen.size > maxStates) return this.#findings(null, 'states');
       if (index % STATES_BETWEEN_LOOKS !== 0) continue;
-      if (cells.bytes > MOST_HEAP_BYTES) return this.#findings(null, 'memory');
+      if (cells.bytes > MOST_HEAP_BYTES || seen.isFull) return this.#findings(null, 'memory');
       if (performance.now() > deadline) return this.#findings(null, 'time');
       onProgress?.({ states: seen.size, depth: this.#depth, fraction: seen.size / maxStates });
     }

@@ -2,7 +2,8 @@ import type { Cell, State } from './cells.ts';
 
 const CHUNK_BITS = 18;
 const CHUNK_SIZE = 1 << CHUNK_BITS;
-const MOST_CHUNKS = 2 ** (32 - CHUNK_BITS);
+/** 4 GB of states, which is half of what 32-bit positions can reach. */
+const MOST_CHUNKS = 2 ** (31 - CHUNK_BITS);
 /** An id below this takes one 16-bit unit, and any other two. */
 const SHORT_IDS = 1 << 15;
 
@@ -56,6 +57,10 @@ export class StateSet {
     return this.#starts.length;
   }
 
+  get isFull(): boolean {
+    return this.#chunks.length >= MOST_CHUNKS;
+  }
+
   /** The state's number, which is `size - 1` if the state is new. */
   add(state: State): number {
     const hash = hashOf(state);
@@ -100,7 +105,6 @@ export class StateSet {
 
   #append(state: State): void {
     if (this.#used + 1 + 2 * state.length > CHUNK_SIZE) {
-      if (this.#chunks.length === MOST_CHUNKS) throw new RangeError('The states no longer fit in 8 GB.');
       this.#chunks.push(new Uint16Array(CHUNK_SIZE));
       this.#used = 0;
     }
