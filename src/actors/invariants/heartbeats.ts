@@ -2,9 +2,17 @@ import type { RMNodeContext } from '../../machines/rm-node.ts';
 import { nm, rm } from '../../records/addresses.ts';
 import type { SchedulingMessage } from '../../records/scheduler-messages.ts';
 import type { StatusUpdaterState } from '../node-manager/status-updater.ts';
+import type { AmServiceState } from '../resource-manager/am-service.ts';
 import type { NodeRegistryState } from '../resource-manager/node-registry.ts';
 import type { Invariant } from '../runtime/invariant.ts';
-import { ledgerAt, ledgers, lifecycles } from '../runtime/view.ts';
+import { ledgerAt, ledgers, lifecycles, type SystemView } from '../runtime/view.ts';
+
+/** An application that keeps its containers owes their completions to an ApplicationMaster that has yet to register. */
+function keptForNextMaster(view: SystemView): Set<string> {
+  const applications = ledgerAt<AmServiceState>(view, rm.amService)?.applications.values() ?? [];
+  const waiting = [...applications].filter((each) => each.keepContainers && each.session?.phase === 'unregistered');
+  return new Set(waiting.flatMap(({ unsent }) => unsent.map(({ completion }) => completion.id)));
+}
 
 export const heartbeatInvariants: readonly Invariant[] = [
   {
@@ -33,11 +41,14 @@ export const heartbeatInvariants: readonly Invariant[] = [
     name: 'completions-are-forgotten',
     says: 'Every completion is acknowledged in the end, and then neither the node nor its RMNode remembers it.',
     holds: 'settled',
-    reads: ['rm-node', 'status-updater'],
+    reads: ['rm-node', 'status-updater', 'am-service'],
     *check(view) {
+      const kept = keptForNextMaster(view);
       for (const { context } of lifecycles<RMNodeContext>(view, 'rm-node')) {
         const repeated = ledgerAt<StatusUpdaterState>(view, nm.statusUpdater(context.node.id))?.completed.keys() ?? [];
-        for (const id of new Set([...context.completed, ...repeated])) yield `The end of ${id} is never acknowledged.`;
+        for (const id of new Set([...context.completed, ...repeated])) {
+          if (!kept.has(id)) yield `The end of ${id} is never acknowledged.`;
+        }
       }
     },
   },

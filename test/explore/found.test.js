@@ -1,0 +1,45 @@
+// What random walks over whole clusters have turned up, each cut down to a scenario that can be searched in full.
+import { expect, test } from 'vitest';
+import { preempt, restart } from '../../src/faults/workloads.ts';
+import { arrives, clusterScenario, reaches, submitJob, withinDaemon } from '../../src/hosts/explore/cluster.ts';
+import { explore } from '../../src/hosts/explore/explore.ts';
+import { follow } from '../../src/hosts/explore/runs.ts';
+import { HEARTBEAT_TIMERS } from '../../src/hosts/explore/scenario.ts';
+import { choiceOf } from '../../src/hosts/explore/trace.ts';
+import { rm } from '../../src/records/addresses.ts';
+import { send } from '../../src/records/effects.ts';
+
+test('a container that a restart loses before it was ever reported is freed by its expiry, and only by that', () => {
+  const scenario = clusterScenario({
+    name: 'lost-unreported',
+    nodes: [1],
+    prompt: withinDaemon,
+    clients: { user: [submitJob({}, { managed: false })], operator: [restart('node1')] },
+    invariants: [
+      { name: 'job-ends', holds: 'settled', check: (view) => view.actors('app').map(() => 'The job still waits.') },
+    ],
+  });
+  const { violation } = explore(scenario);
+  expect(violation.invariant).toBe('job-ends');
+  const run = follow({ ...scenario, freeTimers: [...HEARTBEAT_TIMERS, 'EXPIRY_DUE'] }, violation.trace.map(choiceOf));
+  expect(run.violation).toBeNull();
+  expect(run.trace.map(({ message }) => message.type)).toContain('EXPIRY_DUE');
+});
+
+test("a kept container's completion waits for a next attempt that has nowhere to start", () => {
+  const scenario = clusterScenario({
+    name: 'kept-for-next-attempt',
+    nodes: [2],
+    prompt: withinDaemon,
+    setup: [
+      submitJob({}, { keepContainers: true }),
+      send(rm.node('node1'), { type: 'GRACEFUL_DECOMMISSION' }),
+      preempt(1),
+    ],
+    canHappen: {
+      'the first attempt fails': reaches('app-attempt', 'FAILED'),
+      'its task ends': arrives('CONTAINER_FINISHED', ({ reportedBy }) => reportedBy === 'node1'),
+    },
+  });
+  expect(explore(scenario)).toMatchObject({ verdict: 'proved', violation: null });
+});
