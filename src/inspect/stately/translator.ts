@@ -31,7 +31,7 @@ const ENDED_REMEMBERED = 50_000;
 
 /**
  * Turns frames into xstate's inspection events. Our actors are created one by one and talk over a bus, so xstate
- * knows neither their owners nor who sent what; here they get both. Session ids are addresses, after `prefix`.
+ * knows neither their owners nor who sent what; here they get both. Session ids are addresses, after the run's label.
  */
 export class Translator {
   readonly #known = new Map<string, Known>();
@@ -41,10 +41,10 @@ export class Translator {
   readonly #root: Known;
   readonly #prefix: string;
 
-  constructor(emit: (event: InspectionEvent) => void, rootName = 'yarnlet', prefix = '') {
+  constructor(emit: (event: InspectionEvent) => void, label = '') {
     this.#emit = emit;
-    this.#prefix = prefix;
-    this.#root = this.#announce(rootName, undefined, undefined, { status: 'active', context: {} });
+    this.#prefix = label && `${label}:`;
+    this.#root = this.#announce(label || 'yarnlet', undefined, undefined, { status: 'active', context: {} });
   }
 
   translate(frame: Frame): void {
@@ -99,7 +99,7 @@ export class Translator {
     const actorRef: StandIn = {
       id: lastPart(address),
       // A node that registers again has its old address, and must not have its old session.
-      sessionId: this.#prefix + address + (this.#ended.has(address) ? `#${++this.#rebirths}` : ''),
+      sessionId: (parent ? this.#prefix : '') + address + (this.#ended.has(address) ? `#${++this.#rebirths}` : ''),
       _parent: parent?.actorRef,
       logic: { config: definitions.get(kind ?? '') },
       getSnapshot: () => snapshot,

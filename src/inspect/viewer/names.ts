@@ -22,7 +22,8 @@ export function urlOf(actor: Actor): string | undefined {
 export function actorName(actor: Actor): string {
   const [url, name] = [urlOf(actor), lastPart(actor.address)];
   if (url) return `${lastPart(url) || url} #${name.split('.').at(-1)}`;
-  return LEVELS.get(actor.address) ?? shortId(name);
+  // A resource from a log has its URL in its address, with a look-alike for each slash.
+  return LEVELS.get(actor.address) ?? shortId(name.split('∕').at(-1) || name);
 }
 
 export const outsiderName = (address: string): string => outsiderOf(address).replace(/^host\/(.*)/, '$1 port');
