@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Subject } from 'rxjs';
 import { createCluster } from '../dist/api/index.js';
-import { clusterViewerRoutes } from '../dist/inspect/viewer-routes.js';
+import { standBy } from '../dist/inspect/standby.js';
 import { median, report } from './measure.js';
 
 const CONTAINERS = 32;
@@ -17,7 +17,7 @@ const ROUNDS = 200;
 const logDir = mkdtempSync(join(tmpdir(), 'yarnlet-bench-'));
 const cluster = await createCluster({ nodes: 4, logDir });
 const toViewer = new Subject();
-clusterViewerRoutes('bench', { events$: toViewer });
+standBy({ events$: toViewer });
 
 async function cpuMs(withViewer) {
   const connection = withViewer ? cluster.events$.subscribe(toViewer) : undefined;
