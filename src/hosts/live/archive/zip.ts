@@ -1,8 +1,14 @@
 import { isUtf8 } from 'node:buffer';
-import { openSync, readSync } from 'node:fs';
+import { fstatSync, openSync, readSync } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { crc32, createInflateRaw, inflateRawSync } from 'node:zlib';
-import { type Entry, fromFdPromise, getFileNameLowLevel, type ZipFile } from 'yauzl';
+import {
+  type Entry,
+  fromRandomAccessReaderPromise,
+  getFileNameLowLevel,
+  RandomAccessReader,
+  type ZipFile,
+} from 'yauzl';
 import { Refusal, type TreeWriter } from './tree-writer.ts';
 
 /** An entry up to this size is inflated in one call, which is far faster than a stream. */
@@ -13,10 +19,34 @@ const FILE_TYPE = 0o170000;
 const SYMLINK = 0o120000;
 const LONGEST_LINK_BYTES = 4096;
 
+/** yauzl makes three small reads for each entry, and a trip to the thread pool takes far longer than one of them. */
+class BlockingReader extends RandomAccessReader {
+  readonly #fd: number;
+
+  constructor(fd: number) {
+    super();
+    this.#fd = fd;
+  }
+
+  override read(
+    buffer: Buffer,
+    offset: number,
+    length: number,
+    position: number,
+    done: (failure: Error | null) => void,
+  ): void {
+    const isWhole = readSync(this.#fd, buffer, offset, length, position) === length;
+    queueMicrotask(() => done(isWhole ? null : new Error('it is cut short')));
+  }
+}
+
 /** Unpacks every entry, or the files whose names match. */
 export async function unpackZip(path: string, tree: TreeWriter, only?: RegExp): Promise<void> {
   const fd = openSync(path, 'r');
-  const zip = await fromFdPromise(fd, { decodeStrings: false, autoClose: false });
+  const zip = await fromRandomAccessReaderPromise(new BlockingReader(fd), fstatSync(fd).size, {
+    decodeStrings: false,
+    autoClose: false,
+  });
   tree.checkTotals(zip.entryCount, 0);
   for await (const entry of zip.eachEntry()) {
     const name = nameOf(entry);

@@ -17,6 +17,7 @@ const TRACKER = nm.tracker(CACHE_NODE);
 const LEASES = 'leases' as Address<HolderMessage>;
 
 export const leaseAddress = (id: string): Address<HolderMessage> => `${LEASES}/${id}`;
+export const leaseId = (address: string): string => address.slice(LEASES.length + 1);
 
 export interface CacheActorsOptions {
   readonly targetBytes: number;

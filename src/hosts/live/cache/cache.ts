@@ -11,7 +11,7 @@ import { onAbort } from '../abort.ts';
 import type { StoredCopy } from '../disk/copy-store.ts';
 import { openStateDirectory, type StateDirectory } from '../disk/state-directory.ts';
 import { checkedNumber, type DownloadPolicy, downloadPolicy } from '../download/policy.ts';
-import { CacheActors, leaseAddress } from './cache-actors.ts';
+import { CacheActors, leaseAddress, leaseId } from './cache-actors.ts';
 import type { AcquireOptions, CacheSettings, CacheStats, EntryStats, Lease } from './types.ts';
 import { type Version, Versions, type Waiter } from './versions.ts';
 import { wantedBy } from './wanted.ts';
@@ -110,8 +110,9 @@ export class Cache implements AsyncDisposable {
         fail: (reason) => this.#fail(call, reason),
       };
       this.#calls.set(call.address, call);
-      if (signal && call.pending) call.pending.stopListening = onAbort(signal, () => call.fail(signal.reason));
-      // Not at once: the caller may be a subscriber to `events$`, in the middle of a step.
+      // Neither happens at once: the caller may be a subscriber to `events$`, in the middle of a step.
+      const giveUp = (): void => queueMicrotask(() => call.fail(signal?.reason));
+      if (signal && call.pending) call.pending.stopListening = onAbort(signal, giveUp);
       queueMicrotask(() => this.#request(call));
     });
   }
@@ -130,7 +131,6 @@ export class Cache implements AsyncDisposable {
     const { index } = this.#actors;
     const entries = index.inOrder().map((entry): EntryStats => {
       const { resource, copy, holders } = contextOf(entry);
-      const calls = members(holders).flatMap((address) => this.#calls.get(address) ?? []);
       return {
         url: resource.source.url,
         user: 'user' in resource.scope ? resource.scope.user : null,
@@ -138,7 +138,7 @@ export class Cache implements AsyncDisposable {
         path: copy?.path ?? null,
         size: copy?.size ?? null,
         retired: entry.retired,
-        holders: calls.map(({ id, wanted }) => wanted.holder ?? id),
+        holders: members(holders).map((address) => this.#calls.get(address)?.wanted.holder ?? leaseId(address)),
       };
     });
     const totals = { targetBytes: this.#targetBytes, bytes: index.cachedBytes, leases: this.#calls.size };

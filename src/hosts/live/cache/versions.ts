@@ -123,8 +123,14 @@ export class Versions {
     this.#unclaimed.delete(resource.key);
     const { version, transfer } = started;
     try {
-      version.copy = await transfer.done;
-      const { path, size } = version.copy;
+      const copy = await transfer.done;
+      if (transfer.abort.signal.aborted) {
+        // Too late to stop it, and the tracker may no longer be there to have it deleted.
+        await this.#options.store.remove(copy);
+        throw transfer.abort.signal.reason;
+      }
+      version.copy = copy;
+      const { path, size } = copy;
       this.#byPath.set(path, version);
       this.counts.downloads++;
       answer<DownloadAnswer>({ type: 'DOWNLOADED', downloadId, copy: { path, size } });
