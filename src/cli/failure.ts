@@ -21,8 +21,9 @@ function culpritAmong(containers: readonly ContainerSummary[]): ContainerSummary
 export async function describeFailure(client: ClusterClient, id: ApplicationId): Promise<string> {
   const culprit = culpritAmong(await client.containers(id));
   if (!culprit) return '';
-  const ending = culprit.exitCode === undefined ? 'is still running' : `ended: ${describeExit(culprit.exitCode)}`;
-  const parts = [`${culprit.id} on ${culprit.node} ${ending}. ${culprit.diagnostics.split('\n', 1)}`.trim()];
+  const [reason] = culprit.diagnostics.split('\n', 1);
+  const ending = culprit.exitCode === undefined ? 'still running' : `exit: ${describeExit(culprit.exitCode)}`;
+  const parts = [`${culprit.id} on ${culprit.node}: ${reason || ending}`];
   const logs = await client.logs(culprit.id);
   // Spark puts a Python driver's traceback on stdout, and MapReduce writes to syslog.
   for (const wanted of ['syslog', 'stdout', 'stderr']) {

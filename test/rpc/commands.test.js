@@ -41,7 +41,7 @@ test("a failed application's status ends with its failing container's stderr", a
   await cluster.submit({ command: ['sh', '-c', script], count: 2 });
   const { code, stdout } = await yarnlet('status', '1');
   expect(code).toBe(1);
-  expect(stdout).toMatch(/_000002 on node1 ended: 3\..*\nThe end of its stderr:\n81\n.*\n100\n$/s);
+  expect(stdout).toMatch(/_000002 on node1: .*code 3\.\nThe end of its stderr:\n81\n.*\n100\n$/s);
 });
 
 test('logs: all, one, the tail, and as they grow', async () => {
@@ -100,5 +100,5 @@ test('`up` shows how an application failed when its command fails', async () => 
     submit,
   );
   expect(code).toBe(5);
-  expect(stderr).toMatch(/_02_000001 on node1 ended: 4.*\nThe end of its stderr:\nit broke\n.*logs are in/s);
+  expect(stderr).toMatch(/_02_000001 on node1: .*code 4\.\nThe end of its stderr:\nit broke\n.*logs are in/s);
 });

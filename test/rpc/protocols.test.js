@@ -138,6 +138,21 @@ describe('an ApplicationMaster', () => {
     expect(await master.obtain(1)).toHaveLength(1);
   });
 
+  test.each(['ALLOCATE_CALL', 'ALLOCATE_RESPONSE'])(
+    'whose %s is lost finds its connection closed, and retries',
+    async (type) => {
+      const served = await serve();
+      const master = await served.unmanaged();
+      served.cluster.faults.drop({ type, times: 1 });
+      await expect(master.allocate()).rejects.toMatchObject({ name: 'ConnectionClosed' });
+      master.rpc = await RpcClient.connect(masterProtocol, {
+        ...served.endpoint('scheduler.address'),
+        identity: master.token,
+      });
+      expect((await master.allocate()).responseId).toBe(1);
+    },
+  );
+
   test('among 100 that call at once gets its own containers alone', async () => {
     const served = await serve({ nodes: [{ memory: 1024 * 400 }] });
     const masters = [];

@@ -148,6 +148,7 @@ export class Connection<Of extends Protocol, Caller> {
     try {
       await this.#reply(await this.#dispatch(call, caller));
     } catch (failure) {
+      if (failure instanceof ConnectionClosed) throw failure;
       const refusal = asException(failure);
       if (refusal.fatal) throw refusal;
       await this.#refuse(refusal);
