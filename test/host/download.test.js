@@ -52,6 +52,8 @@ describe('a local source', () => {
     mkdirSync(join(dir, 'sub'));
     writeFileSync(join(dir, 'sub/a'), 'A');
     symlinkSync(fileWith('outside', 'BB'), join(dir, 'b'));
+    symlinkSync('itself', join(dir, 'itself'));
+    symlinkSync('nowhere', join(dir, 'dangling'));
     symlinkSync('..', join(dir, 'sub/loop'));
     const { copy } = await (await openHost({ stateDir: join(dir, 'state') })).download(dir);
     expect(readdirSync(copy.path, { recursive: true }).sort()).toEqual(['b', 'state', 'state/logs', 'sub', 'sub/a']);
@@ -88,6 +90,7 @@ test('other schemes and archive formats are refused by name, without their crede
     'Cannot fetch s3a://bucket/a: s3a: sources',
   );
   expect(() => checkSource('HDFS:/a')).toThrow(/hdfs:/);
+  expect(() => checkSource('https://ann:se/cret@host/a')).toThrow('Cannot fetch https://host/a: Invalid URL');
   expect(() => checkSource('http://')).toThrow(/Invalid URL/);
   expect(() => checkSource('env.tar.xz', 'ARCHIVE')).toThrow(/only zip, jar, tar and tar.gz/);
   expect(() => checkSource('run 12:30.tar.xz')).not.toThrow();

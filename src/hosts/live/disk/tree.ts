@@ -11,6 +11,15 @@ export interface Walk {
   readonly skip?: (path: string) => boolean;
 }
 
+function statsOf(path: string, follow = false): Stats | undefined {
+  try {
+    return (follow ? statSync : lstatSync)(path, { throwIfNoEntry: false });
+  } catch (failure) {
+    if ((failure as NodeJS.ErrnoException).code === 'ELOOP') return undefined;
+    throw failure;
+  }
+}
+
 /** Visits `root` and all beneath it, each directory before its entries are read. A missing root has no entries. */
 export async function visitTree(
   root: string,
@@ -21,7 +30,7 @@ export async function visitTree(
   for (let next = waiting.pop(), count = 1; next; next = waiting.pop(), count++) {
     if (count % ENTRIES_PER_TURN === 0) await setImmediate();
     const { path } = next;
-    const stats = (follow ? statSync : lstatSync)(path, { throwIfNoEntry: false });
+    const stats = statsOf(path, follow);
     const inode = `${stats?.dev}:${stats?.ino}`;
     if (!stats || next.ancestors.includes(inode) || skip?.(path)) continue;
     await visit(path, stats);
@@ -35,7 +44,7 @@ const filePrint = ({ size, mtimeMs }: Stats): string => `${size}:${mtimeMs}`;
 
 /** Changes when a file does, or when a file in a tree is written, added, renamed or removed. Undefined if it is gone. */
 export async function fingerprint(root: string, walk: Walk = {}): Promise<string | undefined> {
-  const top = (walk.follow ? statSync : lstatSync)(root, { throwIfNoEntry: false });
+  const top = statsOf(root, walk.follow);
   if (!top?.isDirectory()) return top && filePrint(top);
   const { createHash } = await import('node:crypto');
   const hash = createHash('sha256');

@@ -32,7 +32,9 @@ export function checkSource(url: string, type: ResourceSource['type'] = 'FILE', 
   try {
     name = sourceName(url);
   } catch (failure) {
-    throw new InputError(`Cannot fetch ${shownUrl(url)}: ${reasonOf(failure)}.`);
+    // The likeliest fault is a password with a slash in it, which hides where the credentials end.
+    const shown = shownUrl(url.replace(/\/\/.*@/s, '//'));
+    throw new InputError(`Cannot fetch ${shown}: ${reasonOf(failure)}.`);
   }
   if (type !== 'FILE' && UNKNOWN_ARCHIVE.test(name)) {
     throw new InputError(`Cannot unpack ${shownUrl(url)}: only zip, jar, tar and tar.gz archives are supported.`);
