@@ -7,7 +7,7 @@ export interface Invariant {
   readonly says: string;
   /** `settled`: once one more fault-free round of heartbeats would change nothing but response ids. */
   readonly holds: 'always' | 'settled';
-  /** The kinds of actor that `check` looks at, and `messages` or `requests` if it looks at those. */
+  /** The kinds of actor that `check` looks at, and `requests`, `messages` or `messages:TYPE` if it looks at those. */
   readonly reads: readonly string[];
   /** Yields a sentence for each breach. */
   check(view: SystemView): Iterable<string>;
