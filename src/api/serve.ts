@@ -47,8 +47,8 @@ interface UserConfiguration {
   readonly directory?: string;
 }
 
-/** Keys that say where a cluster is. Ours always replace them, which needs no warning. */
-const ADDRESS_KEY = /[.-](address|hostname|bind-host)(\.|$)/;
+/** Keys that say where another cluster's daemons are. They are left out, which needs no warning. */
+const ADDRESS_KEY = /^(yarn|mapreduce\.jobhistory)\.(.*[.-])?(address|hostname|bind-host)(\.|$)/;
 
 async function readUserConfiguration(conf: Conf, warn: (warning: string) => void): Promise<UserConfiguration> {
   const { loadConfiguration, readProperties } = await import('./configuration.ts');
@@ -61,8 +61,9 @@ async function readUserConfiguration(conf: Conf, warn: (warning: string) => void
     ...properties,
     ...(mapredSite && existsSync(mapredSite) ? await readProperties(mapredSite) : []),
   ]);
+  for (const key of settings.keys()) if (ADDRESS_KEY.test(key)) settings.delete(key);
   const replaced = Object.entries(FIXED_SETTINGS)
-    .filter(([key, value]) => !ADDRESS_KEY.test(key) && (settings.get(key)?.trim() ?? value) !== value)
+    .filter(([key, value]) => (settings.get(key)?.trim() ?? value) !== value)
     .map(([key, value]) => `${key}=${value}`);
   for (const warning of warnings) warn(warning);
   if (replaced.length > 0) warn(`clients of this cluster get ${replaced.join(', ')}`);

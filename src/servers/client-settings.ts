@@ -35,6 +35,8 @@ export const placeSettings = ({ client, scheduler, web, tokenFile, stagingDir, l
   'hadoop.token.files': tokenFile,
   'yarn.resourcemanager.address': hostAndPort(client),
   'yarn.resourcemanager.scheduler.address': hostAndPort(scheduler),
+  // There is no admin service. This makes `yarn rmadmin` hear so, where Hadoop's default port might be another cluster's.
+  'yarn.resourcemanager.admin.address': hostAndPort(client),
   'yarn.resourcemanager.webapp.address': hostAndPort(web),
   'yarn.nodemanager.log-dirs': logDir,
   'yarn.app.mapreduce.am.staging-dir': stagingDir,

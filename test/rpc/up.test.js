@@ -101,7 +101,12 @@ test("the user's settings reach clients, but for those that would lead to anothe
   const write = (file, settings) => writeFile(join(home, 'mine', file), configurationXml(Object.entries(settings)));
   await mkdir(join(home, 'mine'));
   await write('core-site.xml', { 'fs.defaultFS': 'hdfs://production.invalid', 'io.file.buffer.size': 1 });
-  await write('yarn-site.xml', { 'yarn.resourcemanager.ha.enabled': true, 'yarn.application.classpath': '/jars/*' });
+  await write('yarn-site.xml', {
+    'yarn.resourcemanager.ha.enabled': true,
+    'yarn.resourcemanager.admin.address': 'production.invalid:8033',
+    'yarn.web-proxy.address': 'production.invalid:9046',
+    'yarn.application.classpath': '/jars/*',
+  });
   await write('mapred-site.xml', { 'mapreduce.framework.name': 'local' });
   await write('hive-site.xml', { mine: 'yes' });
   const { code, stderr } = await up('--conf', 'mine', '--state', 'state', '--', 'true');
@@ -113,6 +118,7 @@ test("the user's settings reach clients, but for those that would lead to anothe
     'yarn.resourcemanager.ha.enabled': 'false',
     'yarn.application.classpath': '/jars/*',
   });
+  expect(Object.values(await written('yarn-site.xml')).join()).not.toContain('production');
   expect(await written('mapred-site.xml')).toMatchObject({ 'mapreduce.framework.name': 'local' });
   expect(await written('hive-site.xml')).toEqual({ mine: 'yes' });
 });
