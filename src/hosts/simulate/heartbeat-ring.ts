@@ -43,11 +43,11 @@ export class HeartbeatRing implements NewsCounter {
       if (node.isUp && (node.hasNews || !this.#skips)) return node;
       if (isNewRevision) {
         this.#revision = scheduler.revision;
-        this.#turnsToCheck = anyHeartbeatMayMatter(scheduler) ? this.nodes.length : 0;
+        this.#turnsToCheck = this.nodes.length;
       }
       if (this.#turnsToCheck === 0) continue;
-      this.#turnsToCheck--;
       if (node.isUp && heartbeatMatters(scheduler, node.info.id)) return node;
+      this.#turnsToCheck = isNewRevision && !anyHeartbeatMayMatter(scheduler) ? 0 : this.#turnsToCheck - 1;
     }
     return undefined;
   }

@@ -5,6 +5,7 @@ import type { ContainerId } from '../../records/ids.ts';
 import type { NodeInfo } from '../../records/node.ts';
 import type { NodeOrder } from '../../records/node-manager-messages.ts';
 import type { RMNodeEvent } from '../../records/resource-manager-messages.ts';
+import { nextResponseId } from '../../records/response-id.ts';
 import type { VirtualSystem } from './virtual-system.ts';
 
 const HEALTHY = { healthy: true, report: '' };
@@ -76,6 +77,7 @@ export class PlayedNode {
       completed,
       applications: NONE,
     } as const;
+    this.#responseId = nextResponseId(this.#responseId);
     this.#host.system.send(this.#rmNode, heartbeat, this.address);
   }
 
@@ -93,7 +95,6 @@ export class PlayedNode {
 
   take(order: NodeOrder): void {
     if (order.type === 'HEARTBEAT_RESPONSE') {
-      this.#responseId = order.responseId;
       for (const id of order.containersToCleanUp) this.#kill(id);
     } else if (order.type === 'NODE_REGISTERED') {
       this.#generation = order.generation;

@@ -68,7 +68,7 @@ export class Simulation {
 
   constructor(setting: Setting) {
     const { config, nodes, placement, masterHeartbeatMs, skipsIdleHeartbeats, outages } = setting;
-    const host = new VirtualSystem(config);
+    const host = new VirtualSystem(config, skipsIdleHeartbeats);
     this.#setting = setting;
     this.#host = host;
     this.#ring = new HeartbeatRing(nodes, host, config.node.heartbeatIntervalMs, skipsIdleHeartbeats);

@@ -1,11 +1,14 @@
 import { resourceManager, resourceManagerLogic } from '../../actors/resource-manager/wiring.ts';
+import type { Envelope } from '../../actors/runtime/bus.ts';
 import type { Host, OpenRequest } from '../../actors/runtime/port-requests.ts';
 import { System } from '../../actors/runtime/system.ts';
 import { ledgerAt } from '../../actors/runtime/view.ts';
 import { rm } from '../../records/addresses.ts';
 import type { ClusterConfig } from '../../records/cluster-config.ts';
 import type { AttemptId, NodeId } from '../../records/ids.ts';
+import type { NodeOrder } from '../../records/node-manager-messages.ts';
 import type { TimerRequest } from '../../records/ports.ts';
+import type { RMNodeEvent } from '../../records/resource-manager-messages.ts';
 import type { SchedulerState } from '../../scheduler/state.ts';
 import { Agenda, type Appointment } from './agenda.ts';
 
@@ -14,17 +17,29 @@ type OpenTimer = OpenRequest<TimerRequest>;
 /** The timers that every heartbeat sets anew. */
 const isLivenessTimer = ({ owner }: OpenRequest): boolean => owner === rm.amService || owner.startsWith(rm.nodes);
 
+const NOWHERE: readonly Envelope[] = [];
+
+/** Receipts guard against lost messages. None is lost here, so they change nothing, and they are a fifth of all. */
+function withoutReceipts(envelope: Envelope): readonly Envelope[] {
+  const message = envelope.message as RMNodeEvent | NodeOrder;
+  const isReceipt =
+    message.type === 'FINISHED_CONTAINERS_PULLED_BY_AM' ||
+    (message.type === 'HEARTBEAT_RESPONSE' && message.containersToCleanUp.length === 0);
+  return isReceipt ? NOWHERE : [envelope];
+}
+
 /** The shipped ResourceManager in virtual time. Its only port is the timer. */
 export class VirtualSystem implements Host {
   readonly agenda = new Agenda();
-  readonly system: System = new System({ logic: resourceManagerLogic }, this);
+  readonly system: System;
   readonly scheduler: SchedulerState;
   /** With nothing left on the agenda but the scheduler's own rounds, the run is over at this time. */
   horizon = 0;
   readonly #timers = new Map<OpenRequest, Appointment>();
   #failure: unknown;
 
-  constructor(config: ClusterConfig) {
+  constructor(config: ClusterConfig, skips: boolean) {
+    this.system = new System({ logic: resourceManagerLogic, route: skips ? withoutReceipts : undefined }, this);
     this.system.events$.subscribe((event) => {
       if (event.type !== 'stepped') return;
       if (event.snapshot.status === 'error') this.#failure ??= event.error;
