@@ -66,7 +66,7 @@ log4j.appender.file.layout.ConversionPattern=%d{ISO8601} %p %c: %m%n
 
 test("each queue's mean wait is within 10% or one heartbeat of real Hadoop's", async () => {
   const dir = await mkdtemp(join(tmpdir(), 'yarnlet-accuracy-'));
-  onTestFinished(() => process.env.KEEP ?? rm(dir, { recursive: true, force: true }));
+  onTestFinished(() => rm(dir, { recursive: true, force: true }));
   const queues = Object.entries(QUEUES).map(([key, value]) => [`yarn.scheduler.capacity.${key}`, value]);
   const services = ['', '.scheduler', '.resource-tracker', '.admin', '.webapp'];
   const addresses = await Promise.all(

@@ -4,7 +4,8 @@ import { createGunzip } from 'node:zlib';
 import { DecodeStream } from 'encoding-sniffer';
 import { InputError, messageOf } from '../records/errors.ts';
 
-const CHUNK_BYTES = 256 * 1024;
+/** Small enough for V8 and malloc to reuse memory for each piece, and not map it afresh. */
+const CHUNK_BYTES = 96 * 1024;
 const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
 const LONGEST_BOM = 3;
 

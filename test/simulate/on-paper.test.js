@@ -104,6 +104,13 @@ test('applications that can never run are named with the reason', async () => {
   ]);
 });
 
+test('an unmanaged master takes no container, and waits for its first task', async () => {
+  const app = { id: 'u', user: 'u', queue: 'default', unmanagedApplication: true, memorySeconds: 10 * 1024 };
+  const answer = { apps: { app: [{ ...app, startedTime: 1000, finishedTime: 11_000 }] } };
+  // It asks at 0, before the node's heartbeat, and collects at 1.
+  expect((await played([answer])).byId.u).toMatchObject({ waitMs: 0, runMs: 11_000, containers: 1 });
+});
+
 test('a scale repeats or thins the jobs', async () => {
   const jobs = [0, 10, 20, 30].map((seconds) => job(`at${seconds}`, seconds, [task(1)]));
   const submitted = async (scale) => (await played(jobs, { scale })).apps.submitted;

@@ -69,3 +69,33 @@ test('skipping idle heartbeats never changes the result, and the invariants hold
   );
   expect(Object.values(seen)).not.toContain(0);
 });
+
+test('masters that fall silent together expire in the same order, whoever called last', async () => {
+  const trace = save(
+    [
+      job('a', 0, [task(2), task(99)]),
+      job('b', 0, [task(99)]),
+      job('c', 0, [task(4, { 'container.type': 'reduce' }), task(3), task(99, { 'container.type': 'reduce' })]),
+    ].reverse(),
+  );
+  const expiries = { ...SHORT_TIME_OUTS, 'yarn.nm.liveness-monitor.expiry-interval-ms': '90000' };
+  const order = async (everyHeartbeat) => {
+    const expired = [];
+    let subscription;
+    const onStep = (system) => {
+      subscription ??= system.events$.subscribe(
+        ({ message }) => message?.type === 'AM_SILENT' && expired.push(message.attemptId),
+      );
+    };
+    await played([trace], {
+      conf: conf(9, undefined, expiries),
+      failures: [{ nodes: 1, atMs: 30_000 }],
+      everyHeartbeat,
+      onStep,
+    });
+    return expired;
+  };
+  const skipping = await order(false);
+  expect(skipping).toHaveLength(3);
+  expect(skipping).toEqual(await order(true));
+});

@@ -9,6 +9,7 @@ import { chooseQueue, destinationOf } from '../../scheduler/queue-choice.ts';
 import { emptyState } from '../../scheduler/queues.ts';
 
 const MAX_QUEUES = 10_000;
+const MAX_LIVE_APPLICATIONS = 100_000;
 const MAX_DEPTH = 100;
 const NAMES_LISTED = 50;
 
@@ -66,7 +67,7 @@ export function queuesFor(names: readonly string[], nodes: readonly NodeInfo[], 
     ...settings,
     queues: equalShares(leaves.map((path) => path.split('.').slice(1))),
     maximumAllocation: nodes.map(({ capacity }) => capacity).reduce(largerOfEach, NO_RESOURCE),
-    maximumApplications: UNLIMITED,
+    maximumApplications: MAX_LIVE_APPLICATIONS,
   });
   return { scheduler, leafOf };
 }

@@ -102,7 +102,12 @@ export class Simulation {
       : { managed: false };
     const submission = { id: app.id, name, user, queue, label, priority, master };
     this.#apps.set(app.id, app);
-    this.#host.expect(job.submitMs - this.now, () => this.#host.system.send(rm.apps, { type: 'SUBMIT', submission }));
+    const host = this.#host;
+    this.#books.sampleBefore(job.submitMs, this.#apps);
+    host.agenda.advance(job.submitMs, 0);
+    host.horizon = Math.max(host.horizon, job.submitMs);
+    host.system.send(rm.apps, { type: 'SUBMIT', submission });
+    host.settle();
   }
 
   /** Plays what comes before `time`, or without one all that is left. Says false if `steps` were not enough. */
@@ -219,8 +224,9 @@ export class Simulation {
     this.#books.endMs = this.now;
     const outcome = finalStatus === 'SUCCEEDED' ? 'finished' : app.queue === undefined ? 'rejected' : 'failed';
     const reason = outcome === 'finished' ? undefined : diagnostics.replace(`${id} was rejected: `, '');
-    // The scheduler may have yet to take back the containers that it left running.
-    this.#host.agenda.after(0, () => this.#end(app, outcome, reason));
+    if (app.allocatedAt.size === 0) this.#end(app, outcome, reason);
+    // The scheduler has yet to take back the containers that it left running.
+    else this.#host.agenda.after(0, () => this.#end(app, outcome, reason));
   }
 
   #end(app: PlayedApp, outcome: ApplicationResult['outcome'], reason: string | undefined): void {
