@@ -93,6 +93,7 @@ test('masters that fall silent together expire in the same order, whoever called
       everyHeartbeat,
       onStep,
     });
+    subscription.unsubscribe();
     return expired;
   };
   const skipping = await order(false);
