@@ -2,7 +2,9 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { replay } from '../../dist/api/index.js';
 import { readSettings } from '../../dist/api/remote/connect.js';
+import { parseTransition } from '../../dist/hadoop/logs/transitions.js';
 import { WebHdfs } from '../../dist/hosts/remote/web-hdfs.js';
+import { machines as charts } from '../../dist/inspect/machines.js';
 import { connected, connectedClusterContract, EXAMPLE_OUTPUT, example } from '../../test/client/contract.js';
 import { sh, stdoutOf } from '../../test/cluster/support.js';
 import { eventually, tempDir } from '../../test/host/support.js';
@@ -39,6 +41,34 @@ test('a file on HDFS passes through, and stays', async () => {
 
 test('the example runs with a shared disk as the filesystem', async () => {
   expect(await example(hadoop.confDir({ 'fs.defaultFS': 'file:///' }))).toEqual(EXAMPLE_OUTPUT);
+});
+
+// Before the failover, because our charts have no recovery.
+test('each step that Hadoop logged is an edge of our chart, apart from its stops in states that we lack', () => {
+  const lines = hadoop.logFiles.flatMap((file) =>
+    readFileSync(file, 'utf8')
+      .split('\n')
+      .map((line) => [file, line]),
+  );
+  const lastShared = new Map();
+  const steps = new Set();
+  for (const [file, line] of lines) {
+    const { machine, id, from, to } = parseTransition(line, { file }) ?? {};
+    const { states } = charts.get(machine) ?? {};
+    if (!states) continue;
+    const entity = `${file} ${machine} ${id}`;
+    if (from in states) lastShared.set(entity, from);
+    if (to in states && to !== lastShared.get(entity)) steps.add(`${machine}: ${lastShared.get(entity)} to ${to}`);
+  }
+  const edges = [...charts].flatMap(([machine, { root, states }]) =>
+    Object.values(states).flatMap((state) =>
+      [...state.transitions.values(), ...root.transitions.values()]
+        .flat()
+        .map(({ target }) => `${machine}: ${state.key} to ${target?.[0].key}`),
+    ),
+  );
+  expect(steps.size).toBeGreaterThan(30);
+  expect([...steps].filter((step) => !edges.includes(step))).toEqual([]);
 });
 
 test('a job carries on through a failover, with tasks both running and waiting', async () => {
