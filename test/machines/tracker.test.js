@@ -249,6 +249,16 @@ test('a restored tracker keeps its order, its retirements and its generations', 
     .takes(request('c1', C), fetch(C, 5, 'c1'));
 });
 
+test('equal trackers are saved alike, whether or not they were restored on the way', () => {
+  const begun = () => new Subject().after(recovered(A), request('c1', B), recovered(C));
+  const saved = (subject) =>
+    subject
+      .after(request('c1', C, A))
+      .keeps(A, B, C)
+      .actor.save();
+  expect(saved(begun().restored())).toEqual(saved(begun()));
+});
+
 test('any run of uses leaves what a plain list would, whenever the tracker is saved and restored', () => {
   const files = [A, B, C, ALICES];
   const sizeOf = (resource) => 10 * (files.indexOf(resource) + 1);

@@ -1,0 +1,7 @@
+import { expect, test } from 'vitest';
+import { machines } from '../../src/machines/charts.ts';
+
+test('the seven charts are found by their kind', () => {
+  const kinds = ['localized-resource', 'container', 'application', 'rm-node', 'rm-container', 'app-attempt', 'app'];
+  expect([...machines].map(([kind, { id }]) => [kind, id])).toEqual(kinds.map((kind) => [kind, kind]));
+});
