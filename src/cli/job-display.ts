@@ -5,7 +5,7 @@ import { logTail } from '../hosts/live/log-tail.ts';
 import { ExitStatus } from '../records/container.ts';
 import { ContainerOutput } from './container-output.ts';
 import { Progress } from './progress.ts';
-import { plainText, table } from './terminal.ts';
+import { plainText, say, table } from './terminal.ts';
 
 const TICK_MS = 100;
 const ASK_MS = 500;
@@ -48,7 +48,7 @@ export async function followJob(job: Job, { count, showOutput, whyWaiting }: Dis
     // Its numbers and times change as containers come and go; the limit doesn't.
     if (!reason || output?.midLine || reason.replace(/\d+/g, '') === reasonTold) return;
     reasonTold = reason.replace(/\d+/g, '');
-    progress.above(() => console.error(`yarnlet: waiting: ${plainText(reason)}`));
+    progress.above(() => say(`waiting: ${reason}`));
   }, ASK_MS);
 
   try {

@@ -6,7 +6,7 @@ import { InputError } from '../records/errors.ts';
 import { type ApplicationId, applicationOfContainer, type ContainerId } from '../records/ids.ts';
 import { repeatable, wholeNumber } from './arguments.ts';
 import { addConnectOptions, type ConnectFlags, connected } from './connect.ts';
-import { plainText, printJson } from './terminal.ts';
+import { plainText, printJson, say } from './terminal.ts';
 
 const POLL_MS = 200;
 
@@ -99,10 +99,10 @@ async function logs(client: ClusterClient, name: string | undefined, flags: Logs
   if (await print(pieces, !isOneLog)) return;
   if (flags.connect !== undefined && (await client.containers(target.application)).length === 0) {
     const advice = `\`yarn logs -applicationId ${target.application}\` reads aggregated logs`;
-    return console.error(`yarnlet: a ResourceManager lists only running containers, and there are none; ${advice}.`);
+    return say(`a ResourceManager lists only running containers, and there are none; ${advice}.`);
   }
   const place = flags.file ? ` in ${flags.file.join(' or ')}` : '';
-  console.error(plainText(`yarnlet: ${target.container ?? target.application} has written nothing${place}.`));
+  say(`${target.container ?? target.application} has written nothing${place}.`);
 }
 
 export function define(command: Command): void {

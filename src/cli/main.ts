@@ -2,7 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { ClusterError, InputError } from '../records/errors.ts';
 import { commands } from './commands.ts';
-import { plainText } from './terminal.ts';
+import { say } from './terminal.ts';
 
 const BAD_USAGE = 2;
 
@@ -26,7 +26,7 @@ try {
 } catch (failure) {
   if (failure instanceof CommanderError) process.exitCode = failure.exitCode === 0 ? 0 : BAD_USAGE;
   else if (failure instanceof InputError || failure instanceof ClusterError) {
-    console.error(`yarnlet: ${plainText(failure.message)}`);
+    say(failure.message);
     process.exitCode = failure instanceof InputError ? BAD_USAGE : 1;
   } else throw failure;
 }

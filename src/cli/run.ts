@@ -1,15 +1,16 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { startCluster } from '../api/cluster/cluster.ts';
 import { type JobOptions, MOST_TASKS } from '../api/cluster/job.ts';
-import { MOST_NODES } from '../api/cluster/options.ts';
 import { scriptsOf } from '../api/cluster/scripts.ts';
 import type { Submitter } from '../api/cluster/submitter.ts';
 import type { ApplicationId } from '../records/ids.ts';
 import { repeatable, wholeNumber } from './arguments.ts';
+import { addClusterOptions, type ClusterFlags, clusterOptions, STOP_SIGNALS } from './cluster-flags.ts';
 import { describeResult, followJob } from './job-display.ts';
-import { plainText, printJson } from './terminal.ts';
+import { printJson, say } from './terminal.ts';
 import { addWatchOptions, type Watch, type WatchOptions, watching } from './watch.ts';
 
-interface RunFlags extends WatchOptions {
+interface RunFlags extends ClusterFlags, WatchOptions {
   containers: number;
   memory?: number;
   vcores?: number;
@@ -19,17 +20,10 @@ interface RunFlags extends WatchOptions {
   queue?: string;
   name?: string;
   retries?: number;
-  nodes?: number;
   connect?: string;
-  nodeMemory?: number;
-  conf?: string;
-  state?: string;
-  logs?: string;
   quiet?: boolean;
   json?: boolean;
 }
-
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 function variable(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
@@ -60,22 +54,14 @@ interface Target {
   readonly whyWaiting: (id: ApplicationId) => Promise<string | undefined>;
 }
 
-const onWarning = (warning: string): void => console.error(`yarnlet: ${plainText(warning)}`);
-
 async function embedded(flags: RunFlags, watch?: Watch): Promise<Target> {
-  const { conf, state: stateDir, logs: logDir } = flags;
-  const nodes = Array.from({ length: flags.nodes ?? 1 }, () => ({ memory: flags.nodeMemory }));
-  const { startCluster } = await import('../api/cluster/cluster.ts');
-  const cluster = await startCluster(
-    { nodes, conf, stateDir, logDir, onWarning },
-    { observe: (system) => watch?.record().follow(system) },
-  );
+  const cluster = await startCluster(clusterOptions(flags), { observe: (system) => watch?.record().follow(system) });
   if (watch) watch.logDirOf = cluster.host.ports.logDir;
   return { cluster, whyWaiting: async (id) => cluster.why(id)[0]?.message };
 }
 
 async function connected(directory: string, { logs: logDir }: RunFlags, watch?: Watch): Promise<Target> {
-  const cluster = await (await import('../api/remote/connect.ts')).connect(directory, { logDir, onWarning });
+  const cluster = await (await import('../api/remote/connect.ts')).connect(directory, { logDir, onWarning: say });
   watch?.record().follow(cluster);
   if (watch) watch.logDirOf = (id) => cluster.backend.logDir(id);
   return { cluster, whyWaiting: async (id) => (await cluster.yarn.application(id)).diagnostics };
@@ -118,10 +104,6 @@ export function define(command: Command): void {
     .option('--queue <name>', 'the queue to submit to')
     .option('--name <name>', "the application's name")
     .option('--retries <count>', 'how often a task runs again after its node fails (default: 3)', wholeNumber(0))
-    .option('--nodes <count>', 'how many NodeManagers (default: 1)', wholeNumber(1, MOST_NODES))
-    .option('--node-memory <MB>', "each node's memory (default: 8192)", wholeNumber(1))
-    .option('--conf <dir>', 'a Hadoop configuration directory, for queues and limits')
-    .option('--state <dir>', 'keep cached files and logs here between runs')
     .addOption(
       new Option('--connect <dir>', 'run on the cluster that this Hadoop configuration directory names').conflicts([
         'nodes',
@@ -130,11 +112,10 @@ export function define(command: Command): void {
         'state',
       ]),
     )
-    .option('--logs <dir>', "where containers' logs go (default: a new temporary directory)")
     .option('-q, --quiet', "don't show the containers' output")
     .option('--json', 'print the result as JSON, in place of the output and the table')
     .passThroughOptions()
     .addHelpText('after', '\nExample:\n  yarnlet run -n 4 --file https://example.org/data.csv -- python count.py')
     .action((words: string[], flags: RunFlags) => watching(flags, 'yarnlet run', (watch) => run(words, flags, watch)));
-  addWatchOptions(command);
+  addWatchOptions(addClusterOptions(command));
 }

@@ -4,6 +4,9 @@ export const plainText = (text: string): string =>
     control === '\r' ? '' : `\\u{${control.charCodeAt(0).toString(16)}}`,
   );
 
+/** A line from yarnlet itself, on stderr. */
+export const say = (line: string): void => console.error(`yarnlet: ${plainText(line)}`);
+
 /** Rows as aligned columns; the first row is the heading. */
 export function table(rows: readonly (readonly (string | number)[])[]): string {
   const cells = rows.map((row) => row.map((cell) => plainText(String(cell)).replace(/[\n\t]+/g, ' ')));

@@ -3,29 +3,21 @@ import { once } from 'node:events';
 import { constants } from 'node:os';
 import { isatty } from 'node:tty';
 import type { Command } from 'commander';
-import { MOST_NODES } from '../api/cluster/options.ts';
 import { type ServedCluster, serveCluster } from '../api/serve.ts';
 import { reasonOf } from '../hosts/live/disk/files.ts';
 import { InputError } from '../records/errors.ts';
-import { wholeNumber } from './arguments.ts';
-import { plainText } from './terminal.ts';
+import { addClusterOptions, type ClusterFlags, clusterOptions, STOP_SIGNALS } from './cluster-flags.ts';
+import { say } from './terminal.ts';
 
-interface UpFlags {
-  nodes: number;
-  nodeMemory?: number;
-  conf?: string;
-  state?: string;
-  logs?: string;
+interface UpFlags extends ClusterFlags {
   user?: string;
   json?: boolean;
 }
 
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** How long the command has to tidy up after a signal. */
 const GRACE_MS = 5000;
 const [STDIN, STDOUT, STDERR] = [0, 1, 2];
 
-const say = (line: string): void => console.error(`yarnlet: ${plainText(line)}`);
 const shellWord = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** Gives the command's exit code, or 128 and the number of the signal that ended it, as a shell does. */
@@ -71,14 +63,7 @@ async function describeFailures(served: ServedCluster, exitCode: number): Promis
 }
 
 async function up(command: string[], flags: UpFlags): Promise<void> {
-  const served = await serveCluster({
-    nodes: Array.from({ length: flags.nodes }, () => ({ memory: flags.nodeMemory })),
-    conf: flags.conf,
-    stateDir: flags.state,
-    logDir: flags.logs,
-    user: flags.user,
-    onWarning: say,
-  });
+  const served = await serveCluster({ ...clusterOptions(flags), user: flags.user });
   const { url, token, confDir, viewer, environment, cluster } = served;
   try {
     // Listening for signals comes before saying that all is ready.
@@ -98,15 +83,10 @@ async function up(command: string[], flags: UpFlags): Promise<void> {
 }
 
 export function define(command: Command): void {
-  command
+  addClusterOptions(command)
     .description("Serve a cluster that Spark, MapReduce and Hadoop's own clients can use")
     .usage('[options] [-- COMMAND...]')
     .argument('[command...]', 'run this against the cluster, then stop and exit with its code')
-    .option('--nodes <count>', 'how many NodeManagers', wholeNumber(1, MOST_NODES), 1)
-    .option('--node-memory <MB>', "each node's memory (default: 8192)", wholeNumber(1))
-    .option('--conf <dir>', 'a Hadoop configuration directory, for queues, limits and client settings')
-    .option('--state <dir>', 'keep the client configuration, cached files and logs here (default: temporary)')
-    .option('--logs <dir>', "where containers' logs go (default: under --state, or a new temporary directory)")
     .option('--user <name>', 'whom clients count as in queues and reports (default: you)')
     .option('--json', "once ready, print one line of JSON; the command's output then goes to stderr")
     .passThroughOptions()

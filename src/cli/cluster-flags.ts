@@ -1,0 +1,31 @@
+// What the commands that start a cluster have in common.
+import type { Command } from 'commander';
+import { type ClusterOptions, MOST_NODES } from '../api/cluster/options.ts';
+import { wholeNumber } from './arguments.ts';
+import { say } from './terminal.ts';
+
+export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+export interface ClusterFlags {
+  nodes?: number;
+  nodeMemory?: number;
+  conf?: string;
+  state?: string;
+  logs?: string;
+}
+
+export const addClusterOptions = (command: Command): Command =>
+  command
+    .option('--nodes <count>', 'how many NodeManagers (default: 1)', wholeNumber(1, MOST_NODES))
+    .option('--node-memory <MB>', "each node's memory (default: 8192)", wholeNumber(1))
+    .option('--conf <dir>', 'a Hadoop configuration directory, for queues and limits')
+    .option('--state <dir>', 'keep cached files and logs here between runs')
+    .option('--logs <dir>', "where containers' logs go (default: under --state, or a new temporary directory)");
+
+export const clusterOptions = ({ nodes = 1, nodeMemory, conf, state, logs }: ClusterFlags): ClusterOptions => ({
+  nodes: Array.from({ length: nodes }, () => ({ memory: nodeMemory })),
+  conf,
+  stateDir: state,
+  logDir: logs,
+  onWarning: say,
+});
