@@ -77,6 +77,7 @@ export const rmContainer = setup({
   initial: 'NEW',
   states: {
     NEW: {
+      description: 'Just created by the scheduler, which has found a node for it.',
       on: {
         START: [{ guard: 'isMaster', target: 'ALLOCATED', actions: 'offerToAttempt' }, { target: 'ALLOCATED' }],
         RESERVED: 'RESERVED',

@@ -59,9 +59,11 @@ export function masterObstacle(state: SchedulerState, app: App, users: number): 
   measure(state, account.partition);
   const over = (kind: 'am-limit' | 'user-am-limit', limit: Resource, used: Resource): Obstacle | undefined =>
     math.fits(plus(used, app.master.resource), limit) ? undefined : { kind, account, limit, used };
+  const ofQueue = masterLimit(state, account);
+  const ofUser = math.lesser(userMasterLimit(state, account, app.user, users), ofQueue, state.total);
   return (
-    over('am-limit', masterLimit(state, account), account.usedByMasters) ??
-    over('user-am-limit', userMasterLimit(state, account, app.user, users), usageOf(account, app.user).usedByMasters)
+    over('am-limit', ofQueue, account.usedByMasters) ??
+    over('user-am-limit', ofUser, usageOf(account, app.user).usedByMasters)
   );
 }
 

@@ -1,13 +1,14 @@
 import { type AttemptId, applicationOfAttempt, attemptOfContainer } from '../records/ids.ts';
+import { NO_LABEL } from '../records/queue-config.ts';
 import { NO_RESOURCE } from '../records/resource.ts';
 import type { Allocation, AskChanges, AttemptTerms } from '../records/scheduler-messages.ts';
 import { activate, bookStage, unhold, unholdAll } from './activation.ts';
 import type { Admission } from './admission.ts';
 import { cancelAsks, MASTER_KEY, setDemand, tableFor, updateAsks } from './asks.ts';
 import { acquire, containerOf, inOrder, isMaster, phaseOf, revoke } from './claims.ts';
-import { headroomOf } from './limits.ts';
+import { headroomOf, usersSharingMasters } from './limits.ts';
 import { byServiceOrder } from './ordering.ts';
-import { lineage, pruneCreatedQueue } from './queues.ts';
+import { lineage, partitionFor, pruneCreatedQueue } from './queues.ts';
 import { SortedList } from './sorted-list.ts';
 import type { App, Attempt, Claim, SchedulerState, Step } from './state.ts';
 import { maximumAllocationOf } from './validation.ts';
@@ -35,6 +36,7 @@ export function enterApp(state: SchedulerState, { submission, queue, master, pri
     master,
     priority,
     attempt: undefined,
+    blacklist: new Set(),
     claims: new Set(),
     allocated: NO_RESOURCE,
     reserved: NO_RESOURCE,
@@ -44,9 +46,14 @@ export function enterApp(state: SchedulerState, { submission, queue, master, pri
   return app;
 }
 
-export function enterAttempt(state: SchedulerState, app: App, id: AttemptId, stage: Attempt['stage']): Attempt {
+export function enterAttempt(
+  state: SchedulerState,
+  app: App,
+  { id, stage, startedAt }: Pick<Attempt, 'id' | 'stage' | 'startedAt'>,
+): Attempt {
   app.attempt = {
     id,
+    startedAt,
     app,
     stage,
     competes: false,
@@ -54,7 +61,6 @@ export function enterAttempt(state: SchedulerState, app: App, id: AttemptId, sta
     tables: new Map(),
     asking: new SortedList(byServiceOrder),
     askingIn: new Map(),
-    blacklist: new Set(),
     uncollected: new Set(),
     notified: false,
   };
@@ -64,7 +70,7 @@ export function enterAttempt(state: SchedulerState, app: App, id: AttemptId, sta
 
 export function addAttempt(step: Step, app: App, id: AttemptId): void {
   const { state } = step;
-  const attempt = enterAttempt(state, app, id, 'held');
+  const attempt = enterAttempt(state, app, { id, stage: 'held', startedAt: step.out.now });
   unhold(state, app);
   if (!app.submission.master) return;
   setDemand(step, tableFor(state, attempt, MASTER_KEY), { ...app.master, count: 1, relaxLocality: true });
@@ -74,13 +80,16 @@ export function removeAttempt(step: Step, attempt: Attempt): void {
   const { state } = step;
   const { app } = attempt;
   const isKept = (claim: Claim) => app.submission.keepContainers && phaseOf(claim) === 'RUNNING' && !isMaster(claim);
+  // As in Hadoop, the AM limit is still divided among the users who shared it before this step.
+  const users = usersSharingMasters(app.queue);
   // Without an attempt, the grants that nobody collected restore no ask as they end.
   bookStage(state, attempt, -1);
   attempt.stage = 'held';
   app.attempt = undefined;
   for (const claim of inOrder(app.claims)) if (!isKept(claim)) revoke(step, claim, 'KILL', APPLICATION_ENDED);
   cancelAsks(step, attempt);
-  for (const account of app.queue.accounts.values()) activate(state, account);
+  if (!app.submission.keepContainers) app.blacklist.clear();
+  for (const account of app.queue.accounts.values()) activate(state, account, users);
   unholdAll(state);
 }
 
@@ -125,8 +134,8 @@ export function applyChanges(step: Step, attempt: Attempt, { asks, releases, bla
   }
   if (asks.length > 0) updateAsks(step, attempt, asks, maximumAllocationOf(state, app.queue));
   if (!blacklist) return;
-  for (const place of blacklist.add) attempt.blacklist.add(place);
-  for (const place of blacklist.remove) attempt.blacklist.delete(place);
+  for (const place of blacklist.add) app.blacklist.add(place);
+  for (const place of blacklist.remove) app.blacklist.delete(place);
   state.revision++;
 }
 
@@ -140,10 +149,11 @@ export function collect(step: Step, attempt: Attempt): Allocation {
   const warned = attempt.notified ? [...state.warned].filter((claim) => claim.app === app && !claim.warning?.told) : [];
   for (const { warning } of warned) if (warning) warning.told = true;
   attempt.notified = false;
+  const { defaultLabel } = app.queue.config;
   return {
     granted: granted.map(containerOf),
     headroom: headroomOf(state, app),
-    clusterNodes: state.nodes.size,
+    clusterNodes: (defaultLabel === NO_LABEL ? state : partitionFor(state, defaultLabel)).nodes.size,
     applicationPriority: app.priority,
     preempting: inOrder(warned).map(({ id }) => id),
   };

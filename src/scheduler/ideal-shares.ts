@@ -1,8 +1,9 @@
 // What each queue would hold if a partition were shared out afresh, given guarantees and demand.
 import { isLeaf } from '../records/queue-config.ts';
-import { combine, minus, NO_RESOURCE, plus, type Resource } from '../records/resource.ts';
+import { minus, NO_RESOURCE, plus, type Resource } from '../records/resource.ts';
 import { atLeastZero, float, smallerOfEach, times } from './arithmetic.ts';
 import { pendingOf } from './books.ts';
+import type { QueueCapacity } from './capacities.ts';
 import { userHeadroom } from './limits.ts';
 import { compareService } from './ordering.ts';
 import { accountOf, measure } from './queues.ts';
@@ -23,7 +24,7 @@ interface Standing {
 function demandOf(state: SchedulerState, account: Account, withoutReserved: boolean): Resource {
   const headrooms = new Map<User, Resource>();
   let demand = NO_RESOURCE;
-  for (const app of [...account.askers.items, ...account.inactive.items]) {
+  for (const app of account.askers.items) {
     const headroom = headrooms.get(app.user) ?? userHeadroom(state, account, app.user);
     const pending = atLeastZero(minus(pendingOf(app, account), withoutReserved ? app.reserved : NO_RESOURCE));
     const allowed = smallerOfEach(headroom, pending);
@@ -67,6 +68,28 @@ function accepted({ math }: SchedulerState, standing: Standing, offered: Resourc
   return smallerOfEach(atLeastZero(taken), offered);
 }
 
+/** A queue's part of a pool, type by type, in proportion to its guarantee among those of the queues in need. */
+function portionOf(pool: Resource, { account }: Standing, needy: readonly Standing[]): Resource {
+  const capacities = needy.map((each) => each.account.capacity);
+  const portion = (amount: number, amountIn: (resource: Resource) => number): number => {
+    // A small queue's guarantee of a scarce type rounds to nothing, so the fractions decide then.
+    const isRounded = capacities.some((each) => amountIn(each.guaranteed) === 0 && each.absoluteCapacity > 0);
+    const weigh = (each: QueueCapacity): number => (isRounded ? each.absoluteCapacity : amountIn(each.guaranteed));
+    const isPromised = capacities.some((each) => amountIn(each.guaranteed) > 0);
+    const all = capacities.reduce((sum, each) => sum + weigh(each), 0);
+    return Math.ceil(amount * float(isPromised ? weigh(account.capacity) / all : 1 / needy.length));
+  };
+  const custom = Object.entries(pool.custom ?? {}).map(([type, amount]) => [
+    type,
+    portion(amount, (resource) => resource.custom?.[type] ?? 0),
+  ]);
+  return {
+    memory: portion(pool.memory, ({ memory }) => memory),
+    vcores: portion(pool.vcores, ({ vcores }) => vcores),
+    custom: Object.fromEntries(custom),
+  };
+}
+
 /** Gives each queue what it uses of its guarantee, then offers the rest to the least served. Returns what is left. */
 function shareAmong(
   state: SchedulerState,
@@ -89,15 +112,11 @@ function shareAmong(
     ({ ideal, account, pending }) => math.compare(ideal, plus(account.used, pending), whole) < 0,
   );
   while (needy.length > 0 && math.compare(left, NO_RESOURCE, whole) > 0) {
-    const guarantees = needy.reduce((all, { account }) => plus(all, account.capacity.guaranteed), NO_RESOURCE);
     const neediest = needy.reduce((best, queue) => (byNeed(queue, best) < 0 ? queue : best));
     const satisfied = new Set<Standing>();
     const pool = left;
     for (const queue of needy.filter((each) => byNeed(each, neediest) === 0)) {
-      const parts = combine(queue.account.capacity.guaranteed, guarantees, (own, all) =>
-        all ? float(own / all) : 1 / needy.length,
-      );
-      const offered = combine(pool, parts, (amount, part) => Math.ceil(float(amount * part)));
+      const offered = portionOf(pool, queue, needy);
       const taken = accepted(state, queue, smallerOfEach(offered, left), whole);
       if (!math.isSome(taken)) satisfied.add(queue);
       queue.ideal = plus(queue.ideal, taken);

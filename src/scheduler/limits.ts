@@ -68,7 +68,7 @@ function consumed({ math }: SchedulerState, account: Account): Resource {
   if (math.calculator === 'default') return math.roundUp(account.used);
   const { total } = account.partition;
   let shares = 0;
-  for (const { used } of account.usage.values()) shares += math.share(used, total);
+  for (const { used } of account.usage.values()) shares += float(math.share(used, total));
   return math.roundUp(math.scale(total, float(shares)));
 }
 
@@ -102,7 +102,7 @@ const amShareOf = ({ queue, partition }: Account): number => float(partitionOf(q
 export function masterLimit(state: SchedulerState, account: Account): Resource {
   const { math } = state;
   const { guaranteed } = account.capacity;
-  const reach = account.partition.label === NO_LABEL ? queueLimit(state, account).amount : NO_RESOURCE;
+  const reach = account.partition.label === NO_LABEL ? math.roundDown(queueLimit(state, account).amount) : NO_RESOURCE;
   return math.roundUp(math.scale(math.fits(guaranteed, reach) ? reach : guaranteed, amShareOf(account)));
 }
 
@@ -137,7 +137,8 @@ export function headroomOf(state: SchedulerState, app: App): Resource {
   for (const label of asked.length > 0 ? asked : [defaultLabelOf(app)]) {
     const account = measuredAccount(state, app.queue, label);
     const { total } = account.partition;
-    const inQueue = atLeastZero(minus(queueLimit(state, account).amount, account.used));
+    const limit = label === NO_LABEL ? queueLimit(state, account).amount : account.capacity.maximum;
+    const inQueue = atLeastZero(minus(limit, account.used));
     const allowed = math.roundDown(smallerOfEach(userHeadroom(state, account, app.user), inQueue));
     const unused = minus(total, accountOf(state.root, account.partition).used);
     headroom = plus(headroom, atLeastZero(math.lesser(unused, allowed, total)));

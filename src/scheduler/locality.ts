@@ -35,8 +35,10 @@ export function delaysOf({ config, nodes, eager }: SchedulerState, table: AskTab
   return places.some((place) => open.hasRack(place)) ? { rack: NO_DELAY, offSwitch } : NO_DELAYS;
 }
 
-export const isBlacklisted = ({ attempt: { blacklist } }: AskTable, { info }: Node): boolean =>
-  blacklist.size > 0 && (blacklist.has(info.host) || blacklist.has(info.rack));
+export function isBlacklisted({ attempt, master }: AskTable, { info }: Node): boolean {
+  const { blacklist } = attempt.app;
+  return blacklist.size > 0 && !master && (blacklist.has(info.host) || blacklist.has(info.rack));
+}
 
 /** Whether `relaxLocality` keeps the ask off this node's rack, or off racks that it does not name. */
 export const isStrictAt = (table: AskTable, { info: { rack } }: Node): boolean =>

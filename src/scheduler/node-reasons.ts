@@ -32,9 +32,15 @@ export function emptyClusterReason({ absentNodes }: SchedulerState): WaitingReas
 
 function labelReason(state: SchedulerState, label: string): WaitingReason {
   if (state.nodes.size === 0) return emptyClusterReason(state);
-  const others = [...state.partitions.values()].filter(({ nodes }) => nodes.size > 0).map((each) => `"${each.label}"`);
+  const others = [...state.partitions.values()]
+    .filter(({ nodes }) => nodes.size > 0)
+    .map((each) => each.label || 'no label');
   const lack = label === NO_LABEL ? 'every usable node has a label' : `no usable node has the label "${label}"`;
-  return { limit: 'label', message: `${lack}; ask for one of ${listed(others)}, or add such a node`, numbers: {} };
+  return {
+    limit: 'label',
+    message: `${lack}; add such a node, or ask for what there is: ${listed(others)}`,
+    numbers: {},
+  };
 }
 
 function delayReason(state: SchedulerState, table: AskTable, roomy: readonly Node[]): WaitingReason {
@@ -65,7 +71,7 @@ function spaceReason(state: SchedulerState, table: AskTable, nodes: readonly Nod
   const others = nodes.length - available.length;
   const message = [
     `it needs ${amountText(state, needed)} on one node, and the most free on any is ${amountText(state, mostFree)}`,
-    others > 0 ? `${others} reserved for other asks` : '',
+    others > 0 ? `other asks have reserved ${others} of ${nodes.length} nodes` : '',
     reservations.length > 0 ? `it has reserved ${listed(reservations.map(({ node }) => node.info.id))}` : '',
   ];
   const numbers = { needed, mostFree, reservations: reservations.length };
@@ -104,7 +110,7 @@ export function nodesReason(state: SchedulerState, table: AskTable): WaitingReas
   const passedOver = usable.length === 0 ? large : large.filter(hasRoom);
   if (passedOver.length === 0) return spaceReason(state, table, usable);
   if (passedOver.every((node) => isBlacklisted(table, node))) {
-    const message = `its ApplicationMaster has blacklisted every node with room: ${listed(table.attempt.blacklist)}`;
+    const message = `its ApplicationMaster has blacklisted every node with room: ${listed(table.attempt.app.blacklist)}`;
     return { limit: 'blacklist', message, numbers: { needed } };
   }
   const lack = usable.length === 0 ? 'no usable node is there' : 'there is no room there';

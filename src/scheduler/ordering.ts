@@ -9,7 +9,9 @@ export const byId = (a: { readonly id: string }, b: { readonly id: string }): nu
 
 export const bySubmission = (a: App, b: App): number => byId(a.submission, b.submission);
 export const byPriority = (a: App, b: App): number => b.priority - a.priority || bySubmission(a, b);
-export const byFairShare = (a: App, b: App): number => a.magnitude - b.magnitude || bySubmission(a, b);
+export const byStart = (a: App, b: App): number =>
+  (a.attempt?.startedAt ?? 0) - (b.attempt?.startedAt ?? 0) || bySubmission(a, b);
+export const byFairShare = (a: App, b: App): number => a.magnitude - b.magnitude || byStart(a, b);
 
 type Urgent = Pick<AskTable, 'priority' | 'allocationRequestId'>;
 

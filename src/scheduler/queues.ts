@@ -4,7 +4,7 @@ import type { SchedulerConfig } from '../records/scheduler-config.ts';
 import { Arithmetic, float } from './arithmetic.ts';
 import { type QueueCapacity, queueCapacities } from './capacities.ts';
 import { OpenNodes } from './open-nodes.ts';
-import { byFairShare, byId, byPriority, bySubmission, byUtilization } from './ordering.ts';
+import { byFairShare, byId, byPriority, byStart, byUtilization } from './ordering.ts';
 import { SortedList } from './sorted-list.ts';
 import type { Account, Node, Partition, Queue, SchedulerState } from './state.ts';
 
@@ -57,7 +57,7 @@ export function emptyState(config: SchedulerConfig, eager: boolean): SchedulerSt
     total: NO_RESOURCE,
     largestNode: undefined,
     apps: new Map(),
-    held: new SortedList(bySubmission),
+    held: new SortedList(byStart),
     runnableByUser: new Map(),
     activating: new Set(),
     claims: new Map(),

@@ -16,11 +16,11 @@ import type { App, AskTable, Attempt, Claim, Node, Queue, RMContainerSnapshot, S
 
 type SavedTable = Omit<AskTable, 'attempt' | 'account' | 'reservations'> & { readonly label: string };
 
-type SavedAttempt = Pick<Attempt, 'id' | 'stage' | 'competes' | 'sequence' | 'blacklist' | 'notified'> & {
+type SavedAttempt = Pick<Attempt, 'id' | 'startedAt' | 'stage' | 'competes' | 'sequence' | 'notified'> & {
   readonly tables: ReadonlyMap<string, SavedTable>;
 };
 
-type SavedApp = Pick<App, 'submission' | 'master' | 'priority'> & {
+type SavedApp = Pick<App, 'submission' | 'master' | 'priority' | 'blacklist'> & {
   readonly queue: string;
   readonly attempt: SavedAttempt | undefined;
 };
@@ -46,12 +46,12 @@ export interface SavedScheduler {
 const createdLeaves = ({ autoCreated, children, config }: Queue): string[] =>
   autoCreated && children.length === 0 ? [config.path] : children.flatMap(createdLeaves);
 
-function saveAttempt({ id, stage, competes, sequence, blacklist, notified, tables }: Attempt): SavedAttempt {
+function saveAttempt({ id, startedAt, stage, competes, sequence, notified, tables }: Attempt): SavedAttempt {
   const saved = [...tables].map(([name, { attempt, account, reservations, ...table }]): [string, SavedTable] => [
     name,
     { ...table, label: account.partition.label },
   ]);
-  return { id, stage, competes, sequence, blacklist, notified, tables: new Map(saved) };
+  return { id, startedAt, stage, competes, sequence, notified, tables: new Map(saved) };
 }
 
 /** The result shares Maps and Sets with the state, so it must be copied or used before the next step. */
@@ -65,13 +65,16 @@ export function saveScheduler(state: SchedulerState): SavedScheduler {
       .map(({ info, draining, leftovers }) => ({ info, draining, leftovers }))
       .sort((a, b) => byId(a.info, b.info)),
     absentNodes,
-    apps: [...state.apps.values()].sort(bySubmission).map(({ submission, master, priority, queue, attempt }) => ({
-      submission,
-      master,
-      priority,
-      queue: queue.config.path,
-      attempt: attempt && saveAttempt(attempt),
-    })),
+    apps: [...state.apps.values()]
+      .sort(bySubmission)
+      .map(({ submission, master, priority, queue, blacklist, attempt }) => ({
+        submission,
+        blacklist,
+        master,
+        priority,
+        queue: queue.config.path,
+        attempt: attempt && saveAttempt(attempt),
+      })),
     claims: inOrder(state.claims.values()).map(({ id, actor, consumed, deadline, warning }) => ({
       id,
       actor: actor.save(),
@@ -96,10 +99,9 @@ function known<Value>(value: Value | undefined, name: string): Value {
 }
 
 function restoreAttempt(state: SchedulerState, app: App, saved: SavedAttempt): void {
-  const attempt = enterAttempt(state, app, saved.id, saved.stage);
+  const attempt = enterAttempt(state, app, saved);
   attempt.sequence = saved.sequence;
   attempt.notified = saved.notified;
-  for (const place of saved.blacklist) attempt.blacklist.add(place);
   for (const { label, ...facts } of saved.tables.values()) {
     const account = accountOf(app.queue, partitionFor(state, label));
     const table = Object.assign(tableFor(state, attempt, facts), facts, { account });
@@ -131,8 +133,9 @@ export function restoreScheduler(saved: SavedScheduler, rmContainer: AnyActorLog
     for (const [id, leftover] of leftovers) addLeftover(state, node, id, leftover);
   }
   for (const [id, diagnostics] of saved.absentNodes) state.absentNodes.set(id, diagnostics);
-  for (const { attempt, queue, ...admission } of saved.apps) {
+  for (const { attempt, queue, blacklist, ...admission } of saved.apps) {
     const app = enterApp(state, { ...admission, queue: known(provideLeaf(state, queue), queue) });
+    for (const place of blacklist) app.blacklist.add(place);
     if (attempt) restoreAttempt(state, app, attempt);
   }
   for (const claim of saved.claims) restoreClaim(state, claim, rmContainer);

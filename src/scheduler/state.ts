@@ -129,6 +129,8 @@ export interface App {
   readonly master: { readonly resource: Resource; readonly label: string };
   priority: number;
   attempt: Attempt | undefined;
+  /** Hosts and racks. It passes to the next attempt if the containers do, and never binds an AM's own container. */
+  readonly blacklist: Set<string>;
   readonly claims: Set<Claim>;
   allocated: Resource;
   reserved: Resource;
@@ -139,6 +141,7 @@ export interface App {
 export interface Attempt {
   readonly id: AttemptId;
   readonly app: App;
+  readonly startedAt: number;
   /** `held` by `max-parallel-apps`, `inactive` by an AM limit. Only an `active` attempt gets containers. */
   stage: 'held' | 'inactive' | 'active';
   competes: boolean;
@@ -148,7 +151,6 @@ export interface Attempt {
   /** The tables whose count is above zero, most urgent first, and how many of them each account has. */
   readonly asking: SortedList<AskTable>;
   readonly askingIn: Map<Account, number>;
-  readonly blacklist: Set<string>;
   readonly uncollected: Set<Claim>;
   /** Whether `ALLOCATION_READY` has been sent since the last `ALLOCATE`. */
   notified: boolean;

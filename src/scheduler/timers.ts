@@ -8,10 +8,8 @@ import type { SchedulerState, Step } from './state.ts';
 export const EXPIRY_TIMER = 'expiry';
 export const PREEMPTION_TIMER = 'preemption';
 
-function needsPreemption({ config, warned, root, activating }: SchedulerState): boolean {
-  return (
-    config.preemption.enabled && (warned.size + activating.size > 0 || [...root.accounts.values()].some(isContender))
-  );
+function needsPreemption({ config, warned, root }: SchedulerState): boolean {
+  return config.preemption.enabled && (warned.size > 0 || [...root.accounts.values()].some(isContender));
 }
 
 /** Says whether a timer that is wanted has yet to be set, and cancels one that is not wanted. */

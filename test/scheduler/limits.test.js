@@ -197,3 +197,9 @@ describe('node labels', () => {
     ]);
   });
 });
+
+test("the AM limit is a share of the queue's maximum in whole containers", () => {
+  const rig = new Rig({ queues: [roomy('default', 25, { maximumCapacity: 80, amShare: 0.3 }), roomy('b', 75)] });
+  rig.addNodes(2, 13);
+  expect(rig.queue('default').leaf.amLimit.memory).toBe(6144);
+});

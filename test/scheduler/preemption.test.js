@@ -3,8 +3,8 @@ import { ExitStatus } from '../../src/records/container.ts';
 import { Rig, roomy } from './harness.js';
 
 /** Queue a, guaranteed half, has launched 1 GB containers on all of four 8 GB nodes. Queue b then asks. */
-function contended({ preemption, a, asked = 16 } = {}) {
-  const queues = [roomy('a', 50, a), roomy('b', 50)];
+function contended({ preemption, a, b, asked = 16 } = {}) {
+  const queues = [roomy('a', 50, a), roomy('b', 50, b)];
   const rig = new Rig({ queues, preemption: { enabled: true, ...preemption } }).addNodes(4);
   const [greedy, starved] = [rig.submit({ queue: 'a' }), rig.submit({ queue: 'b' })];
   rig.fill(greedy, 1, 32);
@@ -77,4 +77,23 @@ test('takes reservations at once, then the last application, and ApplicationMast
   expect(rig.totals().reservations).toBe(0);
   const victims = Array.from({ length: 6 }, () => killed(rig.fire('preemption'))).flat();
   expect(victims.map(({ completion }) => completion.id)).toEqual([ofLast.id, ofFirst.id, 'container_1_0002_01_000001']);
+});
+
+test('takes nothing for an application that has yet to start', () => {
+  const { rig, greedy } = contended({ asked: 0, b: { amShare: 0 } });
+  expect(rig.app(rig.submit({ queue: 'b', am: 8 })).attempt.stage).toBe('inactive');
+  rig.send({ type: 'PREEMPTION_DUE' });
+  expect(rig.allocate(greedy).preempting).toEqual([]);
+});
+
+test('leaves a queue the scarce type that it has borrowed and nobody else wants', () => {
+  const queues = [roomy('a', 20), roomy('b', 80)];
+  const preemption = { enabled: true, totalPerRound: 1 };
+  const rig = new Rig({ queues, preemption, calculator: 'dominant', resourceTypes: ['gpu'] });
+  rig.addNode('n1', { memory: 16_384, vcores: 16, custom: { gpu: 2 } });
+  const app = rig.submit({ queue: 'a' });
+  rig.run(app, { memory: 1024, vcores: 1, custom: { gpu: 1 } }, 'n1');
+  rig.ask(app, 1, 1);
+  rig.fire('preemption');
+  expect(rig.allocate(app).preempting).toEqual([]);
 });

@@ -209,3 +209,14 @@ test.each([true, false])('keepContainers %s decides what the next attempt inheri
   rig.end(app);
   expect(rig.totals()).toMatchObject({ applications: 0, containers: 0, allocated: { memory: 0 } });
 });
+
+test("a blacklist passes to the next attempt with the containers, and does not bind the AM's own", () => {
+  const rig = eager();
+  const app = rig.submit({ am: 1, keepContainers: true });
+  rig.allocate(app, { blacklist: { add: ['n1'], remove: [] } });
+  rig.send({ type: 'APP_ATTEMPT_REMOVED', attemptId: app.attemptId });
+  const next = { ...app, attemptId: attemptId(app.id, 2) };
+  expect(types(rig.send({ type: 'APP_ATTEMPT_ADDED', attemptId: next.attemptId }))).toContain('CONTAINER_ALLOCATED');
+  rig.ask(next, 1, 1);
+  expect(rig.why(next)).toMatchObject([{ limit: 'blacklist' }]);
+});

@@ -1,0 +1,179 @@
+// Plays a script's steps on yarnlet's whole ResourceManager, and reports what ScriptPlayer.java does of Hadoop's.
+import { invariants } from '../../dist/actors/invariants/index.js';
+import { applicationReports } from '../../dist/actors/reports/applications.js';
+import { schedulerOf } from '../../dist/actors/reports/nodes.js';
+import { resourceManager, resourceManagerLogic } from '../../dist/actors/resource-manager/wiring.js';
+import { findBreaches } from '../../dist/actors/runtime/invariant.js';
+import { System } from '../../dist/actors/runtime/system.js';
+import { readConfiguration } from '../../dist/hadoop/config/read.js';
+import { rm } from '../../dist/records/addresses.js';
+import { applicationReport, nodeReports, queueReport } from '../../dist/scheduler/reports.js';
+
+const text = ({ memory, vcores, custom }) => `${memory}/${vcores}/${custom?.gpu ?? 0}`;
+const descent = (queue) => [queue, ...queue.children.flatMap(descent)];
+const LAUNCH = { command: { kind: 'exec', argv: ['true'] } };
+
+export async function configOf(properties) {
+  const { cluster, properties: read } = await readConfiguration(properties);
+  if (read.errors.length > 0) throw new Error(read.errors.map(({ key, message }) => `${key}: ${message}`).join('\n'));
+  return cluster;
+}
+
+export class OurResourceManager {
+  /** The reservations that the latest step gave up. */
+  dropped = [];
+  #now = 0;
+  #replies = [];
+  #nodes = new Map();
+  #responseIds = new Map();
+
+  constructor(config, { groups, labels }) {
+    Object.assign(this, { groups, labels });
+    // Time passes by a millisecond a step, and no timer fires.
+    this.system = new System(
+      { logic: resourceManagerLogic },
+      { now: () => this.#now, wake() {}, serve() {}, cancel() {} },
+    );
+    this.system.events$.subscribe(({ type, address, message, invalid, error }) => {
+      if (invalid || error) this.fault = error ?? new Error(`${message.type} is invalid at ${address}`);
+      if (type !== 'left') return;
+      if (message.type !== 'START_CONTAINER') this.#replies.push(message);
+      else this.system.send(message.replyTo, { type: 'LAUNCHED', containerId: message.container.id });
+    });
+    for (const spec of resourceManager(config, { eager: false })) this.system.spawn(spec);
+  }
+
+  get state() {
+    return schedulerOf(this.system);
+  }
+
+  /** Sends a message, lets all that follows happen, and gives the first reply of one of these types. */
+  #call(to, message, ...types) {
+    this.#replies = [];
+    this.system.send(to, { ...message, replyTo: 'driver' });
+    this.system.bus.drain();
+    return this.#replies.find(({ type }) => types.includes(type));
+  }
+
+  #update({ app, user }, message) {
+    const update = { ...message, applicationId: app, caller: { user, groups: this.groups[user].split(',') } };
+    return this.#call(rm.scheduler, update, 'APP_UPDATED') ? 'done' : 'refused';
+  }
+
+  #steps = {
+    addNode: ({ node, rack, capacity, label }) => {
+      const info = { id: node, host: node, rack, capacity, ...(label && { label }) };
+      const { generation } = this.#call(rm.nodes, { type: 'REGISTER_NODE', node: info }, 'NODE_REGISTERED');
+      this.#nodes.set(node, { generation, responseId: 0 });
+    },
+    heartbeat: ({ node, running, completed }) => {
+      const status = { type: 'STATUS_UPDATE', nodeId: node, periodic: true, running, completed, applications: [] };
+      const beat = { ...status, ...this.#nodes.get(node), health: { healthy: true, report: '' } };
+      const { generation, responseId, containersToCleanUp } = this.#call(rm.node(node), beat, 'HEARTBEAT_RESPONSE');
+      this.#nodes.set(node, { generation, responseId });
+      return { stop: containersToCleanUp.filter((id) => running.some((each) => each.id === id)).sort() };
+    },
+    loseNode: ({ node }) => void this.#call(rm.node(node), { type: 'EXPIRE' }),
+    submit: ({ app, user, queue, priority, keepContainers, master }) => {
+      const submission = {
+        id: app,
+        name: 'job',
+        user,
+        groups: this.groups[user].split(','),
+        queue,
+        priority,
+        keepContainers,
+      };
+      submission.master = master ? { managed: true, resource: master, launch: LAUNCH } : { managed: false };
+      this.#call(rm.apps, { type: 'SUBMIT', submission });
+    },
+    kill: ({ app }) => void this.#call(rm.app(app), { type: 'KILL', diagnostics: '' }),
+    prioritize: (step) => this.#update(step, { type: 'UPDATE_PRIORITY', priority: step.priority }),
+    move: (step) => this.#update(step, { type: 'MOVE_APP', queue: step.queue }),
+    register: ({ attempt }) => {
+      const endpoint = { host: '127.0.0.1', rpcPort: 0, trackingUrl: '' };
+      return this.#call(rm.amService, { type: 'REGISTER_AM', attemptId: attempt, endpoint }, 'AM_REGISTERED')
+        ? 'done'
+        : 'refused';
+    },
+    allocate: ({ attempt, asks, releases, blacklist }) => {
+      const responseId = this.#responseIds.get(attempt) ?? 0;
+      const call = { type: 'ALLOCATE_CALL', attemptId: attempt, responseId, progress: 0, asks, releases, blacklist };
+      const response = this.#call(rm.amService, call, 'ALLOCATE_RESPONSE');
+      if (!response) return 'refused';
+      this.#responseIds.set(attempt, response.responseId);
+      const describe = ({ id, host, resource, priority, allocationRequestId }) =>
+        `${id} ${host} ${text(resource)} ${priority}/${allocationRequestId}`;
+      return {
+        granted: response.granted.map(describe).sort(),
+        completed: response.completed.map(({ id, exitStatus }) => `${id} ${exitStatus}`).sort(),
+        preempting: response.preempting.toSorted(),
+        headroom: text(response.headroom),
+        clusterNodes: response.clusterNodes,
+      };
+    },
+    unregister: ({ attempt }) => {
+      const outcome = { finalStatus: 'SUCCEEDED', diagnostics: '' };
+      this.#call(rm.amService, { type: 'FINISH_AM', attemptId: attempt, outcome });
+    },
+    preempt: () => void this.#call(rm.scheduler, { type: 'PREEMPTION_DUE' }),
+    refresh: async ({ properties }) => {
+      const { scheduler: config } = await configOf(properties);
+      return this.#call(rm.scheduler, { type: 'REFRESH_QUEUES', config }, 'QUEUES_REFRESHED') ? 'done' : 'refused';
+    },
+  };
+
+  async play(step) {
+    this.#now++;
+    const reservations = [...this.state.claims.values()].filter(({ reservedFor }) => reservedFor);
+    const reply = (await this.#steps[step.op](step)) ?? 'done';
+    this.dropped = reservations.map(({ id }) => id).filter((id) => !this.state.claims.has(id));
+    const [breach] = findBreaches(this.system, invariants, 'always');
+    if (this.fault || breach) throw this.fault ?? new Error(`${breach.invariant}: ${breach.detail}`);
+    const reports = applicationReports(this.system);
+    const waiting = reports.flatMap((report) => report.waiting);
+    return { reply, nodes: this.#nodeBooks(), queues: this.#queueBooks(), apps: this.#appBooks(reports), waiting };
+  }
+
+  #nodeBooks() {
+    const books = nodeReports(this.state).map(({ id, used, containers, stopping, reservation }) => [
+      id,
+      {
+        used: text(used),
+        containers: [...containers.map(({ id }) => id), ...stopping].sort(),
+        reserved: reservation?.id ?? '',
+      },
+    ]);
+    return Object.fromEntries(books);
+  }
+
+  #queueBooks() {
+    const queues = ['', ...this.labels].flatMap((label) => descent(queueReport(this.state, 'root', label)));
+    const books = queues
+      .filter(({ used }) => used.memory > 0)
+      .map(({ path, label, used, reserved, guaranteed, maximum }) => [
+        `${path}@${label}`,
+        { used: text(used), reserved: text(reserved), guaranteed: text(guaranteed), maximum: text(maximum) },
+      ]);
+    return Object.fromEntries(books);
+  }
+
+  #appBooks(reports) {
+    const books = reports.map(({ id, state, attempts }) => {
+      const { queue, priority, attempt, pending } = applicationReport(this.state, id) ?? {};
+      if (!attempt) return [id, { state }];
+      return [
+        id,
+        {
+          state,
+          attempt: attempts.length,
+          queue,
+          priority,
+          active: attempt.stage === 'active',
+          pending: text(pending),
+        },
+      ];
+    });
+    return Object.fromEntries(books);
+  }
+}
