@@ -6,6 +6,8 @@ const suites = ['samples', 'browser', 'package'];
 
 export default defineConfig({
   test: {
+    // The default leaves a core idle, which on two cores is half of them.
+    maxWorkers: '100%',
     projects: [
       {
         test: {

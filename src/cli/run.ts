@@ -96,7 +96,11 @@ export function define(command: Command): void {
     .usage('[options] -- COMMAND...')
     .argument('<command...>', 'the program and its arguments; a script that it names is brought along')
     .option('-n, --containers <count>', 'how many containers', wholeNumber(1, MOST_TASKS), 1)
-    .option('--memory <MB>', 'memory for each container; one that uses more is killed (default: 1024)', wholeNumber(1))
+    .option(
+      '--memory <MB>',
+      "each container's memory limit, rounded up to the minimum allocation (default: 1024)",
+      wholeNumber(1),
+    )
     .option('--vcores <count>', 'virtual cores for each container (default: 1)', wholeNumber(1))
     .option('--file <source[#name]>', 'a path or URL to link into each working directory; repeatable', repeatable)
     .option('--archive <source[#name]>', 'a zip, jar, tar or tar.gz to unpack and link; repeatable', repeatable)

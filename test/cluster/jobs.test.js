@@ -152,6 +152,13 @@ describe('localization', () => {
     expect(requests.length).toBeLessThan(20);
   });
 
+  test('a download that stalls past the limit fails the job', async () => {
+    const { origin } = await serve((_, response) => response.write('a start'));
+    const cluster = await testCluster({ downloads: { stallTimeoutMs: 50 } });
+    const result = await cluster.submit({ command: ['true'], files: [`${origin}/slow`] });
+    expect(result).toMatchObject({ finalStatus: 'FAILED', diagnostics: expect.stringContaining('/slow') });
+  });
+
   test.each([undefined, 'PUBLIC'])('a file edited between two jobs is not served stale (%s)', async (visibility) => {
     const cluster = await testCluster({ stateDir: tempDir() });
     const source = `${tempDir()}/note`;

@@ -134,13 +134,13 @@ export async function startCluster(
   options: ClusterOptions,
   { config, observe, ...hooks }: HostOptions = {},
 ): Promise<Cluster> {
-  const { stateDir, logDir, wiring, inspect, conf, onWarning = warnByDefault } = options;
+  const { stateDir, logDir, downloads, wiring, inspect, conf, onWarning = warnByDefault } = options;
   const given = config ?? (conf === undefined ? undefined : await readConf(conf, onWarning));
   const faults = new Faults(() => host);
   const host: LiveCluster = await LiveCluster.start({
     ...layOut(options.nodes, given),
     wiring,
-    ports: { ...hooks, stateDir, logDir, beforeDownload: (request) => faults.beforeDownload(request) },
+    ports: { ...hooks, stateDir, logDir, downloads, beforeDownload: (request) => faults.beforeDownload(request) },
     onInvalidEvent: onWarning,
     async observe(system) {
       observe?.(system);

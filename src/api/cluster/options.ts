@@ -1,4 +1,5 @@
 import type { Wiring } from '../../actors/runtime/wiring.ts';
+import type { DownloadPolicy } from '../../hosts/live/download/policy.ts';
 import type { InspectOption } from '../../inspect/stately/bridge.ts';
 import { DEFAULT_RACK } from '../../records/ask.ts';
 import { type ClusterConfig, DEFAULT_CLUSTER_CONFIG } from '../../records/cluster-config.ts';
@@ -35,6 +36,8 @@ export interface ClusterOptions {
   readonly stateDir?: string;
   /** Where containers' logs go. Default: under `stateDir`, or a new temporary directory. */
   readonly logDir?: string;
+  /** Limits on downloads and archives. */
+  readonly downloads?: Partial<DownloadPolicy>;
   /** Takes configuration keys that are not honoured, and invalid events. Default: `process.emitWarning`. */
   readonly onWarning?: (warning: string) => void;
   /** A Stately inspector, or a function to be given its messages. Secrets are left out of them. */

@@ -7,7 +7,7 @@ const DEFAULT_MEMORY_MB = 1024;
 
 /** How large a container is, and where it should run. */
 export interface Placement extends Pick<ContainerRequest, 'hosts' | 'racks' | 'relaxLocality' | 'label'> {
-  /** In MB. Default 1024. A container that uses more is killed. */
+  /** In MB, rounded up to a multiple of the minimum allocation. Default 1024. A container that uses more is killed. */
   readonly memory?: number;
   /** Default 1. */
   readonly vcores?: number;
