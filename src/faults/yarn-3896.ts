@@ -23,7 +23,9 @@ export const yarn3896: Fault = {
     'that event looked far behind.',
   fix: 'The RMNode confirms a reconnection itself, in the step in which it resets the id.',
   breaks: 'faithful-nodes-stay',
-  logic: { 'rm-node': alterTransition(rmNode, 'RUNNING', 'RECONNECTED', ['restartResponseIds', 'armExpiry']) },
+  logic: {
+    'rm-node': alterTransition(rmNode, 'RUNNING', 'RECONNECTED', ['restartResponseIds', 'armExpiry', 'reportRestart']),
+  },
   route: confirmEarly,
   scenario: clusterScenario({
     name: 'yarn-3896',

@@ -76,7 +76,7 @@ const oldHeartbeats = [
 
 /** What a node that the scheduler knows does in every state. */
 const scheduled = {
-  RECONNECTED: { actions: reconnect },
+  RECONNECTED: { actions: [...reconnect, 'reportRestart'] },
   DECOMMISSION: { target: 'DECOMMISSIONED', actions: 'leaveScheduler' },
   EXPIRE: { target: 'LOST', actions: 'leaveScheduler' },
   SHUTDOWN: { target: 'SHUTDOWN', actions: 'leaveScheduler' },
@@ -114,6 +114,7 @@ export const rmNode = setup({
       const why = WHY_REMOVED[event.type] ?? `is out of service${healthReport && `: ${healthReport}`}`;
       return send(rm.scheduler, { type: 'NODE_REMOVED', nodeId: node.id, diagnostics: `${node.id} ${why}.` });
     }),
+    reportRestart: tell(({ context }) => send(rm.scheduler, { type: 'NODE_RESTARTED', nodeId: context.node.id })),
     startDraining: drain(true),
     stopDraining: drain(false),
     reportContainers: tell(({ context, event }) => {

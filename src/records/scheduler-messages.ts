@@ -29,6 +29,8 @@ export type NodeLifeMessage =
   /** `occupied` are containers that the node still holds from before it was last removed. */
   | { type: 'NODE_ADDED'; node: NodeInfo; occupied: readonly RunningContainer[] }
   | { type: 'NODE_REMOVED'; nodeId: NodeId; diagnostics: string }
+  /** Its NodeManager has registered again, and knows nothing of what it was given before. */
+  | { type: 'NODE_RESTARTED'; nodeId: NodeId }
   /** A draining node keeps its containers and gets no more. */
   | { type: 'NODE_DRAINING'; nodeId: NodeId; draining: boolean }
   /** Each start and each completion comes once. Only a `periodic` update counts as a missed opportunity. */

@@ -69,6 +69,13 @@ export function removeNode(step: Step, node: Node, diagnostics: string): void {
   for (const id of [...absentNodes.keys()].sort(compareIds).slice(MAX_ABSENT_NODES)) absentNodes.delete(id);
 }
 
+/** No report will ever come of a grant that the node had yet to report. Those that it had will be seen to vanish. */
+export function writeOffUnreported(step: Step, node: Node): void {
+  for (const claim of inOrder(node.claims).filter((each) => phaseOf(each) === 'ACQUIRED')) {
+    revoke(step, claim, 'KILL', `${node.info.id} restarted.`);
+  }
+}
+
 export function setDraining(step: Step, node: Node, draining: boolean): void {
   if (draining && node.reservation) unreserve(step, node.reservation);
   changeNode(step.state, node, { draining });

@@ -3,13 +3,10 @@ import { expect, test } from 'vitest';
 import { preempt, restart } from '../../src/faults/workloads.ts';
 import { arrives, clusterScenario, reaches, submitJob, withinDaemon } from '../../src/hosts/explore/cluster.ts';
 import { explore } from '../../src/hosts/explore/explore.ts';
-import { follow } from '../../src/hosts/explore/runs.ts';
-import { HEARTBEAT_TIMERS } from '../../src/hosts/explore/scenario.ts';
-import { choiceOf } from '../../src/hosts/explore/trace.ts';
 import { rm } from '../../src/records/addresses.ts';
 import { send } from '../../src/records/effects.ts';
 
-test('a container that a restart loses before it was ever reported is freed by its expiry, and only by that', () => {
+test('a container that a restart loses before it was ever reported is written off, with no wait for its expiry', () => {
   const scenario = clusterScenario({
     name: 'lost-unreported',
     nodes: [1],
@@ -19,11 +16,7 @@ test('a container that a restart loses before it was ever reported is freed by i
       { name: 'job-ends', holds: 'settled', check: (view) => view.actors('app').map(() => 'The job still waits.') },
     ],
   });
-  const { violation } = explore(scenario);
-  expect(violation.invariant).toBe('job-ends');
-  const run = follow({ ...scenario, freeTimers: [...HEARTBEAT_TIMERS, 'EXPIRY_DUE'] }, violation.trace.map(choiceOf));
-  expect(run.violation).toBeNull();
-  expect(run.trace.map(({ message }) => message.type)).toContain('EXPIRY_DUE');
+  expect(explore(scenario)).toMatchObject({ verdict: 'proved', violation: null });
 });
 
 test("a kept container's completion waits for a next attempt that has nowhere to start", () => {

@@ -246,8 +246,9 @@ describe.each(Object.keys(ROUTES))('in %s', (state) => {
   });
 
   test('a reconnection is not a second node, and outdates earlier heartbeats', () => {
+    const restarted = state === 'UNHEALTHY' ? [] : [to('rm/scheduler', 'NODE_RESTARTED', { nodeId })];
     start()
-      .takes(RECONNECTED, state, ...confirmed(2))
+      .takes(RECONNECTED, state, ...confirmed(2), ...restarted)
       .ignores(beat(0), beat(1));
   });
 });

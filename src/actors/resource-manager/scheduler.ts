@@ -19,7 +19,15 @@ import {
   termsOf,
 } from '../../scheduler/applications.ts';
 import { acquire, inOrder, isMaster, preempt } from '../../scheduler/claims.ts';
-import { enterNode, noteCompletions, noteLaunches, removeNode, setDraining, stopStray } from '../../scheduler/nodes.ts';
+import {
+  enterNode,
+  noteCompletions,
+  noteLaunches,
+  removeNode,
+  setDraining,
+  stopStray,
+  writeOffUnreported,
+} from '../../scheduler/nodes.ts';
 import { placeEagerly, placeOnHeartbeat } from '../../scheduler/placement.ts';
 import { DEFAULT_POLICIES, type SchedulerPolicies } from '../../scheduler/policies.ts';
 import { preemptionRound } from '../../scheduler/preemption.ts';
@@ -144,6 +152,10 @@ const handlers: StepHandlers = {
     if (!node) return;
     removeNode(step, node, diagnostics);
     activateAll(step.state);
+  },
+  NODE_RESTARTED(step, { nodeId }) {
+    const node = step.state.nodes.get(nodeId);
+    if (node) writeOffUnreported(step, node);
   },
   NODE_DRAINING(step, { nodeId, draining }) {
     const node = step.state.nodes.get(nodeId);

@@ -78,6 +78,7 @@ const PHRASES: Phrases = {
   },
   NODE_ADDED: ({ node }) => `the scheduler adds ${node.id}`,
   NODE_REMOVED: ({ nodeId }) => `the scheduler removes ${nodeId}`,
+  NODE_RESTARTED: ({ nodeId }) => `the scheduler learns that ${nodeId} has restarted`,
   NODE_UPDATE({ nodeId, launched, completed }) {
     const news = listing({ started: launched, ended: completed });
     return news && `the scheduler hears from ${nodeId}${news}`;
