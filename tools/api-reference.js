@@ -13,6 +13,7 @@ const app = await Application.bootstrapWithPlugins({
   out: process.argv[2] ?? 'docs/api',
   router: 'module',
   readme: 'none',
+  groupOrder: ['Functions', 'Variables', 'Interfaces', 'Type Aliases', '*'],
   disableSources: true,
   excludeExternals: true,
   excludePrivate: true,
