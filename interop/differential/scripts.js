@@ -1,6 +1,6 @@
 // Draws a script by playing the nodes, clients and ApplicationMasters of our own ResourceManager.
 import { applicationId, attemptId } from '../../dist/records/ids.js';
-import { allQueues, isLeaf } from '../../dist/records/queue-config.js';
+import { allQueues, canAccess, isLeaf } from '../../dist/records/queue-config.js';
 import { applicationReport, nodeReport } from '../../dist/scheduler/reports.js';
 import { GROUPS, PREFIX, randomProperties, siteSettings } from './configurations.js';
 import { diceFor } from './dice.js';
@@ -151,7 +151,7 @@ class Author {
     return found;
   }
 
-  rows(attempt) {
+  rows(attempt, queue) {
     const { dice } = this;
     const key = { priority: dice.between(1, 2), allocationRequestId: dice.pick([0, 0, 1]) };
     const name = `${attempt} ${key.priority} ${key.allocationRequestId}`;
@@ -163,7 +163,8 @@ class Author {
     if (!this.sizes.has(name)) this.sizes.set(name, { resource: this.size(dice.pick([3, 7, 9])), kind, label });
     const terms = this.sizes.get(name);
     const count = dice.chance(0.15) ? 0 : dice.between(1, dice.pick([3, 12]));
-    // Hadoop would refuse to cancel an ask that has become too large.
+    // Hadoop would refuse to cancel an ask that is too large, or is for a label that its queue may not use.
+    const isBarred = count === 0 && !canAccess(this.recording.ours.state.queues.get(queue).config, terms.label ?? '');
     const row = (location, relaxLocality) => ({
       ...key,
       location,
@@ -175,12 +176,12 @@ class Author {
     const relax = terms.kind !== 'strict';
     const racks = terms.kind === 'any' ? [] : [...new Set(hosts.map(rackOf))].map((rack) => row(rack, relax));
     const named = terms.kind === 'host' || !relax ? hosts.map((host) => row(host, true)) : [];
-    return [...named, ...racks, { ...row('*', relax), label: terms.label }];
+    return [...named, ...racks, { ...row('*', relax), label: isBarred ? undefined : terms.label }];
   }
 
   async allocate({ asking = true } = {}) {
     const { dice } = this;
-    const { app, attempt } = (await this.someMaster()) ?? {};
+    const { app, attempt, queue } = (await this.someMaster()) ?? {};
     if (!app) return;
     const { containers } = applicationReport(this.recording.ours.state, app);
     const held = containers.filter(({ state, master }) => state !== 'ALLOCATED' && !master).map(({ id }) => id);
@@ -194,7 +195,7 @@ class Author {
     await this.play({
       op: 'allocate',
       attempt,
-      asks: asking ? this.rows(attempt) : [],
+      asks: asking ? this.rows(attempt, queue) : [],
       releases: dice.some(held, 0.08),
       blacklist,
     });
