@@ -220,6 +220,21 @@ describe('queues', () => {
     expect(await second).toMatchObject({ finalStatus: 'SUCCEEDED' });
   });
 
+  test('an application that was moved is remembered in its new queue', async () => {
+    const cluster = await testCluster({ conf: twoQueues(50) });
+    const job = cluster.submit({ command: ['sleep', '600'], queue: 'a' });
+    await nextRunning(cluster);
+    await cluster.host.ask('rm/scheduler', (replyTo) => ({
+      type: 'MOVE_APP',
+      applicationId: job.id,
+      queue: 'b',
+      replyTo,
+    }));
+    job.kill();
+    await job;
+    expect(cluster.application(job.id).queue).toBe('root.b');
+  });
+
   test('a refused refresh leaves the old queues in force', async () => {
     const cluster = await testCluster({ conf: twoQueues(25) });
     await expect(

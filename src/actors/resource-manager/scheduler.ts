@@ -69,13 +69,16 @@ function updateApp(
   } else {
     const terms = change(app);
     if (typeof terms === 'string') refuse(terms);
-    else
-      out.send(replyTo, {
+    else {
+      const updated = {
         type: 'APP_UPDATED',
         applicationId,
         queue: terms.queue.config.path,
         priority: terms.priority,
-      });
+      } as const;
+      out.send(rm.app(applicationId), updated);
+      out.send(replyTo, updated);
+    }
   }
 }
 
