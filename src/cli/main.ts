@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { ClusterError, InputError } from '../records/errors.ts';
 import { commands } from './commands.ts';

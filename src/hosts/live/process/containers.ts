@@ -92,7 +92,7 @@ export class Containers {
 
   async #supervise(spec: GroupSpec, { container }: ProcessLaunch, call: PortCall): Promise<Ending> {
     const { spawner, reaper, memory, killDelayMs } = this.#settings;
-    const { group, exited } = await start(spawner, spec);
+    const { group, guarded, exited } = await start(spawner, spec);
     const limitMb = container.resource.memory;
     let overLimit: Ending | undefined;
     let ending: Promise<void> | undefined;
@@ -100,7 +100,7 @@ export class Containers {
       ending ??= endGroup(group, killDelayMs);
       return ending;
     };
-    reaper.watch(group);
+    reaper.watch(group, guarded);
     memory?.watch(group, {
       limitMb,
       onExceeded(usedMb) {
@@ -122,14 +122,17 @@ export class Containers {
   }
 }
 
-function start(spawner: Spawner, spec: GroupSpec): Promise<{ group: number; exited: Promise<Ending> }> {
+function start(
+  spawner: Spawner,
+  spec: GroupSpec,
+): Promise<{ group: number; guarded?: boolean; exited: Promise<Ending> }> {
   return new Promise((started, failed) => {
     let onExit: (ending: Ending) => void;
     const exited = new Promise<Ending>((resolve) => {
       onExit = resolve;
     });
     spawner.spawn(spec, (event) => {
-      if (event.type === 'started') started({ group: event.group, exited });
+      if (event.type === 'started') started({ group: event.group, guarded: event.guarded, exited });
       else if (event.type === 'exited') onExit(endingOf(event.code, event.signal));
       else {
         const reason = whyNotRun(Object.assign(new Error(), event), spec);

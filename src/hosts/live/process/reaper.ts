@@ -4,6 +4,9 @@ import type { Socket } from 'node:net';
 /** Every process of every container inherits this variable, whose value is the run's id. */
 const RUN_MARKER = 'YARNLET_RUN_ID';
 
+/** Each line wakes the shell, which costs a short container a tenth of its time, so a guarded group is listed late. */
+const LIST_AFTER_MS = 50;
+
 /**
  * Reads "+ GROUP" and "- GROUP" until its pipe closes, kills the groups that are left, and removes the scratch
  * directory. The marker finds what a list cannot: a process spawned an instant before the crash, or one that left its
@@ -27,6 +30,7 @@ export class Reaper {
   readonly #shell: ChildProcess;
   readonly #ended: Promise<void>;
   readonly #runId: string;
+  readonly #unlisted = new Map<number, NodeJS.Timeout>();
   #idle = true;
 
   constructor(runId: string, scratch: string) {
@@ -56,12 +60,18 @@ export class Reaper {
     return { [RUN_MARKER]: this.#runId };
   }
 
-  watch(group: number): void {
-    this.#shell.stdin?.write(`+ ${group}\n`);
+  watch(group: number, guarded = false): void {
+    const list = (): void => {
+      this.#unlisted.delete(group);
+      this.#shell.stdin?.write(`+ ${group}\n`);
+    };
+    if (guarded) this.#unlisted.set(group, setTimeout(list, LIST_AFTER_MS));
+    else list();
   }
 
   forget(group: number): void {
-    this.#shell.stdin?.write(`- ${group}\n`);
+    clearTimeout(this.#unlisted.get(group));
+    if (!this.#unlisted.delete(group)) this.#shell.stdin?.write(`- ${group}\n`);
   }
 
   /** Resolves when the shell has done its work. */

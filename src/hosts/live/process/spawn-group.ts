@@ -13,7 +13,8 @@ export interface GroupSpec {
 
 /** `started` and then `exited`, or `failed` alone. It is plain data, because it may cross between processes. */
 export type GroupEvent =
-  | { readonly type: 'started'; readonly group: number }
+  /** A `guarded` group is killed by its own parent if this process dies. */
+  | { readonly type: 'started'; readonly group: number; readonly guarded?: boolean }
   | { readonly type: 'exited'; readonly code: number | null; readonly signal: NodeJS.Signals | null }
   | { readonly type: 'failed'; readonly code?: string; readonly errno?: number; readonly message: string };
 

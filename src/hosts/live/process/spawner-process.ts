@@ -10,7 +10,7 @@ process.on('message', ({ id, spec }: SpawnOrder) =>
   spawnGroup(spec, (event) => {
     if (event.type === 'started') groups.set(id, event.group);
     else groups.delete(id);
-    report({ id, event });
+    report({ id, event: event.type === 'started' ? { guarded: true, ...event } : event });
   }),
 );
 process.on('disconnect', () => {
