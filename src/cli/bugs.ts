@@ -85,7 +85,7 @@ async function tell(fault: Fault, options: Options): Promise<void> {
 
 export function define(command: Command): void {
   command
-    .description("list YARN's old bugs, or show one's broken run beside the fixed one")
+    .description("List YARN's old bugs, or show one's broken run beside the fixed one")
     .argument('[id]', 'such as YARN-539')
     .option('--json', 'print the result as JSON');
   addWatchOptions(command)

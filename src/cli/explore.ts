@@ -130,7 +130,7 @@ function scenarioList(): string {
 
 export function define(command: Command): void {
   command
-    .description('try every ordering of a scenario, and tell the shortest that breaks an invariant')
+    .description('Try every ordering of a scenario, and tell the shortest that breaks an invariant')
     .argument('<scenario>', 'one of the names below, or a JavaScript module that exports a scenario')
     .option('--fault <id>', 'bring an old bug back; `yarnlet bugs` lists them')
     .option('--walks <n>', 'take random walks, for a scenario too large to search', wholeNumber(1))

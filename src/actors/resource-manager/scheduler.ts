@@ -76,8 +76,8 @@ function updateApp(
         queue: terms.queue.config.path,
         priority: terms.priority,
       } as const;
-      out.send(rm.app(applicationId), updated);
       out.send(replyTo, updated);
+      out.send(rm.app(applicationId), updated);
     }
   }
 }
