@@ -154,11 +154,14 @@ function whyNotStarted(failure: unknown, signal: AbortSignal): string {
   return isWorded ? failure.message : `Cannot prepare the container: ${reasonOf(failure)}.`;
 }
 
-function whyNotRun(failure: unknown, { program, workDir }: GroupSpec): string {
+function whyNotRun(failure: unknown, { program, env, workDir }: GroupSpec): string {
   if (program === '') return 'the command is empty';
   switch (codeOf(failure)) {
-    case 'EACCES':
-      return 'it is not executable (permission denied)';
+    case 'EACCES': {
+      // A directory on the path that this user may not search gives the same error, whatever it holds.
+      const isThere = (env.PATH ?? '').split(':').some((place) => existsSync(resolve(workDir, place, program)));
+      return isThere || program.includes('/') ? 'it is not executable (permission denied)' : 'command not found';
+    }
     case 'E2BIG':
       return 'its arguments and environment are too long';
     case 'ERR_INVALID_ARG_VALUE':
