@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from 'commander';
+import { wholeNumberRange } from '../records/errors.ts';
 
 /** A parser for an option that takes a whole number in this range. */
 export const wholeNumber =
@@ -6,8 +7,7 @@ export const wholeNumber =
   (text: string): number => {
     const value = /^\d+$/.test(text) ? Number(text) : Number.NaN;
     if (value >= least && value <= most) return value;
-    const range = most === Number.MAX_SAFE_INTEGER ? `of ${least} or more` : `from ${least} to ${most}`;
-    throw new InvalidArgumentError(`It must be a whole number ${range}.`);
+    throw new InvalidArgumentError(`It must be ${wholeNumberRange(least, most)}.`);
   };
 
 /** A parser for an option that may be given many times. */

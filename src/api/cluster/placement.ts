@@ -1,5 +1,5 @@
 import type { ContainerRequest } from '../../records/ask.ts';
-import { InputError } from '../../records/errors.ts';
+import { InputError, wholeNumberRange } from '../../records/errors.ts';
 import type { NodeInfo } from '../../records/node.ts';
 import { type Calculator, describeResource, fitsIn } from '../../records/resource.ts';
 
@@ -17,8 +17,7 @@ export interface Placement extends Pick<ContainerRequest, 'hosts' | 'racks' | 'r
 
 export function demandWholeNumber(name: string, value: number, least: number, most = Number.MAX_SAFE_INTEGER): number {
   if (Number.isSafeInteger(value) && value >= least && value <= most) return value;
-  const range = most === Number.MAX_SAFE_INTEGER ? `of ${least} or more` : `from ${least} to ${most}`;
-  throw new InputError(`${name} must be a whole number ${range}, not ${JSON.stringify(value)}.`);
+  throw new InputError(`${name} must be ${wholeNumberRange(least, most)}, not ${JSON.stringify(value)}.`);
 }
 
 export function requestOf(placement: Placement): Omit<ContainerRequest, 'id'> {
