@@ -49,8 +49,9 @@ test.each([0, 21])('aborts, failures, changes and evictions in any order leave t
     await lease.release();
   }
 
+  // The disk's timing decides who draws which number, so no fixed count of calls is sure to meet every outcome.
   const caller = async () => {
-    for (let count = 0; count < 80; count++) await call();
+    for (let count = 0; count < 80 || (outcomes.size < 3 && count < 5000); count++) await call();
   };
   await Promise.all(Array.from({ length: 6 }, caller));
   expect(outcomes).toEqual(new Set(['lease', 'AbortError', 'DownloadError']));
