@@ -49,7 +49,10 @@ test('logs: all, one, the tail, and as they grow', async () => {
   const gate = `${await temporaryDirectory()}/gate`;
   const script = `seq 3; echo warned >&2; until [ -e ${gate} ]; do sleep 0.05; done; echo last`;
   const job = cluster.submit({ command: ['sh', '-c', script] });
-  const logs = await until(async () => JSON.parse((await yarnlet('logs', '--json')).stdout).logs[1]);
+  const logs = await until(async () => {
+    const { stdout } = await yarnlet('logs', '--json');
+    return stdout.includes('warned') && JSON.parse((await yarnlet('logs', '--json')).stdout).logs[1];
+  });
   expect(logs).toMatchObject({ name: 'stdout', text: '1\n2\n3\n' });
   const { container } = logs;
   expect((await yarnlet('logs', job.id, '--tail', '1')).stdout).toBe(
