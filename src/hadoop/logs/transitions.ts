@@ -1,3 +1,4 @@
+import { detached } from '../text-stream.ts';
 import type { Place } from './scan.ts';
 
 /** The seven machines, by the names of our charts. */
@@ -44,7 +45,8 @@ export function parseTransition(text: string, { file, line, at }: Place): Transi
     subject.lastIndex = states.index;
     const name = subject.exec(text)?.[1];
     if (name === undefined) continue;
-    const id = machine === 'localized-resource' ? urlOf(name) : name;
+    // Transitions are remembered in their thousands, and an id is a fifth of the line that it would keep alive.
+    const id = detached(machine === 'localized-resource' ? urlOf(name) : name);
     const [, from = '', to = '', event] = states;
     return { type: 'transition', file, line, at, machine, id, from, to, event };
   }
