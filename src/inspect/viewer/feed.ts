@@ -13,7 +13,8 @@ export interface Feed extends Omit<Update, 'runs'> {
 
 export function unpack(base64: string): Promise<PageData> {
   const text = atob(base64);
-  const packed = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
+  const packed = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) packed[index] = text.charCodeAt(index);
   return new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream('gzip'))).json();
 }
 
