@@ -6,11 +6,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { openStateDirectory } from '../dist/hosts/live/disk/state-directory.js';
 import { inFreshProcess } from './cache-process.js';
-import { median, report } from './measure.js';
+import { alternate, report } from './measure.js';
 
 const root = mkdtempSync(join(tmpdir(), 'yarnlet-bench-'));
 
-async function timeToOpen(count) {
+/** Fills a cache, and gives a function that times its opening. */
+async function filled(count) {
   const dir = join(root, `open-${count}`);
   const state = await openStateDirectory(dir, 'cache');
   for (let number = 0; number < count; number++) {
@@ -33,9 +34,9 @@ async function timeToOpen(count) {
   const code = `const start = performance.now(), cache = await openCache({ dir: ${JSON.stringify(dir)} });
     console.log(String(performance.now() - start));
     if (cache.stats().entries.length !== ${count}) process.exit(1)`;
-  return median([1, 2, 3].map(() => inFreshProcess(code)));
+  return () => inFreshProcess(code);
 }
 
-const opening = { ours: await timeToOpen(100_000), theirs: await timeToOpen(10_000), unit: 'ms' };
-report({ name: 'cache: opening 100,000 entries', peer: 'opening 10,000', ...opening, target: 1 / 12 });
+const opening = await alternate({ ours: await filled(100_000), theirs: await filled(10_000), rounds: 3 });
+report({ name: 'cache: opening 100,000 entries', peer: 'opening 10,000', ...opening, unit: 'ms', target: 1 / 12 });
 rmSync(root, { recursive: true });

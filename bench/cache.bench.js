@@ -42,7 +42,7 @@ for (const [label, size] of Object.entries(SIZES)) {
     const times = await race({ ours: hits(ourFile, count), theirs: hits(theirFile, count), rounds: 5 });
     assert.equal(await bodiesSent(), 0, 'a warm hit downloaded');
     const name = `cache: warm hit, ${kind === 'fresh' ? 'fresh' : 'revalidated'}, ${label}`;
-    report({ name, peer, ours: times.ours / count, theirs: times.theirs / count, unit: 'ms', target });
+    report({ name, peer, ...times, ours: times.ours / count, theirs: times.theirs / count, target });
   }
 
   let bursts = 0;

@@ -1,47 +1,30 @@
 // Speed: the explorer and xstate/graph search the same scenario, three containers that share a file on one node, and
-// must count the same states. The explorer starts cold and checks every invariant. xstate/graph checks none, gets the
-// plain model, and only builds its adjacency map, which is the least that any of its path functions does.
+// must count the same states. The explorer starts cold, five times, and checks every invariant. xstate/graph runs once,
+// checks none, gets the plain model, and only builds its adjacency map, the least that any of its path functions does.
 // Memory: the whole cluster in every order is searched until it has 5 million states. All that the search then holds,
 // on and off the heap, is divided by that number.
-import { fromTransition } from 'xstate';
-import { getAdjacencyMap } from 'xstate/graph';
-import { clusterScenario, explore, scenarios } from '../dist/api/testing.js';
-import { needing, start } from '../dist/faults/workloads.js';
-import { report } from './measure.js';
-import { plainModel } from './plain-model.js';
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { explore, scenarios } from '../dist/api/testing.js';
+import { report, summarize } from './measure.js';
 
+const SEARCH = fileURLToPath(new URL('timed-search.js', import.meta.url));
 const MEMORY_STATES = 5_000_000;
 
-function timed(search) {
-  const before = process.cpuUsage();
-  const states = search();
-  const { user, system } = process.cpuUsage(before);
-  return { states, microsecondsEach: (user + system) / states };
-}
+const inFreshProcess = (side) => JSON.parse(execFileSync(process.execPath, [SEARCH, side]));
 
 function speed() {
-  const scenario = clusterScenario({
-    name: 'three-containers',
-    nodes: [3],
-    resourceManager: false,
-    clients: { AM: [1, 2, 3].map((number) => start(number, needing('job.jar'))) },
-    budgets: { failedDownloads: 1 },
+  const theirs = inFreshProcess('theirs');
+  const rounds = Array.from({ length: 5 }, () => {
+    const ours = inFreshProcess('ours');
+    assert.equal(ours.states, theirs.states, 'the two searches found different states');
+    return { ours: ours.microsecondsEach, theirs: theirs.microsecondsEach };
   });
-  const ours = timed(() => explore(scenario).states);
-  const theirs = timed(() => {
-    const { initial, moves, after } = plainModel(scenario);
-    const logic = fromTransition((state, { move }) => after(state, move), initial);
-    const events = ({ context }) => moves(context).map((move) => ({ type: 'MOVE', move }));
-    return Object.keys(getAdjacencyMap(logic, { events, serializeState: ({ context }) => JSON.stringify(context) }))
-      .length;
-  });
-  if (ours.states !== theirs.states)
-    throw new Error(`The explorer found ${ours.states} states, the peer ${theirs.states}.`);
   report({
-    name: `explore: search ${ours.states} states`,
+    name: `explore: search ${theirs.states} states`,
     peer: 'xstate/graph',
-    ours: ours.microsecondsEach,
-    theirs: theirs.microsecondsEach,
+    ...summarize(rounds),
     unit: 'µs of CPU per state',
     target: 100,
   });
