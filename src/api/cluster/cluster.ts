@@ -2,7 +2,7 @@ import type { Observable } from 'rxjs';
 import { type ApplicationReport, applicationReports } from '../../actors/reports/applications.ts';
 import { type NodeReport, nodeReports, schedulerOf } from '../../actors/reports/nodes.ts';
 import type { Breach } from '../../actors/runtime/invariant.ts';
-import { ledgerChildren } from '../../actors/runtime/ledger.ts';
+import { breachesOf, type ClusterCounts, countsOf } from '../../hosts/live/audit.ts';
 import { LiveCluster } from '../../hosts/live/live-cluster.ts';
 import type { NodePortsOptions } from '../../hosts/live/node-ports.ts';
 import { rm } from '../../records/addresses.ts';
@@ -19,15 +19,6 @@ import { embeddedBackend } from './backend.ts';
 import { Faults } from './faults.ts';
 import { type ClusterOptions, type Conf, layOut, type NodeOptions, nodeInfo, readConf } from './options.ts';
 import { Submitter } from './submitter.ts';
-
-/** What a cluster holds at this moment. After any finished job they are what they were before it. */
-export interface ClusterCounts {
-  readonly actors: number;
-  readonly cacheEntries: number;
-  readonly processes: number;
-  /** Messages that an actor had no answer to, since the start. Each is a fault in yarnlet. */
-  readonly invalidEvents: number;
-}
 
 /** A ResourceManager and its NodeManagers, in this process. Make one with `createCluster`. */
 export class Cluster extends Submitter {
@@ -92,23 +83,12 @@ export class Cluster extends Submitter {
   }
 
   counts(): ClusterCounts {
-    const { system, ports, live } = this.host;
-    const children = system.actors().flatMap(({ snapshot }) => [...ledgerChildren(snapshot)]);
-    return {
-      actors: system.actors().length + children.length,
-      cacheEntries: children.filter(({ kind }) => kind === 'localized-resource').length,
-      processes: ports.processCount(),
-      invalidEvents: live.invalidEvents,
-    };
+    return countsOf(this.host);
   }
 
   /** The invariants that are broken now: those that hold `always`, or also those that hold once it has `settled`. */
-  async checkInvariants(when: 'always' | 'settled' = 'always'): Promise<Breach[]> {
-    const [{ invariants }, { findBreaches }] = await Promise.all([
-      import('../../actors/invariants/index.ts'),
-      import('../../actors/runtime/invariant.ts'),
-    ]);
-    return findBreaches(this.host.system, invariants, when);
+  checkInvariants(when: 'always' | 'settled' = 'always'): Promise<Breach[]> {
+    return breachesOf(this.host, when);
   }
 
   /** Kills what is running, and removes the scratch files. It leaves no process, timer or handle. */

@@ -1,7 +1,8 @@
-// The routes that Hadoop lacks: the event stream, the reasons for waiting, ended containers, and faults.
+// The routes that Hadoop lacks: the event stream, the reasons for waiting, ended containers, the audit and faults.
 import { Hono, type HonoRequest } from 'hono';
 import { schedulerOf } from '../../actors/reports/nodes.ts';
 import { exception } from '../../hadoop/wire/exceptions.ts';
+import { breachesOf, countsOf } from '../../hosts/live/audit.ts';
 import { InputError } from '../../records/errors.ts';
 import type { NodeId } from '../../records/ids.ts';
 import { containerReport } from '../../scheduler/reports.ts';
@@ -64,5 +65,9 @@ export const ownRoutes = (context: RestContext): Hono =>
     .get('/apps/:id/containers', ({ req, json }) => {
       const all = context.cluster.containers.of(findApplication(context, req.param('id')).id);
       return json({ container: all.map((each) => containerInfo(context, each, new URL(req.url))) });
+    })
+    .get('/audit', async ({ req, json }) => {
+      const breaches = await breachesOf(context.cluster, flagParameter(req, 'settled') ? 'settled' : 'always');
+      return json({ ...countsOf(context.cluster), breaches });
     })
     .route('/', faultRoutes(context));

@@ -1,0 +1,23 @@
+// What a process holds. Preloaded into `yarnlet up`, with --expose-gc, it answers each message from its parent.
+import { readdirSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
+
+export async function holdings() {
+  // Finalizers run between collections, and free more.
+  for (let pass = 0; pass < 3; pass++) await setImmediate(globalThis.gc());
+  const { heapUsed, external, rss } = process.memoryUsage();
+  const { user, system } = process.cpuUsage();
+  return {
+    heapMb: (heapUsed + external) / 1e6,
+    residentMb: rss / 1e6,
+    descriptors: readdirSync('/dev/fd').length,
+    handles: process.getActiveResourcesInfo().length,
+    cpuSeconds: (user + system) / 1e6,
+  };
+}
+
+if (process.send) {
+  process.on('message', async () => process.send(await holdings()));
+  process.on('disconnect', () => process.kill(process.pid, 'SIGTERM'));
+  process.channel.unref();
+}
