@@ -58,6 +58,8 @@ function fail(failure) {
   failures.add(failure);
 }
 
+process.on('warning', ({ stack }) => fail(`the client was warned: ${stack}`));
+
 async function audit(settled = false) {
   const { breaches, ...counts } = await served.rest('GET', `/yarnlet/v1/audit?settled=${settled}`);
   if (counts.invalidEvents > 0) fail('invalid events: the cluster has met some');

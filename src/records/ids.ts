@@ -34,3 +34,9 @@ export function applicationOfContainer(container: ContainerId): ApplicationId {
   const start = container.indexOf('_', container.startsWith('container_e') ? 'container_e'.length : 0);
   return `application${container.slice(start, container.lastIndexOf('_', container.lastIndexOf('_') - 1))}`;
 }
+
+/** Orders the applications of any number of runs. A run's number for them outgrows its four digits. */
+export function byAge(a: ApplicationId, b: ApplicationId): number {
+  const [runOfA, runOfB] = [a.slice(0, a.lastIndexOf('_')), b.slice(0, b.lastIndexOf('_'))];
+  return runOfA === runOfB ? a.length - b.length || (a < b ? -1 : 1) : runOfA < runOfB ? -1 : 1;
+}

@@ -1,10 +1,13 @@
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readdirSync } from 'node:fs';
 import { createServer, connect as dial } from 'node:net';
 import { map } from 'rxjs';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connect, UnreachableError } from '../../dist/api/client.js';
 import { readProperties } from '../../dist/api/configuration.js';
 import { serveCluster } from '../../dist/api/index.js';
+import { eventually, tempDir } from '../host/support.js';
 import { gb, Stage } from '../seeds/stage.js';
 import { connected, connectedClusterContract, EXAMPLE_OUTPUT, example, yarnlet } from './contract.js';
 
@@ -105,4 +108,25 @@ test('told that it is not registered, the AMRM client registers again and resend
   const { responseId, asks, blacklist } = stage.taken('ALLOCATE_CALL').at(-1);
   expect([responseId, blacklist.add]).toEqual([0, ['node9']]);
   expect(asks.map(({ location, count }) => `${location}=${count}`)).toEqual(['*=2', '/default-rack=2', 'node1=2']);
+});
+
+test('a client that is killed leaves no staged files', async () => {
+  const TMPDIR = tempDir();
+  const staged = () => readdirSync(TMPDIR).filter((name) => name.startsWith('yarnlet-staging-'));
+  const args = ['run', '--connect', served.confDir, '--file', 'package.json', '--', 'sh', '-c', 'echo up; sleep 600'];
+  const client = spawn(process.execPath, ['dist/bin/yarnlet.js', ...args], { env: { ...process.env, TMPDIR } });
+  await once(client.stdout, 'data');
+  onTestFinished(() => served.cluster.host.kill(served.cluster.applications().at(-1).id, ''));
+  expect(staged()).toHaveLength(1);
+  client.kill('SIGKILL');
+  await eventually(() => expect(staged()).toEqual([]));
+});
+
+test('many calls may wait for a ResourceManager at once, with no warning from Node', async () => {
+  const warned = vi.spyOn(process, 'emitWarning');
+  onTestFinished(() => warned.mockRestore());
+  const conf = { [`${KEY}.address`]: await listen((socket) => socket.destroy()) };
+  const { yarn } = await connected(conf, { maxWaitMs: 300 });
+  await Promise.all(Array.from({ length: 20 }, () => expect(yarn.nodes()).rejects.toThrow(UnreachableError)));
+  expect(warned).not.toHaveBeenCalled();
 });

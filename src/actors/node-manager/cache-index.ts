@@ -27,6 +27,8 @@ export class CacheIndex {
   /** The public and private entries that are on disk and that nobody holds, least recently used first, with ranks. */
   readonly idle = new IdleEntries<Entry>();
   readonly #byApplication = new Map<ApplicationId, Set<Entry>>();
+  /** The public and private entries that are on disk, held or not. */
+  readonly cached = new Set<Entry>();
   /** The size of the public and all private caches, held files included. */
   cachedBytes = 0;
   /** The rank of the most recently used entry that has been evicted. */
@@ -44,6 +46,7 @@ export class CacheIndex {
   update(entry: Entry): void {
     const { resource, copy } = contextOf(entry);
     if (!copy || resource.scope.visibility === 'APPLICATION') return;
+    this.cached.add(entry);
     this.cachedBytes += copy.size - entry.counted;
     entry.counted = copy.size;
     if (isHeld(entry)) this.idle.suspend(entry);
@@ -54,6 +57,7 @@ export class CacheIndex {
     const { key, scope } = contextOf(entry).resource;
     this.entries.delete(key);
     this.idle.delete(entry);
+    this.cached.delete(entry);
     this.cachedBytes -= entry.counted;
     if (scope.visibility !== 'APPLICATION') return;
     const own = this.#byApplication.get(scope.applicationId);

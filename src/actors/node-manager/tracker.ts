@@ -13,6 +13,7 @@ import { CacheIndex, contextOf, type Entry, isHeld, type ResourceSnapshot } from
 
 const KIND = 'localized-resource';
 const ENTRIES_SUMMARIZED = 200;
+const ENTRIES_PER_NODE = 10_000;
 
 export interface TrackerInput {
   readonly nodeId: NodeId;
@@ -34,15 +35,17 @@ interface SavedTracker extends TrackerInput {
 export interface TrackerOptions {
   /** The statechart of each entry. */
   readonly resource?: AnyActorLogic;
-  readonly chooseVictims?: (cache: CacheIndex, targetBytes: number) => Entry[];
+  /** How many files the cache may hold. Each costs memory, and a target in bytes would never evict an empty one. */
+  readonly targetEntries?: number;
+  readonly chooseVictims?: (cache: CacheIndex, targetBytes: number, targetEntries: number) => Entry[];
 }
 
 /** One LRU over the public and all private caches: oldest first, and no more than it takes to reach the target. */
-function leastRecentlyUsed(cache: CacheIndex, targetBytes: number): Entry[] {
+function leastRecentlyUsed(cache: CacheIndex, targetBytes: number, targetEntries: number): Entry[] {
   const victims: Entry[] = [];
   let bytes = cache.cachedBytes;
   for (const entry of cache.idle.keys()) {
-    if (bytes <= targetBytes) break;
+    if (bytes <= targetBytes && cache.cached.size - victims.length <= targetEntries) break;
     victims.push(entry);
     bytes -= entry.counted;
   }
@@ -105,6 +108,7 @@ export type TrackerSummary = ReturnType<typeof summarize>;
 /** The owner of a node's LocalizedResources. Every request, release and download result passes through it. */
 export function tracker({
   resource: logic = localizedResource,
+  targetEntries = ENTRIES_PER_NODE,
   chooseVictims = leastRecentlyUsed,
 }: TrackerOptions = {}): LedgerLogic<TrackerInput, TrackerState, TrackerMessage> {
   function create(state: TrackerState, resource: ResourceRequest, out: Outbox): Entry {
@@ -117,8 +121,8 @@ export function tracker({
 
   function evict(state: TrackerState, targetBytes: number, out: Outbox): void {
     const { cache } = state;
-    if (cache.cachedBytes <= targetBytes) return;
-    for (const victim of chooseVictims(cache, targetBytes)) {
+    if (cache.cachedBytes <= targetBytes && cache.cached.size <= targetEntries) return;
+    for (const victim of chooseVictims(cache, targetBytes, targetEntries)) {
       cache.newestEvicted = Math.max(cache.newestEvicted, cache.idle.get(victim) ?? 0);
       drop(state, victim, out);
     }

@@ -2,7 +2,7 @@ import { type AppContext, currentAttempt } from '../../machines/app.ts';
 import type { AppAttemptContext } from '../../machines/app-attempt.ts';
 import { rm } from '../../records/addresses.ts';
 import type { ApplicationState, Outcome } from '../../records/application.ts';
-import type { ApplicationId } from '../../records/ids.ts';
+import { type ApplicationId, byAge } from '../../records/ids.ts';
 import { NO_RESOURCE, type Resource } from '../../records/resource.ts';
 import type { AttemptRecord } from '../../records/resource-manager-messages.ts';
 import type { WaitingReason } from '../../records/waiting.ts';
@@ -103,5 +103,5 @@ export function applicationReport(view: SystemView, id: ApplicationId): Applicat
 export function applicationReports(view: SystemView): ApplicationReport[] {
   const manager = ledgerAt<AppManagerState>(view, rm.apps);
   const ids = [...(manager?.history.keys() ?? []), ...(manager?.live.keys() ?? [])];
-  return ids.sort((a, b) => a.length - b.length || (a < b ? -1 : 1)).flatMap((id) => applicationReport(view, id) ?? []);
+  return ids.sort(byAge).flatMap((id) => applicationReport(view, id) ?? []);
 }

@@ -56,7 +56,7 @@ export class Faults {
   /** Fails the next downloads whose URL contains `part`. */
   failDownload(part = '', { times = 1 } = {}): Undo {
     const failing = { part, times };
-    this.#failingDownloads.add(failing);
+    if (times > 0) this.#failingDownloads.add(failing);
     return () => void this.#failingDownloads.delete(failing);
   }
 
@@ -105,11 +105,9 @@ export class Faults {
 
   /** @internal */
   beforeDownload({ resource }: DownloadRequest): void {
-    const failing = [...this.#failingDownloads].find(
-      ({ part, times }) => times > 0 && resource.source.url.includes(part),
-    );
+    const failing = [...this.#failingDownloads].find(({ part }) => resource.source.url.includes(part));
     if (!failing) return;
-    failing.times--;
+    if (--failing.times <= 0) this.#failingDownloads.delete(failing);
     throw new Error('the download was made to fail');
   }
 

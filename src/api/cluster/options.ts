@@ -34,7 +34,7 @@ export interface ClusterOptions {
   readonly conf?: Conf;
   /** Keeps the download cache, and the logs, from one run to the next. */
   readonly stateDir?: string;
-  /** Where containers' logs go. Default: under `stateDir`, or a new temporary directory. */
+  /** Keeps every container's logs. Without it, the last 1,000 applications' are kept, under `stateDir` or `TMPDIR`. */
   readonly logDir?: string;
   /** Limits on downloads and archives. */
   readonly downloads?: Partial<DownloadPolicy>;

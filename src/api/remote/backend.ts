@@ -7,6 +7,7 @@ import { masterLogic } from '../../actors/master/wiring.ts';
 import type { System } from '../../actors/runtime/system.ts';
 import type { Token } from '../../hadoop/wire/credentials.ts';
 import { PRIVATE_DIRECTORY } from '../../hosts/live/disk/files.ts';
+import { KeptLogs } from '../../hosts/live/disk/kept-logs.ts';
 import { DownloadError } from '../../hosts/live/download/failure.ts';
 import { LiveSystem } from '../../hosts/live/live-system.ts';
 import { UnreachableError } from '../../hosts/remote/channel.ts';
@@ -17,6 +18,7 @@ import type { RemoteSettings } from '../../hosts/remote/settings.ts';
 import { Staging } from '../../hosts/remote/staging.ts';
 import { pollDelay, YarnClient } from '../../hosts/remote/yarn-client.ts';
 import { rm } from '../../records/addresses.ts';
+import { DEFAULT_CLUSTER_CONFIG } from '../../records/cluster-config.ts';
 import { ExitStatus } from '../../records/container.ts';
 import { InputError, messageOf } from '../../records/errors.ts';
 import {
@@ -54,6 +56,8 @@ export class RemoteBackend implements Backend {
   readonly #attempts = new Map<ApplicationId, Attempt>();
   readonly #failed = new AbortController();
   #logRoot: string | undefined;
+  /** For a directory of our own making. */
+  #keptLogs: KeptLogs | undefined;
 
   constructor(settings: RemoteSettings, logRoot: string | undefined, warn: (warning: string) => void) {
     this.#settings = settings;
@@ -71,7 +75,10 @@ export class RemoteBackend implements Backend {
   }
 
   logDir(id: ContainerId): string {
-    this.#logRoot ??= mkdtempSync(resolve(tmpdir(), 'yarnlet-logs-'));
+    if (this.#logRoot === undefined) {
+      this.#logRoot = mkdtempSync(resolve(tmpdir(), 'yarnlet-logs-'));
+      this.#keptLogs = new KeptLogs(this.#logRoot, DEFAULT_CLUSTER_CONFIG.maxCompletedApplications);
+    }
     return `${this.#logRoot}/${applicationOfContainer(id)}/${id}`;
   }
 
@@ -116,13 +123,14 @@ export class RemoteBackend implements Backend {
         return { id, finalStatus: 'FAILED', diagnostics: failure.message, attempts: 0 };
       throw failure;
     } finally {
+      this.#keptLogs?.noteEnded(id);
       await staging.remove().catch((failure) => this.#warn(`the staged files of ${id} remain: ${messageOf(failure)}`));
     }
   }
 
   async close(): Promise<void> {
     this.yarn.close();
-    await this.#live.stop();
+    await Promise.all([this.#live.stop(), this.#keptLogs?.tidied()]);
   }
 
   async #seeThrough(

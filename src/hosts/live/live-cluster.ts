@@ -17,6 +17,7 @@ import { type ApplicationId, applicationId, applicationOfContainer } from '../..
 import type { NodeInfo } from '../../records/node.ts';
 import type { AppManagerMessage, AppRecord } from '../../records/resource-manager-messages.ts';
 import type { SystemEvent } from '../../records/system-events.ts';
+import { KeptLogs } from './disk/kept-logs.ts';
 import { LiveSystem } from './live-system.ts';
 import { type NodePorts, type NodePortsOptions, openNodePorts } from './node-ports.ts';
 
@@ -41,6 +42,8 @@ export class LiveCluster {
   /** The cluster timestamp of every id. */
   readonly startedAt = Date.now();
   config: ClusterConfig;
+  /** Absent if the user named the directory, which is then theirs to clear. */
+  readonly #keptLogs: KeptLogs | undefined;
   #applications = 0;
   #calls = 0;
   #failure: unknown;
@@ -61,7 +64,14 @@ export class LiveCluster {
       },
     });
     this.system = this.live.system;
-    this.system.events$.subscribe((event) => this.containers.observe(event));
+    if (options.ports?.logDir === undefined) {
+      this.#keptLogs = new KeptLogs(ports.logRoot, options.config.maxCompletedApplications);
+    }
+    this.system.events$.subscribe((event) => {
+      this.containers.observe(event);
+      const ended = toAppManager(event, 'APP_COMPLETED');
+      if (ended) this.#keptLogs?.noteEnded(ended.record.id);
+    });
   }
 
   /** Resolves when every node has joined the scheduler. */
@@ -146,6 +156,7 @@ export class LiveCluster {
   stop(): Promise<void> {
     this.#stopping ??= this.live
       .stop()
+      .then(() => this.#keptLogs?.tidied())
       .then(() => this.ports.close())
       .then(this.#stopObserving);
     return this.#stopping;

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Token } from '../../hadoop/wire/credentials.ts';
 import { HadoopException } from '../../hadoop/wire/exceptions.ts';
@@ -45,6 +46,8 @@ export class Channel<Of extends Protocol> {
   constructor(protocol: Of, options: ChannelOptions) {
     this.#protocol = protocol;
     this.#options = options;
+    // Each call that waits to try again listens to it.
+    setMaxListeners(0, this.#closed.signal);
   }
 
   async call<Name extends keyof Of['methods'] & string>(

@@ -1,4 +1,5 @@
 // Puts an application's files where the nodes of another cluster can read them, and takes them away afterwards.
+import { chmodSync, mkdirSync } from 'node:fs';
 import { chmod, copyFile, mkdir, mkdtemp, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -6,7 +7,7 @@ import { nanoid } from 'nanoid';
 import { InputError } from '../../records/errors.ts';
 import { type ResourceSource, resourceRequest } from '../../records/local-resource.ts';
 import { CopyStore } from '../live/disk/copy-store.ts';
-import { reasonOf, removeTree } from '../live/disk/files.ts';
+import { PRIVATE_DIRECTORY, reasonOf, removeTree } from '../live/disk/files.ts';
 import { visitTree } from '../live/disk/tree.ts';
 import { downloadPolicy } from '../live/download/policy.ts';
 import {
@@ -19,6 +20,7 @@ import {
   sourceName,
   sourceVersion,
 } from '../live/download/source.ts';
+import { Reaper } from '../live/process/reaper.ts';
 import type { RemoteSettings } from './settings.ts';
 import { WebHdfs } from './web-hdfs.ts';
 
@@ -38,7 +40,9 @@ export class Staging {
   readonly #filesystem: Filesystem;
   readonly #staged = new Map<string, Promise<Staged>>();
   readonly #closing = new AbortController();
-  #scratch: Promise<string> | undefined;
+  #scratch: string | undefined;
+  /** Removes the scratch directory, even if this process is killed. */
+  #reaper: Reaper | undefined;
   #directory: Promise<string> | undefined;
 
   constructor(settings: RemoteSettings) {
@@ -78,7 +82,8 @@ export class Staging {
     this.abort();
     await Promise.allSettled(this.#staged.values());
     const directory = await this.#directory?.catch(() => undefined);
-    await Promise.all([directory && this.#filesystem.remove(directory), this.#scratch?.then(removeTree)]);
+    const removing = [directory && this.#filesystem.remove(directory), this.#scratch && removeTree(this.#scratch)];
+    await Promise.all(removing).finally(() => this.#reaper?.close());
   }
 
   async #describe(path: string): Promise<Staged> {
@@ -89,13 +94,18 @@ export class Staging {
   }
 
   /** Others may pass through it, but cannot list it. */
-  #scratchDir(): Promise<string> {
-    this.#scratch ??= mkdtemp(join(tmpdir(), 'yarnlet-staging-')).then((path) => chmod(path, 0o711).then(() => path));
+  #scratchDir(): string {
+    if (this.#scratch) return this.#scratch;
+    const runId = nanoid();
+    this.#scratch = join(tmpdir(), `yarnlet-staging-${runId}`);
+    this.#reaper = new Reaper(runId, this.#scratch);
+    mkdirSync(this.#scratch, PRIVATE_DIRECTORY);
+    chmodSync(this.#scratch, 0o711);
     return this.#scratch;
   }
 
   async #makeDirectory(): Promise<string> {
-    const parent = this.#filesystem === sharedDisk ? await this.#scratchDir() : `/user/${this.#settings.user}`;
+    const parent = this.#filesystem === sharedDisk ? this.#scratchDir() : `/user/${this.#settings.user}`;
     const directory = `${parent}/.yarnlet-${nanoid()}`;
     await this.#filesystem.makeDirectory(directory);
     return directory;
@@ -125,7 +135,7 @@ export class Staging {
     const downloader = new Downloader(downloadPolicy());
     const source = { url, type: 'FILE' } as const;
     const owner = { nodeId: 'client', resource: resourceRequest({ visibility: 'PUBLIC' }, source) };
-    const store = CopyStore.scratch(await mkdtemp(`${await this.#scratchDir()}/download-`));
+    const store = CopyStore.scratch(await mkdtemp(`${this.#scratchDir()}/download-`));
     const copy = await downloader
       .download({ source, owner, store, signal: this.#closing.signal })
       .finally(() => downloader.close());

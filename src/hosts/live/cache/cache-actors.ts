@@ -11,7 +11,6 @@ import { LiveSystem, type Ports } from '../live-system.ts';
 
 /** The name of the one node that a cache is. */
 export const CACHE_NODE = 'cache';
-const CACHE_WIRING: Wiring = { logic: { tracker: tracker(), localizer } };
 
 const TRACKER = nm.tracker(CACHE_NODE);
 const LEASES = 'leases' as Address<HolderMessage>;
@@ -21,6 +20,7 @@ export const leaseId = (address: string): string => address.slice(LEASES.length 
 
 export interface CacheActorsOptions {
   readonly targetBytes: number;
+  readonly targetEntries: number;
   readonly ports: Ports;
   readonly onHolderMessage: (message: HolderMessage, holder: string) => void;
   readonly onFailure: (failure: unknown) => void;
@@ -30,9 +30,10 @@ export interface CacheActorsOptions {
 export class CacheActors {
   readonly live: LiveSystem;
 
-  constructor({ targetBytes, ports, onHolderMessage, onFailure }: CacheActorsOptions) {
+  constructor({ targetBytes, targetEntries, ports, onHolderMessage, onFailure }: CacheActorsOptions) {
     const onInvalidEvent = (description: string): void => process.emitWarning(description);
-    this.live = new LiveSystem({ wiring: CACHE_WIRING, ports, onFailure, onInvalidEvent, keepAlive: false });
+    const wiring: Wiring = { logic: { tracker: tracker({ targetEntries }), localizer } };
+    this.live = new LiveSystem({ wiring, ports, onFailure, onInvalidEvent, keepAlive: false });
     const { system } = this.live;
     system.listen(LEASES, (message, { to }) => onHolderMessage(message, to));
     system.spawn({ address: TRACKER, kind: 'tracker', input: { nodeId: CACHE_NODE, targetBytes } });

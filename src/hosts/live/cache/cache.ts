@@ -57,6 +57,7 @@ export class Cache implements AsyncDisposable {
     this.#targetBytes = targetBytes;
     this.#actors = new CacheActors({
       targetBytes,
+      targetEntries,
       ports: {
         download: (request, call) => this.#versions.download(request, call),
         delete: ({ path }) => this.#versions.delete(path),
@@ -64,7 +65,7 @@ export class Cache implements AsyncDisposable {
       onHolderMessage: (message, address) => this.#hear(message, address),
       onFailure: (failure) => void this.#close(failure),
     });
-    this.#versions = new Versions({ actors: this.#actors, store: state.copies, policy, targetEntries, fetch });
+    this.#versions = new Versions({ actors: this.#actors, store: state.copies, policy, fetch });
     this.events$ = this.#actors.live.system.events$;
   }
 

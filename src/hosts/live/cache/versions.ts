@@ -1,5 +1,4 @@
 import { nanoid } from 'nanoid';
-import { contextOf } from '../../../actors/node-manager/cache-index.ts';
 import { messageOf } from '../../../records/errors.ts';
 import type { CacheScope, ResourceRequest, ResourceSource } from '../../../records/local-resource.ts';
 import type { DownloadAnswer, DownloadRequest } from '../../../records/ports.ts';
@@ -44,7 +43,6 @@ interface VersionsOptions {
   readonly actors: CacheActors;
   readonly store: CopyStore;
   readonly policy: DownloadPolicy;
-  readonly targetEntries: number;
   readonly fetch: Fetcher | undefined;
 }
 
@@ -79,7 +77,6 @@ export class Versions {
     this.#makeCurrent(version);
     this.#byPath.set(path, version);
     this.#options.actors.tell({ type: 'RECOVERED', resource, copy: { path, size } });
-    this.#keepToEntryTarget();
   }
 
   /** The version to hold: the one that is there, or one whose download starts now. The caller must request it at once. */
@@ -114,7 +111,6 @@ export class Versions {
       transfer.abort.abort();
       if (!version.copy) this.#retire(version);
     }
-    this.#keepToEntryTarget();
   }
 
   async download({ downloadId, resource }: DownloadRequest, { answer }: PortCall): Promise<void> {
@@ -243,13 +239,6 @@ export class Versions {
     this.#forget(version);
     if (version.copy) this.#options.store.disown(version.copy);
     this.#options.actors.tell({ type: 'RETIRE', key: version.resource.key });
-  }
-
-  #keepToEntryTarget(): void {
-    const { actors, targetEntries } = this.#options;
-    if (this.#byPath.size <= targetEntries) return;
-    const [oldest] = actors.index.idle.keys();
-    if (oldest) actors.tell({ type: 'RETIRE', key: contextOf(oldest).resource.key });
   }
 }
 
