@@ -1,4 +1,5 @@
 // Finds the few lines that matter in a log. Only those are cut out and parsed, whatever the layout around them.
+import TinyQueue from 'tinyqueue';
 import { InputError } from '../../records/errors.ts';
 import { detached, type OnBytes, readText } from '../text-stream.ts';
 import { LogClock } from './clock.ts';
@@ -147,6 +148,12 @@ class FileScanner<Entry extends Place> {
   }
 }
 
+interface Waiting<Entry extends Place> {
+  readonly scanner: FileScanner<Entry>;
+  readonly at: number;
+  readonly turn: number;
+}
+
 /** Several logs as one stream in order of time. Each file keeps its own order, even where its clock goes back. */
 export class LogScan<Entry extends Place> implements AsyncIterable<Entry[]> {
   readonly files: readonly LogFile[];
@@ -160,26 +167,24 @@ export class LogScan<Entry extends Place> implements AsyncIterable<Entry[]> {
 
   async *[Symbol.asyncIterator](): AsyncGenerator<Entry[]> {
     try {
-      const waiting: FileScanner<Entry>[] = [];
-      for (const scanner of this.#scanners) if (await scanner.refill()) insertByTime(waiting, scanner);
+      // Files that tie go in the order in which they began to wait.
+      const waiting = new TinyQueue<Waiting<Entry>>([], (a, b) => a.at - b.at || a.turn - b.turn);
+      let turn = 0;
+      const wait = (scanner: FileScanner<Entry>): void => waiting.push({ scanner, at: scanner.nextTime, turn: turn++ });
+      for (const scanner of this.#scanners) if (await scanner.refill()) wait(scanner);
       let batch: Entry[] = [];
-      for (let scanner = waiting.pop(); scanner; scanner = waiting.pop()) {
-        const until = waiting.at(-1)?.nextTime ?? Number.MAX_VALUE;
+      for (let scanner = waiting.pop()?.scanner; scanner; scanner = waiting.pop()?.scanner) {
+        const until = waiting.peek()?.at ?? Number.MAX_VALUE;
         while (scanner.nextTime <= until) batch.push(scanner.entries[scanner.position++] as Entry);
         if (scanner.position === scanner.entries.length) {
           yield batch;
           batch = [];
           if (!(await scanner.refill())) continue;
         }
-        insertByTime(waiting, scanner);
+        wait(scanner);
       }
     } finally {
       await Promise.all(this.#scanners.map((scanner) => scanner.close()));
     }
   }
-}
-
-/** Keeps the earliest last. */
-function insertByTime<Scanner extends { nextTime: number }>(scanners: Scanner[], scanner: Scanner): void {
-  scanners.splice(scanners.findLastIndex(({ nextTime }) => nextTime > scanner.nextTime) + 1, 0, scanner);
 }

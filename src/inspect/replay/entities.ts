@@ -10,6 +10,7 @@ export interface Daemon {
   readonly name: string;
   /** The time of the latest line. */
   now: number;
+  readonly live: Set<Entity>;
   /** Its entities in a passing state, whose every line since they entered it has been seen, as far as we can tell. */
   readonly watched: Set<Entity>;
   /** Counts its starts and stops. */
@@ -94,10 +95,6 @@ export class Entities {
     return this.#tables[entity.machine].live.get(entity.key) === entity;
   }
 
-  live(): Entity[] {
-    return MACHINES.flatMap((machine) => [...this.#tables[machine].live.values()]);
-  }
-
   create(first: Transition, daemon: Daemon): Entity {
     const { machine, id } = first;
     const key = keyOf(machine, id, daemon);
@@ -109,6 +106,7 @@ export class Entities {
     }
     const entity: Entity = { machine, id, key, daemon, run: daemon.run, history: [], last: first, family };
     family?.add(entity);
+    daemon.live.add(entity);
     this.#tables[machine].live.set(key, entity);
     return entity;
   }
@@ -118,6 +116,7 @@ export class Entities {
     const { machine, id, key, daemon, family } = entity;
     this.#tables[machine].live.delete(key);
     this.#tables[machine].ended.set(key, entity);
+    daemon.live.delete(entity);
     daemon.watched.delete(entity);
     family?.delete(entity);
     if (family?.size === 0) this.#families.delete(familyKey(machine, id, daemon) ?? '');

@@ -73,7 +73,7 @@ export class Replayer {
 
   finish(): Omit<ReplayReport, 'files' | 'notes'> {
     for (const daemon of this.#daemons.values()) this.#breakOff(daemon);
-    this.#reportOverdue(this.#entities.live());
+    this.#reportOverdue([...this.#daemons.values()].flatMap(({ live }) => [...live]));
     return {
       transitions: [...this.transitionsByFile.values()].reduce((sum, count) => sum + count, 0),
       machines: this.#machines,
@@ -89,7 +89,14 @@ export class Replayer {
     const known = this.#daemonOfFile.get(file);
     if (known) return known;
     const name = file.replace(ROTATION_SUFFIX, '');
-    const daemon = this.#daemons.get(name) ?? { name, now: 0, run: 0, watched: new Set(), lastToMove: new Map() };
+    const daemon = this.#daemons.get(name) ?? {
+      name,
+      now: 0,
+      run: 0,
+      live: new Set(),
+      watched: new Set(),
+      lastToMove: new Map(),
+    };
     this.#daemons.set(name, daemon);
     this.#daemonOfFile.set(file, daemon);
     return daemon;
@@ -189,7 +196,7 @@ export class Replayer {
 
   #endRun(daemon: Daemon): void {
     this.#breakOff(daemon);
-    const entities = this.#entities.live().filter((entity) => entity.daemon === daemon);
+    const entities = [...daemon.live];
     this.#reportOverdue(entities);
     for (const entity of entities) this.#entities.end(entity);
     daemon.run++;
