@@ -3,7 +3,7 @@ import type { Run, Step } from './run.ts';
 /** The first step at which two runs do different things, if there is one. */
 export function partingStep([a, b]: readonly Run[]): number | undefined {
   if (!a || !b) return undefined;
-  const gist = (step?: Step) => step && [step.from, step.address, step.message.type, step.state].join();
+  const gist = (step?: Step) => step && JSON.stringify([step.from, step.address, step.message, step.state]);
   return (a.last > b.last ? a : b).steps.find(({ number }) => gist(a.step(number)) !== gist(b.step(number)))?.number;
 }
 
