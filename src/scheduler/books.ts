@@ -27,6 +27,16 @@ export function pendingOf(app: App, account?: Account): Resource {
   return pending;
 }
 
+/** What an application has reserved in one account. Giving it up would make no room in any other. */
+export function reservedOf(app: App, account: Account): Resource {
+  if (app.reserved.memory === 0 || app.queue.accounts.size === 1) return app.reserved;
+  let reserved = NO_RESOURCE;
+  for (const table of app.attempt?.asking.items ?? []) {
+    if (table.account === account) reserved = plus(reserved, times(table.resource, table.reservations.length));
+  }
+  return reserved;
+}
+
 /** Makes a change that may alter the node's free space, or whether it is open. */
 export function changeNode(state: SchedulerState, node: Node, change: Partial<Node>): void {
   node.partition.open?.takeOut(node);

@@ -2,7 +2,7 @@
 import { isLeaf } from '../records/queue-config.ts';
 import { minus, NO_RESOURCE, plus, type Resource } from '../records/resource.ts';
 import { atLeastZero, float, smallerOfEach, times } from './arithmetic.ts';
-import { pendingOf } from './books.ts';
+import { pendingOf, reservedOf } from './books.ts';
 import type { QueueCapacity } from './capacities.ts';
 import { userHeadroom } from './limits.ts';
 import { compareService } from './ordering.ts';
@@ -26,7 +26,9 @@ function demandOf(state: SchedulerState, account: Account, withoutReserved: bool
   let demand = NO_RESOURCE;
   for (const app of account.askers.items) {
     const headroom = headrooms.get(app.user) ?? userHeadroom(state, account, app.user);
-    const pending = atLeastZero(minus(pendingOf(app, account), withoutReserved ? app.reserved : NO_RESOURCE));
+    const pending = atLeastZero(
+      minus(pendingOf(app, account), withoutReserved ? reservedOf(app, account) : NO_RESOURCE),
+    );
     const allowed = smallerOfEach(headroom, pending);
     headrooms.set(app.user, minus(headroom, allowed));
     demand = plus(demand, allowed);
@@ -69,15 +71,21 @@ function accepted({ math }: SchedulerState, standing: Standing, offered: Resourc
 }
 
 /** A queue's part of a pool, type by type, in proportion to its guarantee among those of the queues in need. */
-function portionOf(pool: Resource, { account }: Standing, needy: readonly Standing[]): Resource {
+function portionOf(
+  { math }: SchedulerState,
+  pool: Resource,
+  { account }: Standing,
+  needy: readonly Standing[],
+): Resource {
   const capacities = needy.map((each) => each.account.capacity);
+  const round = math.calculator === 'default' ? Math.round : Math.ceil;
   const portion = (amount: number, amountIn: (resource: Resource) => number): number => {
     // A small queue's guarantee of a scarce type rounds to nothing, so the fractions decide then.
     const isRounded = capacities.some((each) => amountIn(each.guaranteed) === 0 && each.absoluteCapacity > 0);
     const weigh = (each: QueueCapacity): number => (isRounded ? each.absoluteCapacity : amountIn(each.guaranteed));
     const isPromised = capacities.some((each) => amountIn(each.guaranteed) > 0);
     const all = capacities.reduce((sum, each) => sum + weigh(each), 0);
-    return Math.ceil(amount * float(isPromised ? weigh(account.capacity) / all : 1 / needy.length));
+    return round(amount * float(isPromised ? weigh(account.capacity) / all : 1 / needy.length));
   };
   const custom = Object.entries(pool.custom ?? {}).map(([type, amount]) => [
     type,
@@ -116,7 +124,7 @@ function shareAmong(
     const satisfied = new Set<Standing>();
     const pool = left;
     for (const queue of needy.filter((each) => byNeed(each, neediest) === 0)) {
-      const offered = portionOf(pool, queue, needy);
+      const offered = portionOf(state, pool, queue, needy);
       const taken = accepted(state, queue, smallerOfEach(offered, left), whole);
       if (!math.isSome(taken)) satisfied.add(queue);
       queue.ideal = plus(queue.ideal, taken);

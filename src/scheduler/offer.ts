@@ -1,6 +1,6 @@
 // Carries an offer of space down the queue tree to the first ask that can use it. It books nothing.
 import { minus, NO_RESOURCE, plus, type Resource } from '../records/resource.ts';
-import { isContender, usageOf } from './books.ts';
+import { isContender, reservedOf, usageOf } from './books.ts';
 import {
   childLimit,
   firstOverMaximum,
@@ -72,7 +72,7 @@ function offerToLeaf(offer: Offer, account: Account, limit: QueueLimit): Answer 
   const atLimit = !isUnderLimit(state, account, limit, NO_RESOURCE);
   let leaf: Leaf | undefined;
   for (const app of (atLimit ? account.queue.active : account.askers).items) {
-    if (atLimit && !isUnderLimit(state, account, limit, app.reserved)) break;
+    if (atLimit && !isUnderLimit(state, account, limit, reservedOf(app, account))) break;
     if (!app.attempt?.askingIn.has(account)) continue;
     leaf ??= { account, limit, headroom: minus(limit.amount, account.used), perUser: userLimit(state, account) };
     const answer = offerToAttempt(offer, leaf, app.attempt);
@@ -98,7 +98,7 @@ function offerToAttempt(offer: Offer, leaf: Leaf, attempt: Attempt): Answer {
   const { account, limit, headroom } = leaf;
   const { app } = attempt;
   const trades = state.config.reservationsContinueLooking;
-  const tradable = trades ? app.reserved : NO_RESOURCE;
+  const tradable = trades ? reservedOf(app, account) : NO_RESOURCE;
   const over = overUserLimit(offer, leaf, app);
   if (over && math.compare(minus(over.used, tradable), over.limit, total) > 0) {
     witness?.(app, over);

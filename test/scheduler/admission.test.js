@@ -92,6 +92,16 @@ describe('a running application', () => {
     expect(rig.allocate(apps[1])).toMatchObject({ applicationPriority: 3, granted: [{}] });
   });
 
+  test('frees its place under max-parallel-apps when it moves', () => {
+    const rig = new Rig({ queues: [roomy('default', 50, { maxParallelApps: 1 }), roomy('b', 50)] }).addNodes(1);
+    const [running, held] = [rig.submit(), rig.submit()];
+    rig.send({ type: 'UPDATE_PRIORITY', applicationId: held.id, priority: 1, replyTo: 'me' });
+    rig.addNode('n2');
+    expect(rig.app(held).attempt.stage).toBe('held');
+    rig.send({ type: 'MOVE_APP', applicationId: running.id, queue: 'b', replyTo: 'me' });
+    expect(rig.app(held).attempt.stage).toBe('active');
+  });
+
   test('takes its containers with it to another queue', () => {
     const rig = new Rig({ queues: TREE }).addNodes(1);
     const app = rig.submit();

@@ -183,6 +183,22 @@ describe('node labels', () => {
     expect([rig.queue('default', 'gpu').used.memory, rig.queue('default').used.memory]).toEqual([4096, 1024]);
   });
 
+  test('do not let a reservation on one of them loosen a limit on another', () => {
+    const labels = { gpu: { capacity: 100, maximumCapacity: 100 } };
+    const queues = [roomy('default', 50, { maximumCapacity: 50, labels }), roomy('b', 50)];
+    const rig = new Rig({ queues, root: { labels: { gpu: {} } } }).addNodes(1);
+    for (const id of ['g1', 'g2']) rig.addNode(id, 4, { label: 'gpu' });
+    const [first, second] = [rig.submit(), rig.submit()];
+    rig.run(first, 3, 'n1');
+    rig.ask(first, 2, 3, { label: 'gpu' });
+    for (const id of ['g1', 'g1']) rig.beat(id);
+    expect(rig.totals().reservations).toBe(1);
+    rig.ask(first, 1, 2, { priority: 2 });
+    rig.ask(second, 1, 1);
+    rig.beat('n1');
+    expect([rig.collect(second), rig.why(second)]).toMatchObject([[], [{ limit: 'application-order' }]]);
+  });
+
   test('need access, a share and a node', () => {
     const rig = labelled();
     expect(rig.ask(rig.submit({ queue: 'plain' }), 1, 1, { label: 'gpu' }).diagnostics).toContain(

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { ExitStatus } from '../../src/records/container.ts';
+import { excessesOn } from '../../src/scheduler/ideal-shares.ts';
 import { Rig, roomy } from './harness.js';
 
 /** Queue a, guaranteed half, has launched 1 GB containers on all of four 8 GB nodes. Queue b then asks. */
@@ -57,6 +58,20 @@ test('a warning lapses if the demand goes, and the timer with it', () => {
   rig.ask(starved, 0, 1);
   expect(play(rig, 11)).toEqual([32, 0]);
   expect([rig.timers.size, rig.app(greedy).containers.some(({ warned }) => warned)]).toEqual([0, false]);
+});
+
+test('a warning that lapses before its AM calls is not passed on', () => {
+  const { rig, greedy, starved } = contended();
+  expect(rig.fire('preemption')).toMatchObject([{ type: 'ALLOCATION_READY', attemptId: greedy.attemptId }]);
+  rig.ask(starved, 0, 1);
+  play(rig, 11);
+  expect(rig.allocate(greedy).preempting).toEqual([]);
+});
+
+test('the default calculator rounds a portion to the nearest MB, so the last one goes to the larger queue', () => {
+  const { rig } = contended({ a: { capacity: 75 }, b: { capacity: 25 } });
+  const [ofA] = excessesOn(rig.state, rig.state.partitions.get(''), rig.state.total).values();
+  expect(ofA.memory).toBe(8191);
 });
 
 test('sets no timer unless it is enabled', () => {
