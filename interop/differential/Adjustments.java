@@ -5,18 +5,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
-import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceLimits;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.*;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
 import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
-import org.apache.hadoop.yarn.util.resource.Resources;
 
 /**
  * Where we differ from Hadoop on purpose, the two would part for good, and the rest of a script would test nothing. So
@@ -25,27 +24,67 @@ import org.apache.hadoop.yarn.util.resource.Resources;
 final class Adjustments {
   private final CapacityScheduler scheduler;
   private final Set<String> labels;
-  private final Map<ApplicationId, ApplicationAttemptId> attempts = new HashMap<>();
   private final Map<List<Object>, Integer> missed = new HashMap<>();
-  private Map<String, Integer> counts;
+  private final Map<String, Integer> counts = new TreeMap<>();
 
   Adjustments(CapacityScheduler scheduler, Set<String> labels) {
     this.scheduler = scheduler;
     this.labels = labels;
   }
 
-  /** `dropped` are the reservations that we gave up in this step. */
-  Map<String, Integer> apply(List<String> dropped) throws Exception {
-    counts = new TreeMap<>();
+  /** Gives the adjustments made since the last step. `dropped` are the reservations that we gave up in this one. */
+  Map<String, Integer> afterStep(List<String> dropped) throws Exception {
     for (FiCaSchedulerNode node : scheduler.getAllNodes()) dropIfUseless(node, dropped);
     for (var application : scheduler.getSchedulerApplications().values()) adjustAttempt(application);
     for (CSQueue queue : queues()) tidyCreated(queue);
+    adjustLeaves();
+    Map<String, Integer> made = new TreeMap<>(counts);
+    counts.clear();
+    return made;
+  }
+
+  /** One step may end an attempt and add the next, and each of those starts applications by the leaf's books. */
+  void beforeScheduling(SchedulerEvent event) {
+    if (event.getType() != SchedulerEventType.APP_ATTEMPT_ADDED && event.getType() != SchedulerEventType.APP_ATTEMPT_REMOVED) return;
+    try {
+      adjustLeaves();
+    } catch (Exception failure) {
+      throw new IllegalStateException(failure);
+    }
+  }
+
+  /** A warning that lapsed before its AM called is still passed on by Hadoop, though nothing would come of it. */
+  void afterPreemption(Set<RMContainer> warned) throws Exception {
+    for (var application : scheduler.getSchedulerApplications().values()) {
+      FiCaSchedulerApp attempt = application.getCurrentAppAttempt();
+      if (attempt == null) continue;
+      Set<ContainerId> untold = Reflect.field(attempt, "containersToPreempt");
+      if (untold.removeIf(id -> !warned.contains(attempt.getRMContainer(id)))) count("a lapsed warning is not passed on");
+    }
+  }
+
+  private void adjustLeaves() throws Exception {
     for (CSQueue queue : queues()) {
       if (!(queue instanceof AbstractLeafQueue leaf)) continue;
-      recountUsers(leaf);
+      new UserBooks(scheduler, leaf, labels, this::count).recount();
       refreshLimit(leaf);
+      rerankOnlyStarted(leaf);
     }
-    return counts;
+  }
+
+  /** Hadoop re-ranks an application by taking it out of the line and putting it in, even if it was never there. */
+  private void rerankOnlyStarted(AbstractLeafQueue leaf) throws Exception {
+    var policy = leaf.getOrderingPolicy();
+    Map<String, FiCaSchedulerApp> due = Reflect.field(policy, "entitiesToReorder");
+    if (due.getClass() != HashMap.class) return;
+    Reflect.declared(policy, "entitiesToReorder").set(policy, new HashMap<>(due) {
+      @Override
+      public FiCaSchedulerApp put(String id, FiCaSchedulerApp app) {
+        if (policy.getSchedulableEntities().stream().anyMatch(app::equals)) return super.put(id, app);
+        count("fair ordering starts no application by re-ranking it");
+        return null;
+      }
+    });
   }
 
   private List<CSQueue> queues() {
@@ -77,6 +116,10 @@ final class Adjustments {
       application.setPriority(attempt.getPriority());
       count("a changed priority outlasts the attempt");
     }
+    AbstractLeafQueue leaf = attempt.getCSLeafQueue();
+    if (!attempt.isRunnable() && leaf.getPendingAppsOrderingPolicy().removeSchedulableEntity(attempt)) {
+      count("a changed priority does not lift max-parallel-apps");
+    }
     Collection<SchedulerRequestKey> offered = Reflect.field(attempt, "schedulingOpportunities");
     for (SchedulerRequestKey key : new HashSet<>(offered)) {
       List<Object> ask = List.of(attempt.getApplicationAttemptId(), key);
@@ -85,7 +128,6 @@ final class Adjustments {
       missed.put(ask, attempt.getSchedulingOpportunities(key));
     }
     // Fair ordering ranks by a copy of the use, which a refresh can leave out of date.
-    AbstractLeafQueue leaf = attempt.getCSLeafQueue();
     if (leaf.getApplications().contains(attempt)) leaf.getOrderingPolicy().containerAllocated(attempt, null);
   }
 
@@ -101,53 +143,6 @@ final class Adjustments {
       return;
     }
     count("an idle created queue gives up its share at once");
-  }
-
-  /** When an attempt ends or moves, Hadoop can lose track of what its user holds and of whether the user is active. */
-  private void recountUsers(AbstractLeafQueue leaf) throws Exception {
-    UsersManager users = leaf.getUsersManager();
-    for (FiCaSchedulerApp app : leaf.getAllApplications()) {
-      ApplicationAttemptId before = attempts.put(app.getApplicationId(), app.getApplicationAttemptId());
-      if (before == null || before.equals(app.getApplicationAttemptId())) continue;
-      users.deactivateApplication(app.getUser(), app.getApplicationId());
-      if (!app.getSchedulerKeys().isEmpty()) users.activateApplication(app.getUser(), app.getApplicationId());
-    }
-    Set<String> active = Reflect.field(users, "activeUsersSet");
-    Map<String, ?> asking = Reflect.field(users, "usersApplications");
-    for (String name : asking.keySet()) {
-      if (users.getUser(name) == null || active.contains(name)) continue;
-      Reflect.call(users, "updateActiveUsersResourceUsage", name);
-      count("user totals follow the containers");
-    }
-    for (String label : labels) {
-      Resource ofActive = Resource.newInstance(0, 0);
-      for (var user : users.getUsers().entrySet()) {
-        Resource held = heldBy(user.getKey(), leaf, label);
-        correct(user.getValue().getResourceUsage(), label, held);
-        if (active.contains(user.getKey())) Resources.addTo(ofActive, held);
-      }
-      correct(Reflect.field(users, "totalResUsageForActiveUsers"), label, ofActive);
-      users.updateUsageRatio(label, scheduler.getClusterResource());
-    }
-    users.userLimitNeedsRecompute();
-    Reflect.call(users, "computeNumActiveUsersWithOnlyPendingApps");
-  }
-
-  private Resource heldBy(String user, AbstractLeafQueue leaf, String label) {
-    Resource held = Resource.newInstance(0, 0);
-    for (var application : scheduler.getSchedulerApplications().values()) {
-      FiCaSchedulerApp app = application.getCurrentAppAttempt();
-      if (app == null || application.getQueue() != leaf || !app.getUser().equals(user)) continue;
-      Resources.addTo(held, app.getAppAttemptResourceUsage().getUsed(label));
-      Resources.addTo(held, app.getAppAttemptResourceUsage().getReserved(label));
-    }
-    return held;
-  }
-
-  private void correct(ResourceUsage usage, String label, Resource truth) {
-    if (usage.getUsed(label).equals(truth)) return;
-    usage.setUsed(label, truth);
-    count("user totals follow the containers");
   }
 
   /** Hadoop's headroom and AM limit use the queue limit of the last offer that happened to reach the leaf. */

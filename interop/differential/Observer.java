@@ -1,15 +1,20 @@
 import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.monitor.capacity.ProportionalCapacityPreemptionPolicy;
+import org.apache.hadoop.yarn.server.resourcemanager.monitor.capacity.TempQueuePerPartition;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractLeafQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.SchedulingMode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.UsersManager;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
@@ -70,28 +75,48 @@ record Observer(CapacityScheduler scheduler, Set<String> labels) {
         "pending", text(pending));
   }
 
-  /** Whether a leaf serves an application that it also lists as waiting to start. */
-  boolean servesUnstarted() {
-    for (CSQueue queue : scheduler.getCapacitySchedulerQueueManager().getQueues().values()) {
-      if (!(queue instanceof AbstractLeafQueue leaf)) continue;
-      for (FiCaSchedulerApp app : leaf.getApplications()) {
-        if (!app.isRunnable() || List.copyOf(leaf.getPendingApplications()).contains(app)) return true;
-      }
+  /** The leaves whose ApplicationMasters hold more than the AM limit, as it is now. */
+  List<String> overMasterLimit() {
+    return scheduler.getCapacitySchedulerQueueManager().getQueues().values().stream()
+        .filter(queue -> queue instanceof AbstractLeafQueue leaf && !Resources.fitsIn(
+            scheduler.getResourceCalculator(), leaf.getQueueResourceUsage().getAMUsed(), leaf.calculateAndGetAMResourceLimit()))
+        .map(CSQueue::getQueuePath).toList();
+  }
+
+  /** Whether a user who asks on this label is above the limit, and would be judged otherwise by the label's own use. */
+  boolean misjudgesUser(String label) {
+    Resource cluster = scheduler.getClusterResource();
+    for (var application : scheduler.getSchedulerApplications().values()) {
+      FiCaSchedulerApp app = application.getCurrentAppAttempt();
+      if (app == null || Resources.isNone(app.getAppAttemptResourceUsage().getPending(label))) continue;
+      AbstractLeafQueue leaf = app.getCSLeafQueue();
+      Resource limit = leaf.getResourceLimitForActiveUsers(app.getUser(), cluster, label, SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY);
+      Predicate<Resource> isAbove = used -> Resources.greaterThan(scheduler.getResourceCalculator(), cluster, used, limit);
+      UsersManager.User user = leaf.getUser(app.getUser());
+      Predicate<String> barredBy = on -> isAbove.test(Resources.subtract(user.getUsed(on), app.getAppAttemptResourceUsage().getReserved(on)));
+      if (isAbove.test(user.getUsed(label)) && barredBy.test("") != barredBy.test(label)) return true;
     }
     return false;
   }
 
-  /** Whether a leaf's count of some user's applications is not the number that it holds. */
-  boolean miscountsUser() {
-    for (CSQueue queue : scheduler.getCapacitySchedulerQueueManager().getQueues().values()) {
-      if (!(queue instanceof AbstractLeafQueue leaf)) continue;
-      Map<String, Integer> held = new TreeMap<>();
-      for (FiCaSchedulerApp app : leaf.getAllApplications()) held.merge(app.getUser(), 1, Integer::sum);
-      for (String name : held.keySet()) {
-        if (leaf.getUser(name) == null || leaf.getUser(name).getTotalApplications() != held.get(name)) return true;
-      }
-    }
-    return false;
+  /**
+   * Of the latest round of preemption: the queues and labels from which it wanted something, and whether it gave a queue
+   * without a guarantee some memory when it had given its siblings more than the rest.
+   */
+  static Map<String, Object> round(ProportionalCapacityPreemptionPolicy policy) throws ReflectiveOperationException {
+    Map<String, Map<String, TempQueuePerPartition>> shares = Reflect.field(policy, "queueToPartitions");
+    List<List<String>> takesFrom = new ArrayList<>();
+    shares.forEach((path, byLabel) -> byLabel.forEach((label, queue) -> {
+      if (queue.getActuallyToBePreempted().getMemorySize() > 0) takesFrom.add(List.of(path, label));
+    }));
+    boolean sharesTwice = shares.values().stream().flatMap(byLabel -> byLabel.values().stream()).anyMatch(parent ->
+        parent.getChildren().stream().anyMatch(child -> child.getGuaranteed().getMemorySize() == 0 && idealOf(child) > 0)
+            && parent.getChildren().stream().mapToLong(Observer::idealOf).sum() > idealOf(parent));
+    return Map.of("takesFrom", takesFrom, "sharesTwice", sharesTwice);
+  }
+
+  private static long idealOf(TempQueuePerPartition queue) {
+    return queue.getIdealAssigned().getMemorySize();
   }
 
   /** What Hadoop's own formula gives from the books as they are now, on the partitions where the attempt asks. */
@@ -102,8 +127,6 @@ record Observer(CapacityScheduler scheduler, Set<String> labels) {
     headroomOn.setAccessible(true);
     Object limit = Reflect.call(Reflect.field(leaf, "queueResourceLimitsInfo"), "getQueueCurrentLimit");
     UsersManager.User user = leaf.getUser(attempt.getUser());
-    // Hadoop knows a user only once max-parallel-apps lets one of their applications run.
-    if (user == null) return "none";
     List<String> asked = labels.stream().filter(label -> !Resources.isNone(attempt.getAppAttemptResourceUsage().getPending(label))).toList();
     Resource cluster = scheduler.getClusterResource();
     Resource headroom = Resource.newInstance(0, 0);

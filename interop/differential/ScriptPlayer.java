@@ -7,6 +7,7 @@ import java.security.PrivilegedExceptionAction;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -56,6 +57,7 @@ public final class ScriptPlayer implements AutoCloseable {
   private final CapacityScheduler scheduler;
   private final Observer observer;
   private final Adjustments adjustments;
+  private final FixedOrders orders;
   private final ProportionalCapacityPreemptionPolicy preemption;
   private final Map<String, RegisterNodeManagerResponse> registrations = new HashMap<>();
   private final Map<String, Integer> responseIds = new HashMap<>();
@@ -104,7 +106,14 @@ public final class ScriptPlayer implements AutoCloseable {
     labels.add("");
     observer = new Observer(scheduler, labels);
     adjustments = new Adjustments(scheduler, labels);
-    preemption = new ProportionalCapacityPreemptionPolicy(context, scheduler, () -> now);
+    rm.beforeScheduling = adjustments::beforeScheduling;
+    orders = new FixedOrders(scheduler);
+    preemption = new ProportionalCapacityPreemptionPolicy(context, scheduler, () -> now) {
+      @Override
+      public Set<String> getLeafQueueNames() {
+        return new LinkedHashSet<>(super.getLeafQueueNames().stream().sorted(orders.queueOrder()).toList());
+      }
+    };
     Thread.sleep(2);
   }
 
@@ -134,6 +143,7 @@ public final class ScriptPlayer implements AutoCloseable {
   Map<String, Object> play(JsonNode step) throws Exception {
     Map<String, Object> notes = new TreeMap<>();
     long refusedCommits = refusedCommits();
+    orders.beforeStep(step.get("op").asText().equals("preempt"));
     Object reply;
     try {
       reply = perform(step, notes);
@@ -143,10 +153,13 @@ public final class ScriptPlayer implements AutoCloseable {
     }
     rm.drain();
     notes.put("refusedCommits", refusedCommits() - refusedCommits);
-    notes.put("servesUnstarted", observer.servesUnstarted());
-    notes.put("miscountsUser", observer.miscountsUser());
-    notes.put("adjusted", adjustments.apply(each(step.path("dropped"), JsonNode::asText)));
+    notes.put("adjusted", adjustments.afterStep(each(step.path("dropped"), JsonNode::asText)));
     rm.drain();
+    switch (step.get("op").asText()) {
+      case "move" -> notes.put("overMasterLimit", observer.overMasterLimit());
+      case "heartbeat" -> notes.put("misjudgesUser", observer.misjudgesUser(scheduler.getNode(nodeId(step)).getPartition()));
+      default -> {}
+    }
     if (reply instanceof AllocateResponse response) reply = describe(step, response, notes);
     Map<String, Object> apps = new TreeMap<>();
     for (ApplicationId id : submitted) {
@@ -189,6 +202,8 @@ public final class ScriptPlayer implements AutoCloseable {
       case "preempt" -> {
         now += ROUND_MS;
         preemption.editSchedule();
+        notes.putAll(Observer.round(preemption));
+        adjustments.afterPreemption(preemption.getToPreemptContainers().keySet());
       }
       case "refresh" -> scheduler.reinitialize(configuration(step.get("properties")), context);
       default -> throw new IllegalArgumentException(step.toString());

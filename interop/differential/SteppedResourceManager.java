@@ -3,6 +3,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.net.CachedDNSToSwitchMapping;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -42,6 +43,7 @@ final class SteppedResourceManager extends ResourceManager {
 
   private final Queue<Event<?>> events = new ArrayDeque<>();
   private final Map<Class<?>, EventHandler<Event<?>>> handlers = new HashMap<>();
+  Consumer<SchedulerEvent> beforeScheduling = event -> {};
 
   SteppedResourceManager(Configuration conf) throws ReflectiveOperationException {
     init(conf);
@@ -99,7 +101,10 @@ final class SteppedResourceManager extends ResourceManager {
 
   @Override
   protected EventHandler<SchedulerEvent> createSchedulerEventDispatcher() {
-    return event -> scheduler.handle(event);
+    return event -> {
+      beforeScheduling.accept(event);
+      scheduler.handle(event);
+    };
   }
 
   @Override

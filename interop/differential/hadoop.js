@@ -10,6 +10,8 @@ const SOURCES = [
   'SteppedResourceManager',
   'Observer',
   'Adjustments',
+  'UserBooks',
+  'FixedOrders',
   'Reflect',
   'ScriptPlayer',
   'StockClientPlayer',

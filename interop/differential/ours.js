@@ -131,8 +131,9 @@ export class OurResourceManager {
     const [breach] = findBreaches(this.system, invariants, 'always');
     if (this.fault || breach) throw this.fault ?? new Error(`${breach.invariant}: ${breach.detail}`);
     const reports = applicationReports(this.system);
-    const waiting = reports.flatMap((report) => report.waiting);
-    return { reply, nodes: this.#nodeBooks(), queues: this.#queueBooks(), apps: this.#appBooks(reports), waiting };
+    const held = this.state.held.items.map(({ submission }) => submission.id);
+    const books = { nodes: this.#nodeBooks(), queues: this.#queueBooks(), apps: this.#appBooks(reports) };
+    return { reply, ...books, held };
   }
 
   #nodeBooks() {
