@@ -25,6 +25,7 @@ final class Adjustments {
   private final CapacityScheduler scheduler;
   private final Set<String> labels;
   private final Map<List<Object>, Integer> missed = new HashMap<>();
+  private final Set<FiCaSchedulerApp> started = new HashSet<>();
   private final Map<String, Integer> counts = new TreeMap<>();
 
   Adjustments(CapacityScheduler scheduler, Set<String> labels) {
@@ -120,6 +121,8 @@ final class Adjustments {
     if (!attempt.isRunnable() && leaf.getPendingAppsOrderingPolicy().removeSchedulableEntity(attempt)) {
       count("a changed priority does not lift max-parallel-apps");
     }
+    if (leaf.getApplications().contains(attempt)) started.add(attempt);
+    else if (started.contains(attempt)) startAgain(attempt, leaf);
     Collection<SchedulerRequestKey> offered = Reflect.field(attempt, "schedulingOpportunities");
     for (SchedulerRequestKey key : new HashSet<>(offered)) {
       List<Object> ask = List.of(attempt.getApplicationAttemptId(), key);
@@ -129,6 +132,14 @@ final class Adjustments {
     }
     // Fair ordering ranks by a copy of the use, which a refresh can leave out of date.
     if (leaf.getApplications().contains(attempt)) leaf.getOrderingPolicy().containerAllocated(attempt, null);
+  }
+
+  private void startAgain(FiCaSchedulerApp attempt, AbstractLeafQueue leaf) {
+    if (!leaf.getPendingAppsOrderingPolicy().removeSchedulableEntity(attempt)) return;
+    leaf.getOrderingPolicy().addSchedulableEntity(attempt);
+    String label = attempt.getAppAMNodePartitionName();
+    leaf.getQueueResourceUsage().incAMUsed(label, attempt.getAMResource(label));
+    count("a moved application keeps running");
   }
 
   /** Does what Hadoop's monitors do after a while. */

@@ -22,8 +22,6 @@ const startedOnlyBy = (side, difference) => difference.path.endsWith(' active') 
 
 /** One move can show several of these at once, so each explains one difference, and all must be explained. */
 const AFTER_A_MOVE = {
-  'a moved application keeps running': (difference, { step }) =>
-    startedOnlyBy('ours', difference) && subjectOf(difference) === step.app,
   'a moved application takes its reservations': ({ path }, { step, theirs }) =>
     /^queues \S+ reserved$/.test(path) &&
     Object.values(theirs.nodes).some(({ reserved }) => reserved && applicationOfContainer(reserved) === step.app),
