@@ -56,7 +56,7 @@ export class Outbox {
     if (event.snapshot.status === 'error') throw event.error;
     this.outputs.push({ type: 'CHILD', event });
     const forOwner: Message[] = [];
-    for (const output of child.outputs) {
+    for (const output of child.takeOutputs()) {
       if (output.type !== 'SEND') this.outputs.push(output);
       else if (output.to === owner) forOwner.push(output.message);
       else this.outputs.push({ type: 'SEND', to: output.to, message: output.message, origin: child.address });

@@ -36,8 +36,9 @@ function endReports({ context: { container, master }, event }: Step): Effect[] {
   const { id, nodeId } = container;
   const reported = event.type === 'FINISHED';
   if (!master) {
-    const news = { type: 'CONTAINER_FINISHED', applicationId: applicationOfContainer(id), completion } as const;
-    return [send(rm.amService, reported ? { ...news, reportedBy: nodeId } : news)];
+    const applicationId = applicationOfContainer(id);
+    const reportedBy = reported ? nodeId : undefined;
+    return [send(rm.amService, { type: 'CONTAINER_FINISHED', applicationId, completion, reportedBy })];
   }
   const toAttempt = send(attemptOf(container), { type: 'CONTAINER_FINISHED', completion });
   if (!reported) return [toAttempt];

@@ -25,20 +25,28 @@ export const union = (a: readonly string[], b: readonly string[]): string[] => [
 /** Below this, searching a list is quicker than building a Set. */
 const FEW = 16;
 
-function without<Item>(items: readonly Item[], ids: readonly string[], idOf: (item: Item) => string): readonly Item[] {
-  if (items.length === 0 || ids.length === 0) return items;
-  if (ids.length < FEW) return items.filter((item) => !ids.includes(idOf(item)));
-  const excluded = new Set(ids);
-  return items.filter((item) => !excluded.has(idOf(item)));
+function without<Item, Key>(items: readonly Item[], keys: readonly Key[], keyOf: (item: Item) => Key): readonly Item[] {
+  if (items.length === 0 || keys.length === 0) return items;
+  if (keys.length < FEW) return items.filter((item) => !keys.includes(keyOf(item)));
+  const excluded = new Set(keys);
+  return items.filter((item) => !excluded.has(keyOf(item)));
 }
 
-export const difference = (a: readonly string[], b: readonly string[]): readonly string[] => without(a, b, (id) => id);
+export const difference = <Item>(a: readonly Item[], b: readonly Item[]): readonly Item[] =>
+  without(a, b, (item) => item);
 
 const notAmong = <Item extends { id: string }>(items: readonly Item[], ids: readonly string[]): readonly Item[] =>
   without(items, ids, ({ id }) => id);
 
+/** Most containers are the very objects of the heartbeat before, and those are set aside without reading their ids. */
+function onlyIn(these: readonly RunningContainer[], those: readonly RunningContainer[]): readonly RunningContainer[] {
+  const strangers = difference(these, those);
+  const allShared = these.length - strangers.length === those.length;
+  return strangers.length === 0 || allShared ? strangers : notAmong(strangers, idsOf(difference(those, these)));
+}
+
 export const newlyLaunched = (books: NodeBooks, heartbeat: Heartbeat): readonly RunningContainer[] =>
-  notAmong(heartbeat.running, idsOf(books.running));
+  onlyIn(heartbeat.running, books.running);
 
 /** The node repeats a completion until it is acknowledged; only its first report is news. */
 export const newlyCompleted = (books: NodeBooks, heartbeat: Heartbeat): readonly Completion[] =>
@@ -46,7 +54,7 @@ export const newlyCompleted = (books: NodeBooks, heartbeat: Heartbeat): readonly
 
 /** A container that was running and is no longer mentioned has ended, though its completion was lost. */
 export const vanished = (books: NodeBooks, heartbeat: Heartbeat): Completion[] =>
-  notAmong(books.running, idsOf([...heartbeat.running, ...heartbeat.completed])).map(({ id }) => ({
+  notAmong(onlyIn(books.running, heartbeat.running), idsOf(heartbeat.completed)).map(({ id }) => ({
     id,
     exitStatus: ExitStatus.ABORTED,
     diagnostics: `${heartbeat.nodeId} no longer reports this container.`,

@@ -36,12 +36,16 @@ export interface RMNodeContext extends Omit<RMNodeInput, 'occupied'>, NodeBooks 
 
 const heartbeatOf = (event: RMNodeEvent): Heartbeat => eventOf(event, 'STATUS_UPDATE');
 
-const firstResponse = (generation: number): HeartbeatResponse => ({
+const response = (generation: number, responseId: number, orders: Orders): HeartbeatResponse => ({
   type: 'HEARTBEAT_RESPONSE',
   generation,
-  responseId: 0,
-  ...NO_ORDERS,
+  responseId,
+  containersToCleanUp: orders.containersToCleanUp,
+  containersToForget: orders.containersToForget,
+  applicationsToCleanUp: orders.applicationsToCleanUp,
 });
+
+const firstResponse = (generation: number): HeartbeatResponse => response(generation, 0, NO_ORDERS);
 
 const order = ({ node }: RMNodeContext, message: NodeOrder): Effect => send(nm.statusUpdater(node.id), message);
 
@@ -138,11 +142,11 @@ export const rmNode = setup({
       },
     })),
     recordHeartbeat: assign(({ context, event }) => {
-      const responseId = nextResponseId(context.lastResponse.responseId, context.responseIdModulus);
-      const { generation, orders } = context;
-      const lastResponse: HeartbeatResponse = { type: 'HEARTBEAT_RESPONSE', generation, responseId, ...orders };
       const heartbeat = heartbeatOf(event);
-      return { healthReport: heartbeat.health.report, lastResponse, ...booksAfter(context, heartbeat) };
+      const { running, completed, applications, orders } = booksAfter(context, heartbeat);
+      const responseId = nextResponseId(context.lastResponse.responseId, context.responseIdModulus);
+      const lastResponse = response(context.generation, responseId, context.orders);
+      return { running, completed, applications, orders, lastResponse, healthReport: heartbeat.health.report };
     }),
     respond: tell(({ context }) => order(context, context.lastResponse)),
     armExpiry: tell(({ context }) => timer<RMNodeEvent>('expiry', context.expiryMs, { type: 'EXPIRE' })),

@@ -16,7 +16,7 @@ interface Step {
   readonly event: EventObject;
 }
 
-type Action = (step: Step, emitted: EventObject[]) => void;
+type Action = (step: Step, emit: (effect: EventObject) => void) => void;
 
 interface Row {
   readonly guard: ((step: Step) => boolean) | undefined;
@@ -56,10 +56,10 @@ function actionsOf(machine: AnyStateMachine, names: readonly unknown[]): Action[
     if (action?.assignment) return assigner(action.assignment);
     const decide = action?.decide;
     demand(decide);
-    return (step, emitted) => {
+    return (step, emit) => {
       const effects = decide(step);
-      if (Array.isArray(effects)) for (const effect of effects) emitted.push(effect);
-      else emitted.push(effects);
+      if (Array.isArray(effects)) for (const effect of effects) emit(effect);
+      else emit(effects);
     };
   });
 }
@@ -76,6 +76,11 @@ function rowOf(machine: AnyStateMachine, state: AnyStateNode, transition: AnyTra
     value: (target ?? state).key,
     status: target?.type === 'final' ? 'done' : 'active',
   };
+}
+
+function firstEnabled(rows: readonly Row[] = [], step: Step): Row | undefined {
+  for (const row of rows) if (!row.guard || row.guard(step)) return row;
+  return undefined;
 }
 
 function tabulate(machine: AnyStateMachine): ActorLogic<FlatSnapshot, EventObject, unknown> {
@@ -108,17 +113,12 @@ function tabulate(machine: AnyStateMachine): ActorLogic<FlatSnapshot, EventObjec
     transition(snapshot, event, scope) {
       if (event.type === 'xstate.stop') return snapshot;
       const step: Step = { context: snapshot.context, event };
-      const row = table
-        .get(snapshot.value)
-        ?.get(event.type)
-        ?.find(({ guard }) => !guard || guard(step));
+      const row = firstEnabled(table.get(snapshot.value)?.get(event.type), step);
       if (!row) {
         scope.emit({ type: 'INVALID' });
         return snapshot;
       }
-      const emitted: EventObject[] = [];
-      for (const action of row.actions) action(step, emitted);
-      for (const effect of emitted) scope.emit(effect);
+      for (const action of row.actions) action(step, scope.emit);
       const isSame = row.value === snapshot.value && step.context === snapshot.context;
       return isSame ? snapshot : snapshotOf(row.status, row.value, step.context);
     },

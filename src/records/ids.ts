@@ -25,14 +25,10 @@ export function containerId(attempt: AttemptId, sequence: number): ContainerId {
   return `container${application}_${padded(attemptNumber(attempt), 2)}_${padded(sequence, 6)}`;
 }
 
-export function attemptOfContainer(container: ContainerId): AttemptId {
-  const [timestamp, application, attempt] = container.split('_').slice(-4);
-  return `appattempt_${timestamp}_${application}_${padded(Number(attempt), 6)}`;
-}
-
 export function applicationOfContainer(container: ContainerId): ApplicationId {
   const start = container.indexOf('_', container.startsWith('container_e') ? 'container_e'.length : 0);
-  return `application${container.slice(start, container.lastIndexOf('_', container.lastIndexOf('_') - 1))}`;
+  const end = container.indexOf('_', container.indexOf('_', start + 1) + 1);
+  return `application${container.slice(start, end)}`;
 }
 
 /** Orders the applications of any number of runs. A run's number for them outgrows its four digits. */
@@ -40,3 +36,11 @@ export function byAge(a: ApplicationId, b: ApplicationId): number {
   const [runOfA, runOfB] = [a.slice(0, a.lastIndexOf('_')), b.slice(0, b.lastIndexOf('_'))];
   return runOfA === runOfB ? a.length - b.length || (a < b ? -1 : 1) : runOfA < runOfB ? -1 : 1;
 }
+
+export function attemptNumberOfContainer(container: ContainerId): number {
+  const end = container.lastIndexOf('_');
+  return Number(container.slice(container.lastIndexOf('_', end - 1) + 1, end));
+}
+
+export const attemptOfContainer = (container: ContainerId): AttemptId =>
+  attemptId(applicationOfContainer(container), attemptNumberOfContainer(container));

@@ -24,6 +24,11 @@ type GroupId = Pick<ContainerRequest, 'priority' | 'allocationRequestId'>;
 export const rowKey = ({ priority = 0, allocationRequestId = 0 }: GroupId, location: string): string =>
   `${priority} ${allocationRequestId} ${location}`;
 
+const ANYWHERE = [ANY_HOST];
+
+const names = ({ hosts, racks }: ContainerRequest, location: string): boolean =>
+  Boolean(hosts?.includes(location) || racks?.includes(location));
+
 const termsOf = ({ resource, relaxLocality = true, label }: ContainerRequest): string =>
   JSON.stringify([
     resource.memory,
@@ -51,15 +56,13 @@ export class RequestTable {
   /** Every row that counts this request: its hosts, its racks, its hosts' racks and `*`. */
   rowsOf(request: ContainerRequest): Row[] {
     const { priority = 0, allocationRequestId = 0, resource, label, relaxLocality = true } = request;
-    const named = new Set([...(request.hosts ?? []), ...(request.racks ?? [])]);
-    const locations = new Set([...named, ...(request.hosts ?? []).map((host) => this.rackOf(host)), ANY_HOST]);
-    return [...locations].map((location) => ({
+    return this.#locationsOf(request).map((location) => ({
       priority,
       allocationRequestId,
       location,
       resource,
       label,
-      relaxLocality: relaxLocality || named.has(location),
+      relaxLocality: relaxLocality || names(request, location),
     }));
   }
 
@@ -70,8 +73,7 @@ export class RequestTable {
     if (!place || !oldest) return { ...row, count: 0 };
     const { resource, label, relaxLocality: relaxed = true } = oldest.request;
     // Among strict requests, a rack is open if any one of them names it.
-    const isNamed = ({ request }: OpenRequest) =>
-      [request.hosts, request.racks].some((it) => it?.includes(row.location));
+    const isNamed = ({ request }: OpenRequest) => names(request, row.location);
     const relaxLocality = relaxed || (row.location !== ANY_HOST && [...place.requests].some(isNamed));
     return { ...row, resource, label, relaxLocality, count: place.count };
   }
@@ -94,8 +96,8 @@ export class RequestTable {
   add(request: ContainerRequest, remaining = request.count ?? 1): void {
     const open = { request, remaining };
     this.requests.set(request.id, open);
-    for (const row of this.rowsOf(request)) {
-      const key = rowKey(row, row.location);
+    for (const location of this.#locationsOf(request)) {
+      const key = rowKey(request, location);
       const place = this.#places.get(key) ?? { count: 0, requests: new Set() };
       this.#places.set(key, place);
       place.count += remaining;
@@ -107,8 +109,8 @@ export class RequestTable {
   retire(open: OpenRequest, containers: number): void {
     open.remaining -= containers;
     if (open.remaining === 0) this.requests.delete(open.request.id);
-    for (const row of this.rowsOf(open.request)) {
-      const key = rowKey(row, row.location);
+    for (const location of this.#locationsOf(open.request)) {
+      const key = rowKey(open.request, location);
       const place = this.#places.get(key) as Place;
       place.count -= containers;
       if (open.remaining === 0) place.requests.delete(open);
@@ -128,5 +130,10 @@ export class RequestTable {
       }
     }
     return undefined;
+  }
+
+  #locationsOf({ hosts = [], racks = [] }: ContainerRequest): readonly string[] {
+    if (hosts.length + racks.length === 0) return ANYWHERE;
+    return [...new Set([...hosts, ...racks, ...hosts.map((host) => this.rackOf(host)), ANY_HOST])];
   }
 }

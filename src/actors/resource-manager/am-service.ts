@@ -6,7 +6,7 @@ import {
   type AttemptId,
   applicationOfAttempt,
   attemptNumber,
-  attemptOfContainer,
+  attemptNumberOfContainer,
 } from '../../records/ids.ts';
 import type { AmServiceMessage, MasterCall } from '../../records/master-messages.ts';
 import { nextResponseId } from '../../records/response-id.ts';
@@ -136,10 +136,10 @@ export const amService = ledger<AmServiceInput, AmServiceState, AmServiceMessage
       session.sent = applicationOf(state, attemptId)?.unsent.splice(0) ?? [];
       session.lastResponse = {
         type: 'ALLOCATE_RESPONSE',
-        ...allocation,
         responseId: nextResponseId(session.lastResponse?.responseId ?? 0, state.responseIdModulus),
         completed: session.sent.map(({ completion }) => completion),
         updatedNodes: [...session.updatedNodes.values()].sort((a, b) => (a.node.id < b.node.id ? -1 : 1)),
+        ...allocation,
       };
       session.updatedNodes.clear();
       answer(session.callers.allocate, session.lastResponse, out);
@@ -154,8 +154,8 @@ export const amService = ledger<AmServiceInput, AmServiceState, AmServiceMessage
     },
     CONTAINER_FINISHED({ applications }, { applicationId, completion, reportedBy }, out) {
       const application = applications.get(applicationId);
-      const isAwaited =
-        application?.keepContainers || application?.session?.attemptId === attemptOfContainer(completion.id);
+      const isOfSession = application?.session && application.latestAttempt === attemptNumberOfContainer(completion.id);
+      const isAwaited = isOfSession || application?.keepContainers;
       if (!application || !isAwaited) return acknowledge([{ completion, reportedBy }], out);
       application.unsent.push({ completion, reportedBy });
       if (application.session) wake(application.session, out);

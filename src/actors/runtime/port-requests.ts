@@ -30,19 +30,20 @@ export class PortRequests implements Iterable<OpenRequest> {
 
   open(open: OpenRequest): void {
     const { owner, name, request } = open;
-    if (request.port === 'timer') this.cancel(owner, name);
-    const named = this.#byOwner.get(owner) ?? new Map<string, OpenRequest>();
-    this.#byOwner.set(owner, named.set(name, open));
+    const named = this.#byOwner.get(owner);
+    const replaced = request.port === 'timer' ? named?.get(name) : undefined;
+    if (named) named.set(name, open);
+    else this.#byOwner.set(owner, new Map([[name, open]]));
+    if (replaced) this.#callOff(replaced);
     this.#host.serve(open);
     if (open.cancelled) this.#host.cancel(open);
   }
 
   cancel(owner: string, name: string): void {
     const open = this.#byOwner.get(owner)?.get(name);
-    if (!open || open.cancelled) return;
-    open.cancelled = true;
+    if (!open) return;
     if (open.request.port === 'timer') this.close(open);
-    this.#host.cancel(open);
+    this.#callOff(open);
   }
 
   cancelTimers(owner: string): void {
@@ -60,5 +61,11 @@ export class PortRequests implements Iterable<OpenRequest> {
 
   *[Symbol.iterator](): Iterator<OpenRequest> {
     for (const named of this.#byOwner.values()) yield* named.values();
+  }
+
+  #callOff(open: OpenRequest): void {
+    if (open.cancelled) return;
+    open.cancelled = true;
+    this.#host.cancel(open);
   }
 }

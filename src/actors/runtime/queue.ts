@@ -13,7 +13,11 @@ export class Queue<Item> implements Iterable<Item> {
   }
 
   shift(): Item | undefined {
-    if (this.#leaving.length === 0) [this.#leaving, this.#arriving] = [this.#arriving.reverse(), this.#leaving];
+    if (this.#leaving.length === 0) {
+      // Most of the time there is one item or none, and turning the arrays over would cost more than all the rest.
+      if (this.#arriving.length < 2) return this.#arriving.pop();
+      [this.#leaving, this.#arriving] = [this.#arriving.reverse(), this.#leaving];
+    }
     return this.#leaving.pop();
   }
 

@@ -172,8 +172,8 @@ export class System implements SystemView {
   }
 
   #carryOut(cell: Cell): void {
-    const { address, outputs } = cell.actor;
-    for (const output of outputs) {
+    const { address } = cell.actor;
+    for (const output of cell.actor.takeOutputs()) {
       switch (output.type) {
         case 'SEND':
           this.#post({ from: address, to: output.to, message: output.message, origin: output.origin });
