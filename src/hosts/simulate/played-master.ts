@@ -177,11 +177,12 @@ export class PlayedMaster {
       return;
     }
     const { task, askedAt } = request;
-    const end = this.#world.host.expect(task.durationMs, () => node.end(id, ExitStatus.SUCCESS));
     const killed = (): void => {
       end.act = undefined;
     };
-    node.start({ id, resource, killed });
+    const process = { id, resource, killed };
+    const end = this.#world.host.expect(task.durationMs, () => node.end(process, ExitStatus.SUCCESS));
+    node.start(process);
     this.#running.set(id, task);
     this.#app.noteLaunch(container, task, askedAt);
   }

@@ -31,9 +31,9 @@ export class PlayedNode {
   lastExtraBeatAt = 0;
   /** Replaced on each change, because the RMNode keeps the last one that it was sent. */
   running: readonly Process[] = NONE;
-  readonly #rmNode: Address<RMNodeEvent>;
   readonly #host: VirtualSystem;
   readonly #counter: NewsCounter;
+  #rmNode: Address<RMNodeEvent>;
   #generation = 0;
   #responseId = 0;
 
@@ -51,17 +51,17 @@ export class PlayedNode {
   }
 
   start(process: Process): void {
-    this.running = [...this.running, process];
+    this.running = this.running.concat(process);
     this.#setNews(true);
   }
 
   /** As in Hadoop, a container's end is reported at once, by an extra heartbeat. */
-  end(id: ContainerId, exitStatus: number): void {
-    const { length } = this.running;
-    this.running = this.running.filter((process) => process.id !== id);
-    if (this.running.length === length) return;
+  end(process: Process, exitStatus: number): void {
+    const index = this.running.indexOf(process);
+    if (index < 0) return;
+    this.running = this.running.toSpliced(index, 1);
     this.lastExtraBeatAt = this.#host.now();
-    this.heartbeat([{ id, exitStatus, diagnostics: '' }]);
+    this.heartbeat([{ id: process.id, exitStatus, diagnostics: '' }]);
   }
 
   heartbeat(completed: readonly Completion[] = NONE): void {
@@ -93,10 +93,12 @@ export class PlayedNode {
     this.#host.system.send(rm.scheduler, update, this.#rmNode);
   }
 
-  take(order: NodeOrder): void {
+  take(order: NodeOrder, from: string): void {
     if (order.type === 'HEARTBEAT_RESPONSE') {
       for (const id of order.containersToCleanUp) this.#kill(id);
     } else if (order.type === 'NODE_REGISTERED') {
+      // The same text as before, but the very string under which the system keeps the RMNode, which it finds faster.
+      this.#rmNode = from;
       this.#generation = order.generation;
       this.#responseId = 0;
       // After a quick restart, the first heartbeat shows which containers have gone.
@@ -118,7 +120,7 @@ export class PlayedNode {
     const process = this.running.find((each) => each.id === id);
     if (!process) return;
     process.killed();
-    this.#host.agenda.after(0, () => this.end(id, ExitStatus.KILLED_BY_RESOURCEMANAGER));
+    this.#host.agenda.after(0, () => this.end(process, ExitStatus.KILLED_BY_RESOURCEMANAGER));
   }
 
   #setNews(hasNews: boolean): void {

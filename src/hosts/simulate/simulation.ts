@@ -26,7 +26,7 @@ import { HeartbeatRing } from './heartbeat-ring.ts';
 import { type Outage, Outages } from './outages.ts';
 import { PlayedApp } from './played-app.ts';
 import { MASTERS, PlayedMaster, type World } from './played-master.ts';
-import type { PlayedNode } from './played-node.ts';
+import type { PlayedNode, Process } from './played-node.ts';
 import { reasonsOf, withTraceIds } from './reasons.ts';
 import type { ApplicationResult, RunResult } from './results.ts';
 import type { Placement } from './task-board.ts';
@@ -68,21 +68,14 @@ export class Simulation {
 
   constructor(setting: Setting) {
     const { config, nodes, placement, masterHeartbeatMs, skipsIdleHeartbeats, outages } = setting;
-    const host = new VirtualSystem(config, skipsIdleHeartbeats);
+    const host = new VirtualSystem(config, skipsIdleHeartbeats, (step) => this.#observe(step));
     this.#setting = setting;
     this.#host = host;
     this.#ring = new HeartbeatRing(nodes, host, config.node.heartbeatIntervalMs, skipsIdleHeartbeats);
     this.#world = { host, nodes: this.#ring.byId, placement, masterHeartbeatMs, skipsIdleHeartbeats };
     this.#books = new Bookkeeper(host.scheduler);
-    host.system.listen(
-      NODES,
-      host.guarded((_, envelope) => this.#toNode(envelope)),
-    );
-    host.system.listen(
-      MASTERS,
-      host.guarded((_, envelope) => this.#toMaster(envelope)),
-    );
-    host.system.events$.subscribe(host.guarded((event) => event.type === 'stepped' && this.#observe(event)));
+    host.play(NODES, (envelope) => this.#toNode(envelope));
+    host.play(MASTERS, (envelope) => this.#toMaster(envelope));
     for (const node of this.#ring.nodes) node.register();
     this.#outages = new Outages(host, this.#ring, this.#apps);
     for (const outage of outages) this.#outages.plan(outage);
@@ -154,12 +147,12 @@ export class Simulation {
     return this.#host.horizon + PATIENCE_MS + nodeExpiryMs + amExpiryMs + scheduler.containerExpiryMs;
   }
 
-  #toNode({ to, message }: Envelope): void {
+  #toNode({ from, to, message }: Envelope): void {
     const end = to.indexOf('/', NODES.length + 1);
     const node = this.#ring.byId.get(to.slice(NODES.length + 1, end < 0 ? undefined : end));
     const order = message as NodeOrder | StartContainer;
     if (order.type === 'START_CONTAINER') this.#startMaster(order, node, to);
-    else node?.take(order);
+    else node?.take(order, from);
   }
 
   #startMaster(
@@ -172,10 +165,12 @@ export class Simulation {
       this.#host.system.send(replyTo, { type: 'LAUNCH_FAILED', containerId: id, diagnostics: 'Its node is down.' }, to);
       return;
     }
-    const master = new PlayedMaster(app, attemptOfContainer(id), this.#world, () => node.end(id, ExitStatus.SUCCESS));
+    const process: Process = { id, resource, killed: () => master.die() };
+    const exit = () => node.end(process, ExitStatus.SUCCESS);
+    const master = new PlayedMaster(app, attemptOfContainer(id), this.#world, exit);
     app.master = master;
     app.masterNode = node.info.id;
-    node.start({ id, resource, killed: () => master.die() });
+    node.start(process);
     this.#host.system.send(replyTo, { type: 'LAUNCHED', containerId: id }, to);
   }
 

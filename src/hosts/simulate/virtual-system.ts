@@ -9,6 +9,7 @@ import type { AttemptId, NodeId } from '../../records/ids.ts';
 import type { NodeOrder } from '../../records/node-manager-messages.ts';
 import type { TimerRequest } from '../../records/ports.ts';
 import type { RMNodeEvent } from '../../records/resource-manager-messages.ts';
+import type { Stepped } from '../../records/system-events.ts';
 import type { SchedulerState } from '../../scheduler/state.ts';
 import { Agenda, type Appointment } from './agenda.ts';
 
@@ -38,12 +39,13 @@ export class VirtualSystem implements Host {
   readonly #timers = new Map<OpenRequest, Appointment>();
   #failure: unknown;
 
-  constructor(config: ClusterConfig, skips: boolean) {
+  constructor(config: ClusterConfig, skips: boolean, observe: (step: Stepped) => void) {
     this.system = new System({ logic: resourceManagerLogic, route: skips ? withoutReceipts : undefined }, this);
     this.system.events$.subscribe((event) => {
       if (event.type !== 'stepped') return;
       if (event.snapshot.status === 'error') this.#failure ??= event.error;
-      if (event.invalid) this.#failure ??= new Error(`Invalid event ${event.message.type} at ${event.address}`);
+      else if (event.invalid) this.#failure ??= new Error(`Invalid event ${event.message.type} at ${event.address}`);
+      else this.#guard(observe, event);
     });
     for (const actor of resourceManager({ ...config, maxCompletedApplications: 0 }, { eager: false })) {
       this.system.spawn(actor);
@@ -91,21 +93,24 @@ export class VirtualSystem implements Host {
     return this.agenda.after(delayMs, act);
   }
 
-  /** A subscriber's exception would be thrown later from a timer, so the parties' code is run through this. */
-  guarded<Arguments extends unknown[]>(work: (...values: Arguments) => void): (...values: Arguments) => void {
-    return (...values) => {
-      try {
-        work(...values);
-      } catch (failure) {
-        this.#failure ??= failure;
-      }
-    };
+  /** Hands `party` the messages for this address and for all beneath it. */
+  play(address: string, party: (envelope: Envelope) => void): void {
+    this.system.listen(address, (_, envelope) => this.#guard(party, envelope));
   }
 
   /** Delivers every message. No time passes. */
   settle(): void {
     this.system.bus.drain();
     if (this.#failure) throw this.#failure;
+  }
+
+  /** A subscriber's exception would be thrown later from a timer, so it is kept for `settle` to throw. */
+  #guard<Value>(work: (value: Value) => void, value: Value): void {
+    try {
+      work(value);
+    } catch (failure) {
+      this.#failure ??= failure;
+    }
   }
 
   #start(open: OpenTimer, since: number): void {
