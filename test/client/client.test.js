@@ -130,3 +130,18 @@ test('many calls may wait for a ResourceManager at once, with no warning from No
   await Promise.all(Array.from({ length: 20 }, () => expect(yarn.nodes()).rejects.toThrow(UnreachableError)));
   expect(warned).not.toHaveBeenCalled();
 });
+
+test('many masters may run at once, with no warning from Node', async () => {
+  const warned = vi.spyOn(process, 'emitWarning');
+  onTestFinished(() => warned.mockRestore());
+  const roomy = await serveCluster({ nodes: [{ memory: 32_768 }], logDir: tempDir() });
+  onTestFinished(roomy.stop);
+  const cluster = await connected(roomy.confDir);
+  let running = 0;
+  async function waitForAll() {
+    running++;
+    await eventually(() => expect(running).toBe(12));
+  }
+  await Promise.all(Array.from({ length: 12 }, () => cluster.runMaster(waitForAll)));
+  expect(warned).not.toHaveBeenCalled();
+});

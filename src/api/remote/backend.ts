@@ -1,4 +1,5 @@
 // Runs the embedded cluster's own masters and AMRM client here, against the ResourceManager of another cluster.
+import { setMaxListeners } from 'node:events';
 import { mkdirSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
@@ -65,6 +66,8 @@ export class RemoteBackend implements Backend {
     this.#logRoot = logRoot && resolve(logRoot);
     if (this.#logRoot) mkdirSync(this.#logRoot, { recursive: true, mode: PRIVATE_DIRECTORY });
     this.yarn = new YarnClient(settings);
+    // Each running master listens to it.
+    setMaxListeners(0, this.#failed.signal);
     const onFailure = (failure: unknown): void => this.#failed.abort(failure);
     this.#live = new LiveSystem({ wiring: { logic: masterLogic }, ports: {}, onInvalidEvent: warn, onFailure });
     this.system = this.#live.system;
