@@ -165,7 +165,7 @@ try {
   await playRound();
   const beginning = await comeToRest('beginning');
   const start = Date.now();
-  while (Date.now() - start < minutes * 60_000 && failures.size === 0) {
+  while (Date.now() - start < minutes * 60_000) {
     await playRound();
     await comeToRest(`${((Date.now() - start) / 60_000).toFixed(1)} min`, beginning);
   }
@@ -175,7 +175,7 @@ try {
 }
 const left = readdirSync(temporary).filter((name) => join(temporary, name) !== served.logDir);
 if (left.length > 0) fail(`disk: ${left.join(', ')} outlived the cluster`);
-for (const wanted of ['library SUCCEEDED', 'library FAILED', 'master SUCCEEDED']) {
+for (const wanted of ['library SUCCEEDED', 'library FAILED', 'master SUCCEEDED', 'rest ran through']) {
   if (!tally[wanted]) fail(`no outcome was "${wanted}", so the soak proved little`);
 }
 console.table(Object.fromEntries(Object.entries(tally).sort()));

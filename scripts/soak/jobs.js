@@ -8,7 +8,6 @@ import { FAILURES } from './origin.js';
 
 export const APPS = '/ws/v1/cluster/apps';
 const WRONG_FILE = 97;
-const SHARED_FILES = 6;
 /** What a task does once it has checked its files. Some leave a process behind, and one dies by SIGKILL. */
 const ENDINGS = [
   'true',
@@ -25,17 +24,23 @@ const BAD_ENDINGS = ['exit 1', 'kill -9 $$'];
 export function jobsFor({ served, origin, random, pick }) {
   const { client, rest, cli } = served;
 
+  /** A URL, and the shell text that checks what it brought. Each archive costs a thread, so few tasks have one. */
+  function source(name, extension) {
+    const how = random(12) === 0 ? pick(FAILURES) : pick(['good', 'good', 'good', 'slow']);
+    const isShared = how === 'good' && random(2) === 0;
+    const word = isShared ? 'shared' : `own${random(1e9)}`;
+    const type = extension === 'txt' ? 'FILE' : 'ARCHIVE';
+    const check = `grep -qx ${word} ${type === 'FILE' ? name : `${name}/inner/data`} || exit ${WRONG_FILE}`;
+    const visibility = isShared ? pick(['PUBLIC', 'PRIVATE']) : 'APPLICATION';
+    return { name, url: `${origin.url}/${how}/${word}.${extension}`, type, visibility, check };
+  }
+
   function task() {
-    const word = () => (random(2) ? `shared${random(SHARED_FILES)}` : `own${random(1e9)}`);
-    const how = () => (random(12) === 0 ? pick(FAILURES) : pick(['good', 'good', 'good', 'slow']));
-    const [inFile, inArchive] = [word(), word()];
-    const check = (path, wanted) => `grep -qx ${wanted} ${path} || exit ${WRONG_FILE}`;
+    const sources = [source('first', 'txt'), source('second', pick(['txt', 'txt', 'txt', 'txt', 'tgz', 'zip']))];
     const ending = pick(random(10) === 0 ? BAD_ENDINGS : ENDINGS);
-    return {
-      script: `${check('file', inFile)}; ${check('tree/inner/data', inArchive)}; echo checked; ${ending}`,
-      file: `${origin.url}/${how()}/${inFile}.txt`,
-      archive: `${origin.url}/${how()}/${inArchive}.${pick(['tgz', 'zip'])}`,
-    };
+    const named = (wanted) => sources.filter(({ type }) => type === wanted).map(({ url, name }) => `${url}#${name}`);
+    const script = [...sources.map(({ check }) => check), 'echo checked', ending].join('; ');
+    return { script, sources, files: named('FILE'), archives: named('ARCHIVE') };
   }
 
   function judge({ id, finalStatus, containers }, count) {
@@ -53,34 +58,33 @@ export function jobsFor({ served, origin, random, pick }) {
   }
 
   function run(...flags) {
-    const { script, file, archive } = task();
-    const brought = ['--file', `${file}#file`, '--archive', `${archive}#tree`];
+    const { script, files, archives } = task();
+    const brought = [...files.flatMap((file) => ['--file', file]), ...archives.flatMap((file) => ['--archive', file])];
     return cli('run', '--connect', served.confDir, '--json', ...flags, ...brought, '--', 'sh', '-c', script);
   }
 
   return {
     /** The nodes download for themselves. As in Hadoop, a master that never unregisters has failed. */
     async rest() {
-      const { script, file, archive } = task();
-      const entry = (key, resource, type) => {
-        const visibility = /shared/.test(resource) ? pick(['PUBLIC', 'PRIVATE']) : 'APPLICATION';
-        return { key, value: { resource, type, visibility } };
-      };
-      const empty = `${origin.url}/good/shared${random(SHARED_FILES)}.empty`;
-      const entries = [entry('file', file, 'FILE'), entry('tree', archive, 'ARCHIVE'), entry('empty', empty, 'FILE')];
+      const { script, sources } = task();
+      const empty = { name: 'empty', url: `${origin.url}/good/shared.empty`, type: 'FILE', visibility: 'PUBLIC' };
+      const entries = [...sources, empty].map(({ name: key, url: resource, type, visibility }) => ({
+        key,
+        value: { resource, type, visibility },
+      }));
       const spec = { commands: { command: script }, 'local-resources': { entry: entries } };
       const location = await rest('POST', APPS, { 'am-container-spec': spec, 'max-app-attempts': 1 + random(2) });
       const id = location.split('/').at(-1);
       const { state, diagnostics } = await client.yarn.ended(id);
       assert.doesNotMatch(diagnostics, new RegExp(`exit code ${WRONG_FILE}`), `${id} was given a wrong file`);
-      return state;
+      // Exit code 0 says that its files were in place, and right.
+      return diagnostics.includes('ended with status 0.') ? 'ran through' : state;
     },
 
     async library() {
-      const { script, file, archive } = task();
+      const { script, files, archives } = task();
       const [count, memory] = [1 + random(random(8) === 0 ? 40 : 4), pick([1024, 1024, 2048, 4096])];
-      const brought = { files: [`${file}#file`], archives: [`${archive}#tree`] };
-      return judge(await client.submit({ command: ['sh', '-c', script], count, memory, ...brought }), count);
+      return judge(await client.submit({ command: ['sh', '-c', script], count, memory, files, archives }), count);
     },
 
     /** A master that gives one container back unused, and leaves while another runs. */

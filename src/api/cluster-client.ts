@@ -4,6 +4,7 @@ import type { FinalStatus } from '../records/application.ts';
 import { InputError } from '../records/errors.ts';
 import type { ApplicationId, ContainerId } from '../records/ids.ts';
 import type { WaitingReason } from '../records/waiting.ts';
+import { parseWholeNumber } from '../records/whole-number.ts';
 
 export interface ApplicationSummary {
   readonly id: ApplicationId;
@@ -59,6 +60,8 @@ export interface ClusterClient {
   application(id: ApplicationId): Promise<ApplicationSummary>;
   /** Running and ended, in the order of their ids. */
   containers(id: ApplicationId): Promise<ContainerSummary[]>;
+  /** All that have logs, if the cluster can say: it remembers logs for longer than containers. */
+  loggedContainers?(id: ApplicationId): Promise<ContainerId[]>;
   nodes(): Promise<NodeSummary[]>;
   queues(): Promise<LeafSummary[]>;
   why(id: ApplicationId): Promise<Pick<WaitingReason, 'message' | 'key'>[]>;
@@ -71,16 +74,36 @@ export interface ClusterClient {
   close?(): void | Promise<void>;
 }
 
-/** An application by its id, or by the number at the end of that. With no name, the latest. */
-export async function applicationNamed(client: ClusterClient, name?: string): Promise<ApplicationSummary> {
-  if (name?.startsWith('application_')) return client.application(name);
-  if (name !== undefined && !/^\d+$/.test(name)) {
-    throw new InputError(`${name} is neither an application's id nor its number. \`yarnlet status\` lists them.`);
+const numberOf = ({ id }: ApplicationSummary): number => Number(id.split('_').at(-1));
+
+/** Applications by their ids, or by the numbers at the ends of those. */
+export async function applicationsNamed(
+  client: ClusterClient,
+  names: readonly string[],
+): Promise<ApplicationSummary[]> {
+  let byNumber: Map<number, ApplicationSummary> | undefined;
+  const found: ApplicationSummary[] = [];
+  for (const name of names) {
+    if (name.startsWith('application_')) {
+      found.push(await client.application(name));
+      continue;
+    }
+    const number = parseWholeNumber(name, 0);
+    if (number === undefined) {
+      throw new InputError(`${name} is neither an application's id nor its number. \`yarnlet status\` lists them.`);
+    }
+    byNumber ??= new Map((await client.applications()).map((each) => [numberOf(each), each]));
+    const application = byNumber.get(number);
+    if (!application) throw new InputError(`The cluster has no application number ${name}.`);
+    found.push(application);
   }
-  const matches = ({ id }: ApplicationSummary): boolean =>
-    name === undefined || Number(id.split('_').at(-1)) === Number(name);
-  const found = (await client.applications()).findLast(matches);
-  if (!found) throw new InputError(`The cluster has no application${name === undefined ? 's' : ` number ${name}`}.`);
+  return found;
+}
+
+/** With no name, the latest. */
+export async function applicationNamed(client: ClusterClient, name?: string): Promise<ApplicationSummary> {
+  const found = (await (name === undefined ? client.applications() : applicationsNamed(client, [name]))).at(-1);
+  if (!found) throw new InputError('The cluster has no applications.');
   return found;
 }
 

@@ -6,6 +6,7 @@ export type { ApplicationReport, AttemptReport } from '../actors/reports/applica
 export type { NodeReport } from '../actors/reports/nodes.ts';
 export type { Match } from '../actors/runtime/operators.ts';
 export type { ClusterCounts } from '../hosts/live/audit.ts';
+export type { Faults, Undo } from '../hosts/live/faults.ts';
 export { CSV_HEADING, csvRow } from '../inspect/report/csv.ts';
 export { type Completion, type Container, ExitStatus } from '../records/container.ts';
 export { InputError } from '../records/errors.ts';
@@ -16,7 +17,6 @@ export type { QueueReport } from '../scheduler/reports.ts';
 export type { CheckOptions, CheckReport } from './check.ts';
 export type { ApplicationOptions, ApplicationResult, Running } from './cluster/application.ts';
 export { type Cluster, createCluster } from './cluster/cluster.ts';
-export type { Faults, Undo } from './cluster/faults.ts';
 export type { MasterFunction, MasterOptions } from './cluster/hosted-master.ts';
 export type { EndedContainer, Job, JobOptions, JobResult, StartedContainer, TaskEvent } from './cluster/job.ts';
 export type { AllocateOptions, AmrmClient, Master, NmClient } from './cluster/master.ts';

@@ -66,6 +66,7 @@ export function restClient({ url, token }: RunningCluster): ClusterClient {
     applications: async () => (await get<{ apps: { app: AppInfo[] } }>(`${HADOOP_ROOT}/apps`)).apps.app.map(summaryOf),
     application: async (id) => summaryOf((await get<{ app: AppInfo }>(appPath(HADOOP_ROOT, id))).app),
     why: async (id) => (await get<{ reasons: WaitingReason[] }>(`${appPath(OWN_ROOT, id)}/why`)).reasons,
+    loggedContainers: async (id) => (await get<{ containers: string[] }>(`${appPath(OWN_ROOT, id)}/logs`)).containers,
     queues: async () =>
       leavesOf(
         (await get<{ scheduler: { schedulerInfo: QueueInfo } }>(`${HADOOP_ROOT}/scheduler`)).scheduler.schedulerInfo,

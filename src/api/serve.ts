@@ -15,9 +15,9 @@ import {
 import { NodeDirectory } from '../servers/node-directory.ts';
 import { serveRest } from '../servers/rest/server.ts';
 import { HadoopServers } from '../servers/rpc/hadoop-servers.ts';
-import { currentUser, warnByDefault } from './cluster/application.ts';
 import { type Cluster, startCluster } from './cluster/cluster.ts';
 import type { ClusterOptions, Conf } from './cluster/options.ts';
+import { currentUser, warnByDefault } from './defaults.ts';
 import { announceCluster } from './running-cluster.ts';
 
 export interface ServeOptions extends ClusterOptions {

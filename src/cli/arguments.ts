@@ -1,14 +1,17 @@
 import { InvalidArgumentError } from 'commander';
-import { wholeNumberRange } from '../records/errors.ts';
+import { parseWholeNumber, wholeNumberRange } from '../records/whole-number.ts';
 
 /** A parser for an option that takes a whole number in this range. */
 export const wholeNumber =
-  (least: number, most = Number.MAX_SAFE_INTEGER) =>
+  (least: number, most?: number) =>
   (text: string): number => {
-    const value = /^\d+$/.test(text) ? Number(text) : Number.NaN;
-    if (value >= least && value <= most) return value;
+    const value = parseWholeNumber(text, least, most);
+    if (value !== undefined) return value;
     throw new InvalidArgumentError(`It must be ${wholeNumberRange(least, most)}.`);
   };
 
 /** A parser for an option that may be given many times. */
-export const repeatable = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+export function repeatable(value: string, values: string[] = []): string[] {
+  values.push(value);
+  return values;
+}

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import { type ApplicationSummary, applicationNamed, type ClusterClient } from '../api/cluster-client.ts';
+import { type ApplicationSummary, applicationsNamed, type ClusterClient } from '../api/cluster-client.ts';
 import { addConnectOptions, type ConnectFlags, connected } from './connect.ts';
 import { printJson } from './terminal.ts';
 
 async function kill(client: ClusterClient, names: readonly string[], json = false): Promise<void> {
   // All are looked up first, so that one mistyped name kills none.
-  const named = await Promise.all(names.map((name) => applicationNamed(client, name)));
+  const named = await applicationsNamed(client, names);
   const applications: ApplicationSummary[] = [];
   for (const { id, over } of named) {
     await client.kill(id);

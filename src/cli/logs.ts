@@ -39,9 +39,10 @@ async function* piecesOf(
   for (let isFirst = true; ; isFirst = false) {
     // Read before the logs, so that the last round misses nothing.
     const { over } = await client.application(target.application);
+    const logged = target.container ? [target.container] : await client.loggedContainers?.(target.application);
     const known = await client.containers(target.application);
     const running = new Set(known.filter(({ exitCode }) => exitCode === undefined).map(({ id }) => id));
-    for (const container of target.container ? [target.container] : known.map(({ id }) => id)) {
+    for (const container of logged ?? known.map(({ id }) => id)) {
       if (drained.has(container)) continue;
       if (!running.has(container)) drained.add(container);
       for (const log of await client.logs(container)) {

@@ -7,7 +7,3 @@ export class InputError extends Error {
 export class ClusterError extends Error {}
 
 export const messageOf = (failure: unknown): string => (failure instanceof Error ? failure.message : String(failure));
-
-/** What a number must be, for a refusal. */
-export const wholeNumberRange = (least: number, most: number): string =>
-  `a whole number ${most === Number.MAX_SAFE_INTEGER ? `of ${least} or more` : `from ${least} to ${most}`}`;

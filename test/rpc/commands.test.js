@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { writeFile } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { expect, test } from 'vitest';
 import { serve, until } from './peers.js';
 import { temporaryDirectory } from './scratch.js';
@@ -104,4 +104,15 @@ test('`up` shows how an application failed when its command fails', async () => 
   );
   expect(code).toBe(5);
   expect(stderr).toMatch(/_02_000001 on node1: .*code 4\.\nThe end of its stderr:\nit broke\n.*logs are in/s);
+});
+
+test('logs has those of containers that have left the history', async () => {
+  const { yarnlet, cluster } = await served();
+  const { id, containers } = await cluster.submit({ command: ['echo', 'remembered'] });
+  const forgotten = containers[0].logDir.replace(/1$/, '2');
+  await mkdir(forgotten);
+  await writeFile(`${forgotten}/stdout`, 'forgotten\n');
+  expect((await yarnlet('logs', id)).stdout).toMatch(
+    /_000001\/stdout <==\nremembered\n.*_000002\/stdout <==\nforgotten\n$/s,
+  );
 });

@@ -1,10 +1,13 @@
 import { once } from 'node:events';
+import { fstatSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { Subject } from 'rxjs';
 import { describe, expect, test } from 'vitest';
 import { eventStream } from '../../src/servers/rest/event-stream.ts';
+import { logRoutes } from '../../src/servers/rest/log-routes.ts';
+import { eventually, tempDir } from '../host/support.js';
 import { APPS, serve, TWO_QUEUES, until } from './peers.js';
 
 const OWN = '/yarnlet/v1';
@@ -89,7 +92,7 @@ describe("Hadoop's routes", () => {
     ['POST', APPS, { resource: { memory: 'lots' } }, 400, 'resource.memory'],
     ['PUT', `${APPS}/x/state`, { state: 'RUNNING' }, 400, 'state'],
     ['POST', `${OWN}/containers/container_1_0001_01_000001/preempt`, undefined, 404, 'not running'],
-    ['POST', `${OWN}/clock/advance?ms=99999999`, undefined, 400, 'at most'],
+    ['POST', `${OWN}/clock/advance?ms=99999999`, undefined, 400, 'from 0 to 3600000'],
   ])('%s %s with %j is refused', async (method, path, body, status, message) => {
     const { rest } = await serve();
     const exception = status === 404 ? 'NotFoundException' : 'BadRequestException';
@@ -193,11 +196,39 @@ describe('our own routes', () => {
     expect(events.map(({ state }) => state)).toEqual(expect.arrayContaining(['RUNNING', 'DONE']));
   });
 
+  test('let go of a reader that hung up before the stream began', async () => {
+    const events$ = new Subject();
+    eventStream(events$, { kinds: [], idle: true }, AbortSignal.abort());
+    expect(events$.observed).toBe(false);
+  });
+
   test('cut off a reader that falls far behind', async () => {
     const events$ = new Subject();
-    const stream = eventStream(events$, { kinds: [], idle: true });
+    const stream = eventStream(events$, { kinds: [], idle: true }, new AbortController().signal);
     for (let count = 0; count < 20_000; count++) events$.next({ type: 'stopped', address: 'a'.repeat(500) });
     expect(events$.observed).toBe(false);
     expect((await text(stream)).slice(-20)).toBe('{"type":"overflow"}\n');
   });
+});
+
+test('a log is closed when its reader hangs up without reading, and is not opened for HEAD', async () => {
+  const directory = tempDir();
+  writeFileSync(`${directory}/stdout`, Buffer.alloc(8e6));
+  const { ino } = statSync(`${directory}/stdout`);
+  const isTheLog = (descriptor) => {
+    try {
+      return fstatSync(Number(descriptor)).ino === ino;
+    } catch {
+      return false;
+    }
+  };
+  const timesOpen = () => readdirSync('/dev/fd').filter(isTheLog).length;
+  const ask = (options) => logRoutes(() => directory).request('/ws/v1/node/containerlogs/container_1/stdout', options);
+
+  expect((await ask({ method: 'HEAD' })).status).toBe(200);
+  const caller = new AbortController();
+  await ask({ signal: caller.signal });
+  await until(() => timesOpen() > 0);
+  caller.abort();
+  await eventually(() => expect(timesOpen()).toBe(0));
 });

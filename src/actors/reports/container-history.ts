@@ -43,14 +43,10 @@ export class ContainerHistory {
   }
 
   /** In the order of their ids. */
-  all(): ContainerReport[] {
-    return [...this.#ended.values(), ...this.#running.values()].sort((a, b) =>
-      a.container.id < b.container.id ? -1 : 1,
-    );
-  }
-
   of(application: ApplicationId): ContainerReport[] {
-    return this.all().filter(({ container }) => applicationOfContainer(container.id) === application);
+    return [...this.#ended.values(), ...this.#running.values()]
+      .filter(({ container }) => applicationOfContainer(container.id) === application)
+      .sort((a, b) => (a.container.id < b.container.id ? -1 : 1));
   }
 
   #end({ container: { id }, exitStatus, diagnostics }: ContainerContext, finishedAt: number): void {

@@ -1,5 +1,5 @@
 import { rm } from '../../records/addresses.ts';
-import type { ContainerId } from '../../records/ids.ts';
+import type { ContainerId, NodeId } from '../../records/ids.ts';
 import type { NodeInfo, NodeState } from '../../records/node.ts';
 import { NO_RESOURCE, type Resource } from '../../records/resource.ts';
 import { nodeReport as scheduledNode } from '../../scheduler/reports.ts';
@@ -22,14 +22,18 @@ export function schedulerOf(view: SystemView): SchedulerState {
   return state;
 }
 
-/** Every node that has ever registered. */
-export function nodeReports(view: SystemView): NodeReport[] {
-  const known = ledgerAt<NodeRegistryState>(view, rm.nodes)?.nodes.values() ?? [];
-  return [...known].map(({ node, state, healthReport }) => {
-    const { used = NO_RESOURCE, free = NO_RESOURCE, containers = [] } = scheduledNode(schedulerOf(view), node.id) ?? {};
-    return { ...node, state, healthReport, used, free, containers: containers.map(({ id }) => id) };
-  });
+/** Undefined for a node that has never registered. */
+export function nodeReport(view: SystemView, id: NodeId): NodeReport | undefined {
+  const known = ledgerAt<NodeRegistryState>(view, rm.nodes)?.nodes.get(id);
+  if (!known) return undefined;
+  const { node, state, healthReport } = known;
+  const { used = NO_RESOURCE, free = NO_RESOURCE, containers = [] } = scheduledNode(schedulerOf(view), id) ?? {};
+  return { ...node, state, healthReport, used, free, containers: containers.map((container) => container.id) };
 }
+
+/** Every node that has ever registered. */
+export const nodeReports = (view: SystemView): NodeReport[] =>
+  [...(ledgerAt<NodeRegistryState>(view, rm.nodes)?.nodes.keys() ?? [])].flatMap((id) => nodeReport(view, id) ?? []);
 
 /** `nodes` are those still in the cluster, whether or not they can take containers. */
 export function nodeCounts(view: SystemView) {

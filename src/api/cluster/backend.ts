@@ -1,79 +1,44 @@
-// Runs applications on the cluster in this process.
-import { statSync } from 'node:fs';
-import { reasonOf } from '../../hosts/live/disk/files.ts';
-import { checkSource, isHttp, localPath, sourceVersion } from '../../hosts/live/download/source.ts';
-import type { LiveCluster } from '../../hosts/live/live-cluster.ts';
+// What a job or a custom ApplicationMaster needs of a cluster, in this process or elsewhere.
+import type { ClientSettings } from '../../actors/master/master-place.ts';
+import type { System } from '../../actors/runtime/system.ts';
 import type { Submission } from '../../records/application.ts';
-import { InputError } from '../../records/errors.ts';
-import type { ActorCommand } from '../../records/launch.ts';
-import {
-  type ApplicationOptions,
-  type Backend,
-  clientSettings,
-  currentUser,
-  KILLED_BY_USER,
-  type Place,
-} from './application.ts';
-import { demandRoom, demandWholeNumber, requestOf } from './placement.ts';
-import { type Locate, launchSpecOf } from './task.ts';
+import type { ContainerRequest } from '../../records/ask.ts';
+import type { Completion } from '../../records/container.ts';
+import type { ContainerId } from '../../records/ids.ts';
+import type { ActorCommand, LaunchSpec } from '../../records/launch.ts';
+import type { NodeInfo } from '../../records/node.ts';
+import type { ApplicationOptions, ApplicationResult, Submitted } from './application.ts';
+import type { Task } from './task.ts';
 
-const locator =
-  (keepLocalFiles: boolean): Locate =>
-  async ({ source, visibility, version }, type) => {
-    checkSource(source, type);
-    if (isHttp(source)) return { url: source, type, version, visibility: visibility ?? 'APPLICATION' };
-    const url = localPath(source);
-    try {
-      statSync(url);
-    } catch (failure) {
-      throw new InputError(`Cannot read ${url}: ${reasonOf(failure)}.`);
-    }
-    const shared = visibility ?? (keepLocalFiles ? 'PRIVATE' : 'APPLICATION');
-    // A copy that outlives the application must not stand in for a file that has been edited since.
-    const stamp = shared === 'APPLICATION' ? undefined : await sourceVersion(url);
-    return { url, type, visibility: shared, version: [version, stamp].filter(Boolean).join(' ') || undefined };
-  };
+export const KILLED_BY_USER = 'Killed by its user.';
+const ALLOCATE_INTERVAL_MS = 1000;
 
-function masterOf({ managed }: ApplicationOptions, command: ActorCommand, place: Place): Submission['master'] {
-  if (!managed) return { managed: false, command };
-  const request = requestOf(managed === true ? {} : managed);
-  place.demandRoom(request);
-  return { managed: true, resource: request.resource, label: request.label, launch: { command } };
+export const clientSettings = (nodes: readonly NodeInfo[]): ClientSettings => ({
+  intervalMs: ALLOCATE_INTERVAL_MS,
+  topology: Object.fromEntries(nodes.map(({ host, rack }) => [host, rack])),
+});
+
+/** What an application's master needs of the cluster that it will run on. */
+export interface Place {
+  readonly user: string;
+  readonly client: ClientSettings;
+  /** Refuses a request that no node could ever hold. */
+  demandRoom(request: Omit<ContainerRequest, 'id'>): void;
+  launchSpec(task: Task): Promise<LaunchSpec>;
 }
 
-export const embeddedBackend = (cluster: LiveCluster, keepLocalFiles: boolean): Backend => ({
-  system: cluster.system,
-  logDir: cluster.ports.logDir,
-  endOf: (id) => cluster.containers.get(id),
-  async run(options, prepare, submitted) {
-    const id = cluster.newApplicationId();
-    submitted.id = id;
-    const {
-      name = 'yarnlet',
-      user = currentUser(),
-      queue = 'default',
-      groups,
-      priority,
-      tags,
-      maxAttempts,
-      keepContainers,
-    } = options;
-    if (maxAttempts !== undefined) demandWholeNumber('maxAttempts', maxAttempts, 1);
-    const place: Place = {
-      user,
-      client: clientSettings(cluster.nodes),
-      demandRoom: (request) => demandRoom(request, cluster.nodes, cluster.config.scheduler.calculator),
-      launchSpec: (task) => launchSpecOf(task, locator(keepLocalFiles)),
-    };
-    const master = masterOf(options, await prepare(place), place);
-    const kill = (): void => cluster.kill(id, KILLED_BY_USER);
-    const [{ finalStatus, diagnostics, attempts }] = await Promise.all([
-      cluster.ended(id),
-      cluster
-        .submit({ id, name, user, groups, queue, priority, tags, maxAttempts, keepContainers, master, type: 'yarnlet' })
-        .then(() => (submitted.killed.aborted ? kill() : submitted.killed.addEventListener('abort', kill))),
-    ]);
-    await cluster.cleanedUp(id);
-    return { id, finalStatus, diagnostics, attempts: attempts.length };
-  },
-});
+/** Says which actor the master is. */
+export type Prepare = (place: Place) => Promise<ActorCommand>;
+
+/** A cluster, in this process or elsewhere, that can run an application whose master is an actor of `system`. */
+export interface Backend {
+  readonly system: System;
+  run(
+    options: ApplicationOptions & Pick<Submission, 'keepContainers'>,
+    prepare: Prepare,
+    submitted: Submitted,
+  ): Promise<ApplicationResult>;
+  logDir(id: ContainerId): string;
+  /** How a container ended, if that was after its master did. */
+  endOf(id: ContainerId): Partial<Omit<Completion, 'id'>> | undefined;
+}

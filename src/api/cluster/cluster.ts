@@ -3,6 +3,7 @@ import { type ApplicationReport, applicationReports } from '../../actors/reports
 import { type NodeReport, nodeReports, schedulerOf } from '../../actors/reports/nodes.ts';
 import type { Breach } from '../../actors/runtime/invariant.ts';
 import { breachesOf, type ClusterCounts, countsOf } from '../../hosts/live/audit.ts';
+import { Faults } from '../../hosts/live/faults.ts';
 import { LiveCluster } from '../../hosts/live/live-cluster.ts';
 import type { NodePortsOptions } from '../../hosts/live/node-ports.ts';
 import { rm } from '../../records/addresses.ts';
@@ -14,9 +15,8 @@ import type { SystemEvent } from '../../records/system-events.ts';
 import type { WaitingReason } from '../../records/waiting.ts';
 import { type QueueReport, queueReport } from '../../scheduler/reports.ts';
 import { whyWaiting } from '../../scheduler/waiting.ts';
-import { warnByDefault } from './application.ts';
-import { embeddedBackend } from './backend.ts';
-import { Faults } from './faults.ts';
+import { warnByDefault } from '../defaults.ts';
+import { embeddedBackend } from './embedded-backend.ts';
 import { type ClusterOptions, type Conf, layOut, type NodeOptions, nodeInfo, readConf } from './options.ts';
 import { Submitter } from './submitter.ts';
 
@@ -66,7 +66,7 @@ export class Cluster extends Submitter {
 
   /** Starts one more NodeManager, and gives its name. */
   addNode(options: NodeOptions = {}): NodeId {
-    const node = nodeInfo(options, this.host.nodes, this.host.config);
+    const node = nodeInfo(options, this.host.nodeIds, this.host.config);
     this.host.addNode(node);
     return node.id;
   }

@@ -1,19 +1,11 @@
-import type { Subscription } from 'rxjs';
 import { type HostedMasterMessage, hostedMasterInbox } from '../../actors/master/hosted-master.ts';
 import { amrmOf } from '../../actors/master/master-place.ts';
 import type { Outcome } from '../../records/application.ts';
 import { messageOf } from '../../records/errors.ts';
-import { applicationOfAttempt } from '../../records/ids.ts';
+import { type ApplicationId, applicationOfAttempt } from '../../records/ids.ts';
 import type { MasterPlace } from '../../records/launch.ts';
-import {
-  type ApplicationOptions,
-  type ApplicationResult,
-  type Backend,
-  type Place,
-  type Prepare,
-  type Running,
-  running,
-} from './application.ts';
+import { type ApplicationOptions, type ApplicationResult, type Running, running } from './application.ts';
+import type { Backend, Place, Prepare } from './backend.ts';
 import { type Master, MasterSession } from './master.ts';
 
 export interface MasterOptions extends ApplicationOptions {
@@ -44,37 +36,62 @@ async function runAttempt(
   }
 }
 
-export function runMaster(backend: Backend, main: MasterFunction, options: MasterOptions): Running<ApplicationResult> {
-  const { system } = backend;
-  const sessions = new Map<string, MasterSession>();
+interface Hosted {
+  readonly main: MasterFunction;
+  readonly cluster: Place;
+  /** The attempts under way, by their actors' addresses. */
+  readonly sessions: Map<string, MasterSession>;
+}
 
-  function startAttempt(place: MasterPlace, { user, launchSpec }: Place): void {
+/** Calls an application's function whenever the actor that stands for it starts, until that actor stops. */
+export class HostedMasters {
+  readonly #backend: Backend;
+  readonly #applications = new Map<ApplicationId, Hosted>();
+  readonly #byAddress = new Map<string, Hosted>();
+
+  constructor(backend: Backend) {
+    this.#backend = backend;
+    backend.system.events$.subscribe((event) => {
+      if (event.type === 'stopped') this.#endAttempt(event.address);
+      else if (event.type === 'spawned' && event.kind === 'hosted-master') {
+        this.#startAttempt(event.snapshot.context as MasterPlace);
+      }
+    });
+  }
+
+  run(main: MasterFunction, options: MasterOptions): Running<ApplicationResult> {
+    return running(async (submitted) => {
+      const sessions = new Map<string, MasterSession>();
+      const prepare: Prepare = async (cluster) => {
+        this.#applications.set(submitted.id, { main, cluster, sessions });
+        return { kind: 'actor', actor: 'hosted-master', input: { client: cluster.client } };
+      };
+      return this.#backend.run(options, prepare, submitted).finally(() => {
+        this.#applications.delete(submitted.id);
+        for (const address of sessions.keys()) this.#endAttempt(address);
+      });
+    });
+  }
+
+  #startAttempt(place: MasterPlace): void {
     const { address, attemptId, containerId } = place;
+    const hosted = this.#applications.get(applicationOfAttempt(attemptId));
+    if (!hosted) return;
+    const { system } = this.#backend;
+    const { user, launchSpec } = hosted.cluster;
     const inbox = hostedMasterInbox(place);
     const session = new MasterSession({ system, attemptId, user, launchSpec, inbox, client: amrmOf(place) });
     const exit = (exitStatus: number, diagnostics: string): void =>
       system.send<HostedMasterMessage>(address, { type: 'EXIT', exitStatus, diagnostics }, inbox);
-    sessions.set(address, session);
-    void runAttempt(session, main, containerId === undefined ? undefined : exit);
+    hosted.sessions.set(address, session);
+    this.#byAddress.set(address, hosted);
+    void runAttempt(session, hosted.main, containerId === undefined ? undefined : exit);
   }
 
-  return running(async (submitted) => {
-    let watching: Subscription | undefined;
-    const prepare: Prepare = async (cluster) => {
-      watching = system.events$.subscribe((event) => {
-        if (event.type === 'stopped') {
-          sessions.get(event.address)?.close();
-          sessions.delete(event.address);
-        } else if (event.type === 'spawned' && event.kind === 'hosted-master') {
-          const place = event.snapshot.context as MasterPlace;
-          if (applicationOfAttempt(place.attemptId) === submitted.id) startAttempt(place, cluster);
-        }
-      });
-      return { kind: 'actor', actor: 'hosted-master', input: { client: cluster.client } };
-    };
-    return backend.run(options, prepare, submitted).finally(() => {
-      watching?.unsubscribe();
-      for (const session of sessions.values()) session.close();
-    });
-  });
+  #endAttempt(address: string): void {
+    const sessions = this.#byAddress.get(address)?.sessions;
+    this.#byAddress.delete(address);
+    sessions?.get(address)?.close();
+    sessions?.delete(address);
+  }
 }

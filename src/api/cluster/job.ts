@@ -3,16 +3,16 @@ import { type Observable, Subject } from 'rxjs';
 import type { JobPlan, TaskReport } from '../../actors/master/job-master.ts';
 import { ExitStatus } from '../../records/container.ts';
 import type { ContainerId, NodeId } from '../../records/ids.ts';
+import { demandWholeNumber } from '../../records/whole-number.ts';
 import {
   type ApplicationOptions,
   type ApplicationResult,
-  type Backend,
-  type Prepare,
   type Running,
   running,
   type Submitted,
 } from './application.ts';
-import { demandWholeNumber, type Placement, requestOf } from './placement.ts';
+import type { Backend, Prepare } from './backend.ts';
+import { type Placement, requestOf } from './placement.ts';
 import type { Task } from './task.ts';
 
 export const MOST_TASKS = 1_000_000;

@@ -9,7 +9,7 @@ import type { AttemptId, ContainerId } from '../../records/ids.ts';
 import type { AmrmClientMessage, AmrmNews } from '../../records/master-messages.ts';
 import type { StartReply } from '../../records/node-manager-messages.ts';
 import type { AttemptTerms } from '../../records/scheduler-messages.ts';
-import type { Place } from './application.ts';
+import type { Place } from './backend.ts';
 import { type Placement, requestOf } from './placement.ts';
 import type { Task } from './task.ts';
 

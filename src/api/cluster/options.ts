@@ -4,9 +4,10 @@ import type { InspectOption } from '../../inspect/stately/bridge.ts';
 import { DEFAULT_RACK } from '../../records/ask.ts';
 import { type ClusterConfig, DEFAULT_CLUSTER_CONFIG } from '../../records/cluster-config.ts';
 import { InputError } from '../../records/errors.ts';
+import type { NodeId } from '../../records/ids.ts';
 import type { NodeInfo } from '../../records/node.ts';
 import { schedulerConfig } from '../../records/scheduler-config.ts';
-import { demandWholeNumber } from './placement.ts';
+import { demandWholeNumber } from '../../records/whole-number.ts';
 
 export const MOST_NODES = 10_000;
 /** Hadoop's tenth lets one machine run one application at a time. All of it would let masters starve their own tasks. */
@@ -46,12 +47,12 @@ export interface ClusterOptions {
   readonly wiring?: Wiring;
 }
 
-export function nodeInfo(options: NodeOptions, others: readonly NodeInfo[], config: ClusterConfig): NodeInfo {
+export function nodeInfo(options: NodeOptions, others: ReadonlySet<NodeId>, config: ClusterConfig): NodeInfo {
   const { capacity } = config.node;
-  const { name = `node${others.length + 1}`, rack = DEFAULT_RACK, label = config.node.label } = options;
+  const { name = `node${others.size + 1}`, rack = DEFAULT_RACK, label = config.node.label } = options;
   if (!/^\w[\w.-]*$/.test(name))
     throw new InputError(`${JSON.stringify(name)} is not a host name, so cannot name a node.`);
-  if (others.some(({ id }) => id === name)) throw new InputError(`Two nodes are named ${name}.`);
+  if (others.has(name)) throw new InputError(`Two nodes are named ${name}.`);
   const memory = demandWholeNumber(`${name}'s memory`, options.memory ?? capacity.memory, 1);
   const vcores = demandWholeNumber(`${name}'s vcores`, options.vcores ?? capacity.vcores, 1);
   const custom = options.resources ?? capacity.custom;
@@ -76,11 +77,13 @@ export function layOut(
     0,
     MOST_NODES,
   );
-  const nodes: NodeInfo[] = [];
-  for (let index = 0; index < count; index++) {
+  const names = new Set<NodeId>();
+  const nodes = Array.from({ length: count }, (_, index) => {
     const options = typeof nodeOptions === 'number' ? {} : (nodeOptions[index] ?? {});
-    nodes.push(nodeInfo(options, nodes, given ?? DEFAULT_CLUSTER_CONFIG));
-  }
+    const node = nodeInfo(options, names, given ?? DEFAULT_CLUSTER_CONFIG);
+    names.add(node.id);
+    return node;
+  });
   if (given) return { config: given, nodes };
   const capacities = [DEFAULT_CLUSTER_CONFIG.node.capacity, ...nodes.map(({ capacity }) => capacity)];
   const largest = (type: 'memory' | 'vcores'): number => Math.max(...capacities.map((capacity) => capacity[type]));

@@ -1,7 +1,8 @@
 import type { ContainerRequest } from '../../records/ask.ts';
-import { InputError, wholeNumberRange } from '../../records/errors.ts';
+import { InputError } from '../../records/errors.ts';
 import type { NodeInfo } from '../../records/node.ts';
 import { type Calculator, describeResource, fitsIn } from '../../records/resource.ts';
+import { demandWholeNumber } from '../../records/whole-number.ts';
 
 const DEFAULT_MEMORY_MB = 1024;
 
@@ -13,11 +14,6 @@ export interface Placement extends Pick<ContainerRequest, 'hosts' | 'racks' | 'r
   readonly vcores?: number;
   /** Custom resource types, by name. */
   readonly resources?: Readonly<Record<string, number>>;
-}
-
-export function demandWholeNumber(name: string, value: number, least: number, most = Number.MAX_SAFE_INTEGER): number {
-  if (Number.isSafeInteger(value) && value >= least && value <= most) return value;
-  throw new InputError(`${name} must be ${wholeNumberRange(least, most)}, not ${JSON.stringify(value)}.`);
 }
 
 export function requestOf(placement: Placement): Omit<ContainerRequest, 'id'> {

@@ -1,11 +1,13 @@
-import type { ApplicationResult, Backend, Running } from './application.ts';
-import { type MasterFunction, type MasterOptions, runMaster } from './hosted-master.ts';
+import type { ApplicationResult, Running } from './application.ts';
+import type { Backend } from './backend.ts';
+import { HostedMasters, type MasterFunction, type MasterOptions } from './hosted-master.ts';
 import { type Job, type JobOptions, submitJob } from './job.ts';
 
 /** What the embedded cluster and a connected one have in common. Code that keeps to this runs on either. */
 export class Submitter implements AsyncDisposable {
   readonly #backend: Backend;
   readonly #running = new Set<Running<unknown>>();
+  #masters: HostedMasters | undefined;
 
   /** @internal */
   constructor(backend: Backend) {
@@ -22,7 +24,8 @@ export class Submitter implements AsyncDisposable {
 
   /** Runs an application whose ApplicationMaster is your own function. */
   runMaster(main: MasterFunction, options: MasterOptions = {}): Running<ApplicationResult> {
-    return this.#track(runMaster(this.#backend, main, options));
+    this.#masters ??= new HostedMasters(this.#backend);
+    return this.#track(this.#masters.run(main, options));
   }
 
   /** Kills the applications that were started here, and waits for them to end. */

@@ -32,15 +32,8 @@ import type { ActorCommand } from '../../records/launch.ts';
 import type { MasterCall } from '../../records/master-messages.ts';
 import type { ContainerManagerMessage } from '../../records/node-manager-messages.ts';
 import { describeResource, fitsIn, NO_RESOURCE, type Resource } from '../../records/resource.ts';
-import {
-  type ApplicationOptions,
-  type ApplicationResult,
-  type Backend,
-  clientSettings,
-  KILLED_BY_USER,
-  type Prepare,
-  type Submitted,
-} from '../cluster/application.ts';
+import type { ApplicationOptions, ApplicationResult, Submitted } from '../cluster/application.ts';
+import { type Backend, clientSettings, KILLED_BY_USER, type Prepare } from '../cluster/backend.ts';
 import { launchSpecOf } from '../cluster/task.ts';
 
 interface Attempt {

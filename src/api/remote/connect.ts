@@ -4,10 +4,10 @@ import type { Observable } from 'rxjs';
 import { type Patience, type RemoteSettings, remoteSettings } from '../../hosts/remote/settings.ts';
 import type { YarnClient } from '../../hosts/remote/yarn-client.ts';
 import type { SystemEvent } from '../../records/system-events.ts';
-import { currentUser, warnByDefault } from '../cluster/application.ts';
 import type { ClusterOptions, Conf } from '../cluster/options.ts';
 import { Submitter } from '../cluster/submitter.ts';
 import { readProperties } from '../configuration.ts';
+import { currentUser, warnByDefault } from '../defaults.ts';
 import { RemoteBackend } from './backend.ts';
 
 /** `timeoutMs` is 60 s by default, and `maxWaitMs` is `yarn.resourcemanager.connect.max-wait.ms`. */

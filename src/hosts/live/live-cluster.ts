@@ -1,4 +1,3 @@
-import { filter, firstValueFrom } from 'rxjs';
 import type { StatusUpdaterState } from '../../actors/node-manager/status-updater.ts';
 import { nodeManager } from '../../actors/node-manager/wiring.ts';
 import { type ApplicationReport, applicationReport } from '../../actors/reports/applications.ts';
@@ -13,10 +12,11 @@ import { nm, rm } from '../../records/addresses.ts';
 import type { Submission } from '../../records/application.ts';
 import type { ClusterConfig } from '../../records/cluster-config.ts';
 import type { Address, Message } from '../../records/effects.ts';
-import { type ApplicationId, applicationId, applicationOfContainer } from '../../records/ids.ts';
+import { type ApplicationId, applicationId, applicationOfContainer, type NodeId } from '../../records/ids.ts';
 import type { NodeInfo } from '../../records/node.ts';
-import type { AppManagerMessage, AppRecord } from '../../records/resource-manager-messages.ts';
+import type { AppRecord } from '../../records/resource-manager-messages.ts';
 import type { SystemEvent } from '../../records/system-events.ts';
+import { AwaitedEvents, endOf, submissionOf, toAppManager } from './awaited-events.ts';
 import { KeptLogs } from './disk/kept-logs.ts';
 import { LiveSystem } from './live-system.ts';
 import { type NodePorts, type NodePortsOptions, openNodePorts } from './node-ports.ts';
@@ -38,12 +38,14 @@ export class LiveCluster {
   readonly system: System;
   readonly ports: NodePorts;
   readonly nodes: NodeInfo[] = [];
+  readonly nodeIds = new Set<NodeId>();
   readonly containers = new ContainerHistory();
   /** The cluster timestamp of every id. */
   readonly startedAt = Date.now();
   config: ClusterConfig;
   /** Absent if the user named the directory, which is then theirs to clear. */
   readonly #keptLogs: KeptLogs | undefined;
+  readonly #awaited: AwaitedEvents;
   #applications = 0;
   #calls = 0;
   #failure: unknown;
@@ -64,13 +66,14 @@ export class LiveCluster {
       },
     });
     this.system = this.live.system;
+    this.#awaited = new AwaitedEvents(this.system.events$);
     if (options.ports?.logDir === undefined) {
       this.#keptLogs = new KeptLogs(ports.logRoot, options.config.maxCompletedApplications);
     }
     this.system.events$.subscribe((event) => {
       this.containers.observe(event);
-      const ended = toAppManager(event, 'APP_COMPLETED');
-      if (ended) this.#keptLogs?.noteEnded(ended.record.id);
+      const message = toAppManager(event);
+      if (message?.type === 'APP_COMPLETED') this.#keptLogs?.noteEnded(message.record.id);
     });
   }
 
@@ -93,6 +96,7 @@ export class LiveCluster {
 
   addNode(node: NodeInfo): void {
     this.nodes.push(node);
+    this.nodeIds.add(node.id);
     this.system.spawn(nodeManager(node, this.config));
     for (const found of this.ports.recovered(node.id)) {
       this.system.send(nm.tracker(node.id), { type: 'RECOVERED', ...found });
@@ -106,7 +110,7 @@ export class LiveCluster {
   /** Resolves when the application is known, and so shows in reports. Its queue may still reject it. */
   async submit(submission: Submission): Promise<void> {
     this.system.send(rm.apps, { type: 'SUBMIT', submission });
-    await this.#until((event) => toAppManager(event, 'SUBMIT')?.submission === submission);
+    await this.#next(submissionOf(submission.id));
   }
 
   kill(id: ApplicationId, diagnostics: string): void {
@@ -115,8 +119,7 @@ export class LiveCluster {
 
   /** Resolves when the application has ended. Call it before that happens. */
   async ended(id: ApplicationId): Promise<AppRecord> {
-    const event = await this.#until((each) => toAppManager(each, 'APP_COMPLETED')?.record.id === id);
-    return toAppManager(event, 'APP_COMPLETED')?.record as AppRecord;
+    return (toAppManager(await this.#next(endOf(id))) as { record: AppRecord }).record;
   }
 
   /** Resolves when an ended application's processes and scratch files are gone from every node that can be told. */
@@ -124,11 +127,8 @@ export class LiveCluster {
     const canBeTold = (node: string): boolean =>
       this.system.snapshot(rm.node(node)) !== undefined ||
       ledgerAt<StatusUpdaterState>(this.system, nm.statusUpdater(node))?.phase === 'stopped';
-    const isGone = (): boolean =>
-      this.nodes.every((node) => !this.system.snapshot(nm.application(node.id, id)) || !canBeTold(node.id));
-    const mayFinishIt = (event: SystemEvent) =>
-      event.type === 'stopped' && ['application', 'rm-node'].includes(event.kind);
-    if (!isGone()) await this.#until((event) => mayFinishIt(event) && isGone());
+    const lingers = (node: NodeId): boolean => !!this.system.snapshot(nm.application(node, id)) && canBeTold(node);
+    for (const node of this.nodeIds) while (lingers(node)) await this.#next(nm.application(node, id), rm.node(node));
     await this.live.portsDone((open) => isTidyingUp(open, id));
   }
 
@@ -139,13 +139,13 @@ export class LiveCluster {
   ): Promise<Reply> {
     const replyTo = `client/call-${++this.#calls}`;
     this.system.send(to, message(replyTo));
-    const reply = await this.#until((event) => event.type === 'left' && event.address === replyTo);
+    const reply = await this.#next(replyTo);
     return (reply as { message: Message }).message as Reply;
   }
 
   /** Rejects when the cluster stops, with the failure that stopped it if there was one. */
   failed(): Promise<never> {
-    return this.#until(() => false) as Promise<never>;
+    return this.#next('nothing') as Promise<never>;
   }
 
   report(id: ApplicationId): ApplicationReport | undefined {
@@ -162,17 +162,12 @@ export class LiveCluster {
     return this.#stopping;
   }
 
-  async #until(matches: (event: SystemEvent) => boolean): Promise<SystemEvent> {
-    const event = await firstValueFrom(this.system.events$.pipe(filter(matches)), { defaultValue: undefined });
+  async #next(...names: string[]): Promise<SystemEvent> {
+    const event = await this.#awaited.next(...names);
     if (event) return event;
     await this.#stopping;
     throw this.#failure ?? new Error('The cluster has stopped.');
   }
-}
-
-function toAppManager<Type extends AppManagerMessage['type']>(event: SystemEvent, type: Type) {
-  const matches = event.type === 'stepped' && event.message.type === type && event.address === rm.apps;
-  return matches ? (event.message as Extract<AppManagerMessage, { type: Type }>) : undefined;
 }
 
 function isTidyingUp({ request, cancelled }: OpenRequest, id: ApplicationId): boolean {

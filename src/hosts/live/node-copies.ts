@@ -31,6 +31,7 @@ export class NodeCopies {
   readonly #durable: CopyStore | undefined;
   readonly #policy: DownloadPolicy;
   readonly #slots = new Map<string, Slot>();
+  readonly #recovered = new Map<NodeId, StoredCopy[]>();
   readonly #closing = new AbortController();
   #downloader: Promise<Downloader> | undefined;
 
@@ -42,12 +43,17 @@ export class NodeCopies {
     for (const copy of durable?.recorded() ?? []) {
       const { timestamp, version } = copy.resource.source;
       this.#add(durable as CopyStore, copy, timestamp === undefined && version === undefined);
+      const ofNode = this.#recovered.get(copy.nodeId) ?? [];
+      this.#recovered.set(copy.nodeId, ofNode);
+      ofNode.push(copy);
     }
   }
 
-  /** What an earlier run left for this node, least recently used first. */
+  /** What an earlier run left for this node, least recently used first. It is handed over once. */
   recovered(nodeId: NodeId): StoredCopy[] {
-    return this.#durable?.recorded().filter((copy) => copy.nodeId === nodeId) ?? [];
+    const copies = this.#recovered.get(nodeId) ?? [];
+    this.#recovered.delete(nodeId);
+    return copies;
   }
 
   async download({ nodeId, resource }: DownloadRequest, signal: AbortSignal): Promise<StoredCopy> {

@@ -1,17 +1,29 @@
+import TinyQueue from 'tinyqueue';
 import type { OpenRequest } from '../../actors/runtime/port-requests.ts';
 import type { TimerRequest } from '../../records/ports.ts';
 
 type OpenTimer = OpenRequest<TimerRequest>;
+
+interface Waiting {
+  readonly open: OpenTimer;
+  readonly due: number;
+  /** Timers that fall due together fire in the order in which they were set. */
+  readonly rank: number;
+  readonly timeout: NodeJS.Timeout;
+}
 
 /** Node fires a longer timeout at once. */
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** The live host's clock and timer port. Tests can move the clock forward. */
 export class Timers {
-  readonly #waiting = new Map<OpenRequest, { open: OpenTimer; due: number; timeout: NodeJS.Timeout }>();
+  readonly #waiting = new Map<OpenRequest, Waiting>();
   readonly #keepAlive: boolean;
   readonly #fire: (open: OpenTimer) => void;
   #skippedMs = 0;
+  #ranks = 0;
+  /** While time is being skipped: the timers by when they fall due, cleared ones included. */
+  #agenda: TinyQueue<Waiting> | undefined;
 
   constructor(keepAlive: boolean, fire: (open: OpenTimer) => void) {
     this.#keepAlive = keepAlive;
@@ -25,7 +37,9 @@ export class Timers {
   set(open: OpenTimer, due = this.now() + open.request.delayMs): void {
     const timeout = setTimeout(() => this.#expire(open), Math.min(due - this.now(), LONGEST_TIMEOUT_MS));
     if (!this.#keepAlive) timeout.unref();
-    this.#waiting.set(open, { open, due, timeout });
+    const waiting = { open, due, timeout, rank: this.#ranks++ };
+    this.#waiting.set(open, waiting);
+    this.#agenda?.push(waiting);
   }
 
   clear(open: OpenRequest): void {
@@ -37,22 +51,19 @@ export class Timers {
   advance(ms: number, settle: () => void): void {
     const end = this.now() + ms;
     settle();
-    for (let next = this.#earliest(); next && next.due <= end; next = this.#earliest()) {
+    this.#agenda = new TinyQueue([...this.#waiting.values()], (a, b) => a.due - b.due || a.rank - b.rank);
+    for (let next = this.#agenda.pop(); next && next.due <= end; next = this.#agenda.pop()) {
+      if (this.#waiting.get(next.open) !== next) continue;
       this.#skippedMs += Math.max(0, next.due - this.now());
       this.#expire(next.open);
       settle();
     }
+    this.#agenda = undefined;
     this.#skippedMs += Math.max(0, end - this.now());
     for (const { open, due } of [...this.#waiting.values()]) {
       this.clear(open);
       this.set(open, due);
     }
-  }
-
-  #earliest(): { open: OpenTimer; due: number } | undefined {
-    let earliest: { open: OpenTimer; due: number } | undefined;
-    for (const timer of this.#waiting.values()) if (!earliest || timer.due < earliest.due) earliest = timer;
-    return earliest;
   }
 
   #expire(open: OpenTimer): void {

@@ -1,24 +1,12 @@
-import { type NodeReport, nodeReports } from '../../actors/reports/nodes.ts';
+import { type NodeReport, nodeReport } from '../../actors/reports/nodes.ts';
 import { exception } from '../../hadoop/wire/exceptions.ts';
-import type { ContainerId, NodeId } from '../../records/ids.ts';
+import type { Faults } from '../../hosts/live/faults.ts';
+import type { NodeId } from '../../records/ids.ts';
 import type { ServerContext } from '../lookups.ts';
 import { hostAndPort } from '../loopback.ts';
 
-/** The faults that can be asked for over HTTP. */
-export interface FaultSwitches {
-  loseNode(node: NodeId, options: { returns: boolean }): void;
-  restartNode(node: NodeId): void;
-  setNodeHealth(node: NodeId, healthy: boolean, report?: string): void;
-  decommissionNode(node: NodeId, options: { graceful: boolean }): void;
-  recommissionNode(node: NodeId): void;
-  preempt(container: ContainerId): void;
-  failDownload(urlPart: string | undefined, options: { times: number | undefined }): void;
-  advanceClock(ms: number): void;
-  heal(): void;
-}
-
 export interface RestContext extends ServerContext {
-  readonly faults: FaultSwitches;
+  readonly faults: Faults;
   /** Whom the bearer token stands for. */
   readonly user: string;
 }
@@ -28,7 +16,10 @@ export const hadoopNodeId = ({ nodes }: ServerContext, node: NodeId): string => 
 
 /** By its own name, or by its `host:port`. */
 export function findNode(context: ServerContext, name: string): NodeReport {
-  const node = nodeReports(context.cluster.system).find(({ id }) => id === name || hadoopNodeId(context, id) === name);
+  const { nodes, system } = context.cluster;
+  const node =
+    nodeReport(system, name) ??
+    nodeReport(system, nodes.find(({ id }) => hadoopNodeId(context, id) === name)?.id ?? '');
   if (!node) throw exception('NotFoundException', `The cluster has no node ${name}.`);
   return node;
 }

@@ -24,12 +24,19 @@ function lineOf(event: SystemEvent): Buffer {
   return Buffer.from(`${JSON.stringify(redact({ ...rest, state: snapshot?.value }))}\n`);
 }
 
-/** One line of JSON for each event from now on, without secrets. */
-export function eventStream(events$: Observable<SystemEvent>, wanted: EventFilter): ReadableStream<Uint8Array> {
+/** One line of JSON for each event until the caller hangs up, without secrets. */
+export function eventStream(
+  events$: Observable<SystemEvent>,
+  wanted: EventFilter,
+  hungUp: AbortSignal,
+): ReadableStream<Uint8Array> {
   let subscription: Subscription | undefined;
   return new ReadableStream<Uint8Array>(
     {
       start(controller) {
+        if (hungUp.aborted) return controller.close();
+        // A stream whose reading never began is not cancelled.
+        hungUp.addEventListener('abort', () => subscription?.unsubscribe());
         subscription = events$.pipe(filter((event) => passes(wanted, event))).subscribe({
           next(event) {
             if ((controller.desiredSize ?? 0) > 0) return controller.enqueue(lineOf(event));

@@ -28,6 +28,10 @@ async function logFiles(directory: string): Promise<LogFile[]> {
   return names.flatMap((fileName, index) => (sizes[index] === undefined ? [] : { fileName, fileSize: sizes[index] }));
 }
 
+/** The containers that have written logs, given their application's log directory. */
+export const loggedContainers = async (directory: string): Promise<ContainerId[]> =>
+  (await readdir(directory).catch(() => [])).filter((name) => name.startsWith('container_')).sort();
+
 /** Hadoop's `size` is the first so many bytes or, if negative, the last. */
 function rangeAskedFor({ req }: Context): string {
   const size = Number(req.query('size'));
@@ -43,7 +47,10 @@ function sendLog(context: Context, path: string, size: number): Response {
   context.header('Content-Type', 'text/plain; charset=utf-8');
   if (isPartial) context.header('Content-Range', `bytes ${range ? `${range.start}-${range.end}` : '*'}/${size}`);
   if (!range) return context.body(null, isPartial ? 416 : 200);
-  return context.body(Readable.toWeb(createReadStream(path, range)) as ReadableStream, isPartial ? 206 : 200);
+  // A body is dropped unread after HEAD, or if the caller has hung up, and that would leave its file open.
+  const { method, signal } = context.req.raw;
+  const bytes = method === 'HEAD' ? null : Readable.toWeb(createReadStream(path, { ...range, signal }));
+  return context.body(bytes as ReadableStream, isPartial ? 206 : 200);
 }
 
 /** `directoryOf` gives a container's log directory, if it has one. */

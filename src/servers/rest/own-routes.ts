@@ -10,6 +10,7 @@ import { findApplication } from '../lookups.ts';
 import { containerInfo } from './application-shapes.ts';
 import { findNode, type RestContext } from './context.ts';
 import { eventStream } from './event-stream.ts';
+import { loggedContainers } from './log-routes.ts';
 import { flagParameter, listParameter, numberParameter } from './query.ts';
 
 /** Every heartbeat in the skipped time is played, and nothing else is served meanwhile. */
@@ -55,7 +56,7 @@ export const ownRoutes = (context: RestContext): Hono =>
     .get('/events', ({ req, body }) => {
       const wanted = { kinds: listParameter(req, 'kind'), idle: flagParameter(req, 'idle') };
       // Hono answers HEAD by dropping the body unread, which would leave it subscribed.
-      const lines = req.method === 'HEAD' ? null : eventStream(context.cluster.system.events$, wanted);
+      const lines = req.method === 'HEAD' ? null : eventStream(context.cluster.system.events$, wanted, req.raw.signal);
       return body(lines as ReadableStream, 200, {
         'Content-Type': 'application/x-ndjson',
         'Transfer-Encoding': 'chunked',
@@ -65,6 +66,10 @@ export const ownRoutes = (context: RestContext): Hono =>
     .get('/apps/:id/containers', ({ req, json }) => {
       const all = context.cluster.containers.of(findApplication(context, req.param('id')).id);
       return json({ container: all.map((each) => containerInfo(context, each, new URL(req.url))) });
+    })
+    .get('/apps/:id/logs', async ({ req, json }) => {
+      const { id } = findApplication(context, req.param('id'));
+      return json({ containers: await loggedContainers(`${context.cluster.ports.logRoot}/${id}`) });
     })
     .get('/audit', async ({ req, json }) => {
       const breaches = await breachesOf(context.cluster, flagParameter(req, 'settled') ? 'settled' : 'always');

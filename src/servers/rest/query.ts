@@ -1,6 +1,7 @@
 // Query parameters. One that is malformed is refused, never ignored: ignoring a filter would widen the answer.
 import type { HonoRequest } from 'hono';
 import { InputError } from '../../records/errors.ts';
+import { parseWholeNumber, wholeNumberRange } from '../../records/whole-number.ts';
 
 /** Given many times, or once with commas. */
 export const listParameter = (request: HonoRequest, name: string): string[] =>
@@ -23,7 +24,7 @@ export function numberParameter(
 ): number | undefined {
   const text = request.query(name);
   if (!text) return undefined;
-  if (!/^\d+$/.test(text)) throw new InputError(`${name} must be a whole number, and ${text} is not.`);
-  if (Number(text) > most) throw new InputError(`${name} must be at most ${most}.`);
-  return Number(text);
+  const value = parseWholeNumber(text, 0, most);
+  if (value === undefined) throw new InputError(`${name} must be ${wholeNumberRange(0, most)}, and ${text} is not.`);
+  return value;
 }

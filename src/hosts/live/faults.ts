@@ -1,11 +1,11 @@
 import { timer } from 'rxjs';
 import type { Interceptor } from '../../actors/runtime/bus.ts';
 import { delay, drop, duplicate, hold, type Match } from '../../actors/runtime/operators.ts';
-import type { LiveCluster } from '../../hosts/live/live-cluster.ts';
 import { nm, rm } from '../../records/addresses.ts';
 import { InputError } from '../../records/errors.ts';
 import type { ContainerId, NodeId } from '../../records/ids.ts';
 import type { DownloadRequest } from '../../records/ports.ts';
+import type { LiveCluster } from './live-cluster.ts';
 
 /** Ends a fault, and lets go any message that it holds. */
 export type Undo = () => void;
@@ -113,7 +113,7 @@ export class Faults {
 
   #having(node: NodeId): LiveCluster {
     const cluster = this.#cluster();
-    if (cluster.nodes.some(({ id }) => id === node)) return cluster;
+    if (cluster.nodeIds.has(node)) return cluster;
     throw new InputError(`There is no node named ${JSON.stringify(node)}.`);
   }
 }
