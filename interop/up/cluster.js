@@ -7,7 +7,8 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { vi } from 'vitest';
-import { FAST_JVM, python, runJava, sparkHome } from '../peers/index.js';
+import { runJava } from '../peers/index.js';
+import { sparkEnvironment } from './spark.js';
 
 export const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 export const yarnlet = here('../../dist/bin/yarnlet.js');
@@ -17,30 +18,6 @@ const PATIENCE_MS = Number(process.env.YARNLET_INTEROP_PATIENCE_MS ?? 300_000);
 
 /** Gives what `check` returns, as soon as that is truthy. */
 export const until = (check) => vi.waitUntil(check, { timeout: PATIENCE_MS, interval: 100 });
-
-/** Spark's own settings for a short test on two cores. None of them concerns the cluster. */
-export function sparkSubmit(args, settings = {}) {
-  const fastJvm = FAST_JVM.join(' ');
-  const all = {
-    'spark.driver.extraJavaOptions': fastJvm,
-    'spark.executor.extraJavaOptions': fastJvm,
-    'spark.yarn.am.extraJavaOptions': fastJvm,
-    'spark.yarn.scheduler.heartbeat.interval-ms': 200,
-    'spark.yarn.report.interval': '200ms',
-    'spark.locality.wait': 0,
-    'spark.ui.enabled': false,
-    ...settings,
-  };
-  const options = Object.entries(all).flatMap(([key, value]) => ['--conf', `${key}=${value}`]);
-  return [join(sparkHome(), 'bin/spark-submit'), '--master', 'yarn', ...options, ...args];
-}
-
-export const sparkEnvironment = () => ({
-  ...process.env,
-  SPARK_HOME: sparkHome(),
-  PYSPARK_PYTHON: python,
-  SPARK_LAUNCHER_OPTS: FAST_JVM.join(' '),
-});
 
 async function readiness(stream) {
   for await (const line of createInterface(stream)) return JSON.parse(line);

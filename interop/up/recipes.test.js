@@ -5,7 +5,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { compileJava, FAST_JVM, finished, python, runJava, sparkHome } from '../peers/index.js';
-import { here, sparkEnvironment, yarnlet } from './cluster.js';
+import { here, yarnlet } from './cluster.js';
+import { sparkEnvironment } from './spark.js';
 
 let options;
 

@@ -1,12 +1,10 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { open, readFile, writeFile } from 'node:fs/promises';
+import { open, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { compileJava, sparkHome } from '../peers/index.js';
-import { here, sparkEnvironment, sparkSubmit, startCluster, until, yarnlet } from './cluster.js';
+import { here, startCluster, until, yarnlet } from './cluster.js';
+import { COUNTS, INPUTS, JAVA_JOB, prepareWordCount, sparkEnvironment, sparkSubmit } from './spark.js';
 
-const COUNTS = { yarn: 12, spark: 8, actor: 4 };
-const INPUTS = ['--files', 'words.txt', '--archives', 'lists.tar.gz#lists'];
 const PYTHON_JOB = here('jobs/count_words.py');
 
 /** An executor of the default size fills a node, and the job waits for both, so that two nodes share its tasks. */
@@ -16,17 +14,10 @@ const BOTH_EXECUTORS = {
 };
 
 let cluster;
-let javaJob;
 
 beforeAll(async () => {
   cluster = await startCluster('--nodes', '4', '--node-memory', '2048');
-  const cwd = cluster.directory;
-  await writeFile(join(cwd, 'words.txt'), 'the yarn a spark the yarn\nactor a yarn spark\n');
-  await writeFile(join(cwd, 'stop.txt'), 'the\na\n');
-  execFileSync('tar', ['czf', 'lists.tar.gz', 'stop.txt'], { cwd });
-  const classes = await compileJava([here('jobs/CountWords.java')], join(sparkHome(), 'jars/*'));
-  execFileSync('jar', ['cf', 'job.jar', '-C', classes, '.'], { cwd });
-  javaJob = ['--class', 'CountWords', 'job.jar'];
+  await prepareWordCount(cluster.directory);
 });
 afterAll(() => cluster.stop());
 
@@ -74,7 +65,7 @@ test('Python in cluster mode, as the command of `yarnlet up` with every default'
 });
 
 test('Java in client mode, on several nodes', async () => {
-  expect(await submit('client', { args: javaJob }).result()).toEqual(ON_TWO_NODES);
+  expect(await submit('client', { args: JAVA_JOB }).result()).toEqual(ON_TWO_NODES);
   await succeeded('client');
 });
 
@@ -83,7 +74,7 @@ test('Java in cluster mode: held by the AM limit, which spark-submit shows, then
     await cluster.occupy({ resource: { memory: 2048 } }),
     await cluster.occupy({ resource: { memory: 2048 } }),
   ];
-  const job = submit('retried', { args: ['--deploy-mode', 'cluster', ...javaJob], flags: ['--fail-once'] });
+  const job = submit('retried', { args: ['--deploy-mode', 'cluster', ...JAVA_JOB], flags: ['--fail-once'] });
   await job.said((output) => /diagnostics: .*maximum-am-resource-percent/.test(output));
   for (const id of blockers) await cluster.rest(`/ws/v1/cluster/apps/${id}/state`, 'PUT', { state: 'KILLED' });
 

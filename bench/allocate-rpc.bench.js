@@ -1,0 +1,31 @@
+// 100 of Hadoop's own AMRMClients, a thread and a connection each in one JVM, call allocate as fast as they are answered:
+// on `yarnlet up`, and on the ResourceManager of a MiniYARNCluster with logging off. Each asks for a container every tenth
+// call and gives it back, until it has heard the end of 30. Every grant and completion is checked, so both sides place
+// and release the same 3,000 in a round. Calls that a side takes beyond those 300 count in its favour. Median of 5 rounds,
+// after 12 to warm up. The clients share the machine with the server, so the second row has the server's own CPU time.
+import { report, summarize } from './measure.js';
+import { loadOn, serveHadoop, serveYarnlet, WARM_JVM } from './served.js';
+
+const [WARMING, MEASURED] = [12, 5];
+const nodeMemory = 1_024_000;
+
+const loads = {
+  ours: loadOn(await serveYarnlet({ nodeMemory })),
+  theirs: loadOn(await serveHadoop({ nodeMemory, flags: WARM_JVM })),
+};
+const rounds = [];
+try {
+  while (rounds.length < WARMING + MEASURED) {
+    rounds.push({ theirs: await loads.theirs.order('churn 100 30'), ours: await loads.ours.order('churn 100 30') });
+  }
+} finally {
+  await Promise.all([loads.ours.stop(), loads.theirs.stop()]);
+}
+
+function reportPerCall(name, cost) {
+  const perCall = (round) => (1000 * round[cost]) / round.calls;
+  const costs = rounds.slice(WARMING).map(({ ours, theirs }) => ({ ours: perCall(ours), theirs: perCall(theirs) }));
+  report({ name, peer: 'ResourceManager', target: 2, unit: 'µs', ...summarize(costs) });
+}
+reportPerCall('allocate-rpc: a call, with 100 stock AM clients', 'ms');
+reportPerCall("allocate-rpc: the server's CPU time for that call", 'clusterCpuMs');
