@@ -22,8 +22,12 @@ export function combine(a: Resource, b: Resource, operation: (a: number, b: numb
   return amounts.length > 0 ? { memory, vcores, custom: Object.fromEntries(amounts) } : { memory, vcores };
 }
 
-export const plus = (a: Resource, b: Resource): Resource => combine(a, b, (x, y) => x + y);
-export const minus = (a: Resource, b: Resource): Resource => combine(a, b, (x, y) => x - y);
+/** The scheduler spends much of its time here, so the usual two types go without a call for each. */
+export const plus = (a: Resource, b: Resource): Resource =>
+  a.custom || b.custom ? combine(a, b, (x, y) => x + y) : { memory: a.memory + b.memory, vcores: a.vcores + b.vcores };
+
+export const minus = (a: Resource, b: Resource): Resource =>
+  a.custom || b.custom ? combine(a, b, (x, y) => x - y) : { memory: a.memory - b.memory, vcores: a.vcores - b.vcores };
 
 export function fitsIn(wanted: Resource, space: Resource, calculator: Calculator): boolean {
   if (wanted.memory > space.memory) return false;

@@ -2,15 +2,16 @@ import { type AttemptId, applicationOfAttempt, attemptOfContainer } from '../rec
 import { NO_LABEL } from '../records/queue-config.ts';
 import { NO_RESOURCE } from '../records/resource.ts';
 import type { Allocation, AskChanges, AttemptTerms } from '../records/scheduler-messages.ts';
-import { activate, bookStage, unhold, unholdAll } from './activation.ts';
+import { activate, activateAll, bookStage, unhold, unholdAll } from './activation.ts';
 import type { Admission } from './admission.ts';
-import { cancelAsks, MASTER_KEY, setDemand, tableFor, updateAsks } from './asks.ts';
+import { cancelAsks, listTable, MASTER_KEY, setDemand, tableFor, updateAsks } from './asks.ts';
+import { book, rerank, type Sign, setCompeting } from './books.ts';
 import { acquire, containerOf, inOrder, isMaster, phaseOf, revoke } from './claims.ts';
-import { headroomOf, usersSharingMasters } from './limits.ts';
+import { headroomOf, noteOverdraft, usersSharingMasters } from './limits.ts';
 import { byServiceOrder } from './ordering.ts';
-import { lineage, partitionFor, pruneCreatedQueue } from './queues.ts';
+import { accountOf, lineage, partitionFor, pruneCreatedQueue } from './queues.ts';
 import { SortedList } from './sorted-list.ts';
-import type { App, Attempt, Claim, SchedulerState, Step } from './state.ts';
+import type { App, Attempt, Claim, Queue, SchedulerState, Step, User } from './state.ts';
 import { maximumAllocationOf } from './validation.ts';
 
 const APPLICATION_ENDED = 'Container of a completed application';
@@ -21,18 +22,31 @@ export function findAttempt(state: SchedulerState, id: AttemptId): Attempt | und
   return attempt?.id === id ? attempt : undefined;
 }
 
-export function enterApp(state: SchedulerState, { submission, queue, master, priority }: Admission): App {
-  const { user: name } = submission;
+/** Counts one more application of this user in a leaf. */
+function joinQueue(queue: Queue, name: string): User {
   const { userWeights } = queue.config;
   const weight = Object.hasOwn(userWeights, name) ? (userWeights[name] ?? 1) : 1;
   const user = queue.users.get(name) ?? { name, weight, apps: 0, inactiveApps: 0, activeApps: 0, competingApps: 0 };
   queue.users.set(name, user);
   user.apps++;
   for (const each of lineage(queue)) each.apps++;
+  return user;
+}
+
+function leaveQueue(state: SchedulerState, queue: Queue, user: User): void {
+  for (const each of lineage(queue)) each.apps--;
+  if (--user.apps === 0) {
+    queue.users.delete(user.name);
+    for (const account of queue.accounts.values()) account.usage.delete(user);
+  }
+  pruneCreatedQueue(state, queue);
+}
+
+export function enterApp(state: SchedulerState, { submission, queue, master, priority }: Admission): App {
   const app: App = {
     submission,
     queue,
-    user,
+    user: joinQueue(queue, submission.user),
     master,
     priority,
     attempt: undefined,
@@ -61,7 +75,7 @@ export function enterAttempt(
     tables: new Map(),
     asking: new SortedList(byServiceOrder),
     askingIn: new Map(),
-    uncollected: new Set(),
+    uncollected: [],
     notified: false,
   };
   bookStage(state, app.attempt, 1);
@@ -95,16 +109,36 @@ export function removeAttempt(step: Step, attempt: Attempt): void {
 
 export function removeApp(step: Step, app: App): void {
   const { state } = step;
-  const { queue, user } = app;
   if (app.attempt) removeAttempt(step, app.attempt);
   for (const claim of inOrder(app.claims)) revoke(step, claim, 'KILL', APPLICATION_ENDED);
   state.apps.delete(app.submission.id);
-  for (const each of lineage(queue)) each.apps--;
-  if (--user.apps === 0) {
-    queue.users.delete(user.name);
-    for (const account of queue.accounts.values()) account.usage.delete(user);
+  leaveQueue(state, app.queue, app.user);
+}
+
+/** Takes an application, with all that it holds and asks for, out of its queue's books and enters it in another's. */
+export function moveApp(state: SchedulerState, app: App, leaf: Queue): void {
+  const { queue, user, attempt } = app;
+  const asking = [...(attempt?.asking.items ?? [])];
+  const competes = attempt?.competes ?? false;
+  function bookAll(sign: Sign): void {
+    for (const claim of app.claims) book(state, claim, sign);
+    for (const table of asking) listTable(table, sign);
+    if (!attempt) return;
+    bookStage(state, attempt, sign);
+    setCompeting(attempt, competes && sign > 0);
   }
-  pruneCreatedQueue(state, queue);
+  bookAll(-1);
+  app.queue = leaf;
+  app.user = joinQueue(leaf, user.name);
+  for (const each of [...app.claims, ...(attempt?.tables.values() ?? [])]) {
+    each.account = accountOf(leaf, each.account.partition);
+  }
+  bookAll(1);
+  rerank(app);
+  leaveQueue(state, queue, user);
+  noteOverdraft(state);
+  unholdAll(state);
+  activateAll(state);
 }
 
 export function setPriority(state: SchedulerState, app: App, priority: number): void {
@@ -143,15 +177,14 @@ export function applyChanges(step: Step, attempt: Attempt, { asks, releases, bla
 export function collect(step: Step, attempt: Attempt): Allocation {
   const { state } = step;
   const { app } = attempt;
-  const granted = inOrder(attempt.uncollected).filter((claim) => !isMaster(claim));
-  for (const claim of granted) acquire(step, claim);
+  const granted = acquire(step, attempt, { master: false });
   // A warning always notifies, so most calls need not look for one.
   const warned = attempt.notified ? [...state.warned].filter((claim) => claim.app === app && !claim.warning?.told) : [];
   for (const { warning } of warned) if (warning) warning.told = true;
   attempt.notified = false;
   const { defaultLabel } = app.queue.config;
   return {
-    granted: granted.map(containerOf),
+    granted,
     headroom: headroomOf(state, app),
     clusterNodes: (defaultLabel === NO_LABEL ? state : partitionFor(state, defaultLabel)).nodes.size,
     applicationPriority: app.priority,

@@ -77,7 +77,7 @@ export function notify({ out }: Step, attempt: Attempt): void {
 function start(step: Step, claim: Claim, table: AskTable, locality: Locality): void {
   tellClaim(step, claim, { type: 'START', locality });
   claim.consumed = consumeAsk(step, table, claim.node, locality);
-  table.attempt.uncollected.add(claim);
+  table.attempt.uncollected.push(claim);
   if (!table.master) notify(step, table.attempt);
 }
 
@@ -106,15 +106,28 @@ export function fulfil(step: Step, claim: Claim, table: AskTable, locality: Loca
   unlistReservation(claim, table);
   book(step.state, claim, 1);
   start(step, claim, table, locality);
+  // It has its id from when it was reserved.
+  table.attempt.uncollected.sort(byId);
 }
 
-/** Hands a grant to its AM or attempt, which then has a limited time to launch it. */
-export function acquire(step: Step, claim: Claim): void {
-  tellClaim(step, claim, { type: 'ACQUIRED' });
-  claim.app.attempt?.uncollected.delete(claim);
-  claim.consumed = undefined;
-  claim.deadline = step.out.now + step.state.config.containerExpiryMs;
-  step.state.unlaunched.add(claim);
+/** Hands the AM's own container to the attempt, or the other grants to the AM. They have a limited time to launch. */
+export function acquire(step: Step, attempt: Attempt, { master }: { readonly master: boolean }): Container[] {
+  const { state, out } = step;
+  const { uncollected } = attempt;
+  const containers: Container[] = [];
+  attempt.uncollected = [];
+  for (const claim of uncollected) {
+    if (isMaster(claim) !== master) {
+      attempt.uncollected.push(claim);
+      continue;
+    }
+    tellClaim(step, claim, { type: 'ACQUIRED' });
+    claim.consumed = undefined;
+    claim.deadline = out.now + state.config.containerExpiryMs;
+    state.unlaunched.add(claim);
+    containers.push(containerOf(claim));
+  }
+  return containers;
 }
 
 export function launch(step: Step, claim: Claim): void {
@@ -133,22 +146,22 @@ export function endClaim(step: Step, claim: Claim, end: RMContainerEnd): void {
   const { state } = step;
   const { app, node, reservedFor } = claim;
   const stillRuns = phaseOf(claim) === 'RUNNING' && end.type !== 'FINISHED';
-  const news = tellClaim(step, claim, end).map(({ type }) => type);
+  const news = tellClaim(step, claim, end);
   step.out.stopChild(claim.actor);
   book(state, claim, -1);
   state.claims.delete(claim.id);
   if (state.claims.size === 0) state.overdrawn = false;
   app.claims.delete(claim);
   node.claims.delete(claim);
-  if (claim.consumed) app.attempt?.uncollected.delete(claim);
+  if (claim.consumed) app.attempt?.uncollected.splice(app.attempt.uncollected.indexOf(claim), 1);
   if (claim.deadline !== undefined) state.unlaunched.delete(claim);
   if (claim.warning) state.warned.delete(claim);
   if (reservedFor) unlistReservation(claim, reservedFor);
   if (stillRuns) {
-    const charged = news.includes('SPACE_STILL_OCCUPIED');
+    const charged = news.some(({ type }) => type === 'SPACE_STILL_OCCUPIED');
     addLeftover(state, node, claim.id, { resource: claim.resource, charged, late: false });
   }
-  if (app.attempt && news.includes('ASK_UNMET')) restoreAsk(step, app.attempt, claim);
+  if (app.attempt && news.some(({ type }) => type === 'ASK_UNMET')) restoreAsk(step, app.attempt, claim);
 }
 
 /** Ends a claim by the ResourceManager's own decision. */

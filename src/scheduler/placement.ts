@@ -95,6 +95,15 @@ export function placeEagerly(step: Step): void {
   }
 }
 
+const DRY_HEARTBEAT = { periodic: true, dry: true };
+
+function retryMatters(state: SchedulerState, node: Node): boolean {
+  const table = node.reservation?.reservedFor;
+  if (!table) return false;
+  const offer = newOffer(state, node.partition, node, DRY_HEARTBEAT);
+  return verdictOn(offer, table, node) !== 'wait' || offer.counted;
+}
+
 /**
  * Whether a periodic heartbeat of this node, with nothing to report, would change anything. It takes constant time
  * if the node is full, nothing is asked for, or limits bar every ask; otherwise as long as the heartbeat's search.
@@ -103,16 +112,11 @@ export function heartbeatMatters(state: SchedulerState, nodeId: string): boolean
   const node = state.nodes.get(nodeId);
   if (!node) return false;
   const { partition } = node;
-  const dryOffer = (nodes: Offer['nodes']) => newOffer(state, partition, nodes, { periodic: true, dry: true });
-  const changes = (reserved: Node): boolean => {
-    const table = reserved.reservation?.reservedFor;
-    if (!table) return false;
-    const offer = dryOffer(reserved);
-    return verdictOn(offer, table, reserved) !== 'wait' || offer.counted;
-  };
-  if (state.config.multiNodePlacement ? partition.reservedNodes.items.some(changes) : changes(node)) return true;
+  if (state.config.multiNodePlacement) {
+    for (const reserved of partition.reservedNodes.items) if (retryMatters(state, reserved)) return true;
+  } else if (node.reservation) return retryMatters(state, node);
   const nodes = offeredBy(state, node);
-  const offer = nodes && dryOffer(nodes);
+  const offer = nodes && newOffer(state, partition, nodes, DRY_HEARTBEAT);
   return offer !== undefined && (propose(offer) !== undefined || offer.counted);
 }
 

@@ -120,7 +120,7 @@ function restoreClaim(state: SchedulerState, saved: SavedClaim, logic: AnyActorL
   const table =
     actor.snapshot.value === 'RESERVED' ? app.attempt?.tables.get(nameOf({ ...container, master })) : undefined;
   const claim = Object.assign(enterClaim(state, actor, app, node, table), { consumed, deadline, warning });
-  if (consumed) app.attempt?.uncollected.add(claim);
+  if (consumed) app.attempt?.uncollected.push(claim);
   if (deadline !== undefined) state.unlaunched.add(claim);
   if (warning) state.warned.add(claim);
 }

@@ -123,8 +123,8 @@ export interface UserUsage {
 
 export interface App {
   readonly submission: SchedulerSubmission;
-  readonly queue: Queue;
-  readonly user: User;
+  queue: Queue;
+  user: User;
   /** What counts against the AM limits, and where. */
   readonly master: { readonly resource: Resource; readonly label: string };
   priority: number;
@@ -151,7 +151,8 @@ export interface Attempt {
   /** The tables whose count is above zero, most urgent first, and how many of them each account has. */
   readonly asking: SortedList<AskTable>;
   readonly askingIn: Map<Account, number>;
-  readonly uncollected: Set<Claim>;
+  /** In the order of their ids. */
+  uncollected: Claim[];
   /** Whether `ALLOCATION_READY` has been sent since the last `ALLOCATE`. */
   notified: boolean;
 }
@@ -214,7 +215,7 @@ export interface Claim {
   readonly id: ContainerId;
   readonly actor: RunningActor<RMContainerSnapshot>;
   readonly app: App;
-  readonly account: Account;
+  account: Account;
   readonly node: Node;
   readonly resource: Resource;
   /** While it is a reservation: the ask that it is for. */

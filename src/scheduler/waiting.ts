@@ -6,7 +6,7 @@ import { usersSharingMasters } from './limits.ts';
 import { newOffer } from './matching.ts';
 import type { Obstacle } from './obstacles.ts';
 import { propose } from './offer.ts';
-import { OpenNodes } from './open-nodes.ts';
+import { isOpen, OpenNodes } from './open-nodes.ts';
 import { explain } from './reasons.ts';
 import type { Account, App, AskTable, Partition, SchedulerState } from './state.ts';
 
@@ -18,8 +18,14 @@ const remembered = new WeakMap<Partition, { readonly revision: number; readonly 
 function testimonyOn(state: SchedulerState, partition: Partition): Testimony {
   const known = remembered.get(partition);
   if (known?.revision === state.revision) return known.testimony;
+  const { math } = state;
   const testimony: Testimony = new Map();
-  const open = partition.open ?? new OpenNodes(state.math, partition.nodes);
+  const open =
+    partition.open ??
+    new OpenNodes(
+      math,
+      [...partition.nodes].filter((node) => isOpen(math, node)),
+    );
   const witness = (subject: Account | App | AskTable, obstacle: Obstacle) => void testimony.set(subject, obstacle);
   propose(newOffer(state, partition, open, { dry: true, witness }));
   remembered.set(partition, { revision: state.revision, testimony });

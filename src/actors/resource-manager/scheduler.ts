@@ -13,12 +13,13 @@ import {
   collect,
   enterApp,
   findAttempt,
+  moveApp,
   removeApp,
   removeAttempt,
   setPriority,
   termsOf,
 } from '../../scheduler/applications.ts';
-import { acquire, inOrder, isMaster, preempt } from '../../scheduler/claims.ts';
+import { acquire, inOrder, preempt } from '../../scheduler/claims.ts';
 import {
   enterNode,
   noteCompletions,
@@ -32,7 +33,7 @@ import { placeEagerly, placeOnHeartbeat } from '../../scheduler/placement.ts';
 import { DEFAULT_POLICIES, type SchedulerPolicies } from '../../scheduler/policies.ts';
 import { preemptionRound } from '../../scheduler/preemption.ts';
 import { emptyState } from '../../scheduler/queues.ts';
-import { moveApp, refreshQueues } from '../../scheduler/rebuild.ts';
+import { refreshQueues } from '../../scheduler/refresh.ts';
 import { summarizeScheduler } from '../../scheduler/reports.ts';
 import { restoreScheduler, type SavedScheduler, saveScheduler } from '../../scheduler/saved.ts';
 import type { App, SchedulerParts, SchedulerState, Step } from '../../scheduler/state.ts';
@@ -119,14 +120,14 @@ const handlers: StepHandlers = {
     updateApp(step, update, (app) => {
       const queue = moveTarget(step.state, app, update.queue, update.caller);
       if (typeof queue === 'string') return queue;
-      moveApp(step, app, queue);
+      moveApp(step.state, app, queue);
       return { queue, priority: app.priority };
     });
   },
 
   ACQUIRE_AM_CONTAINER(step, { attemptId }) {
-    const master = [...(findAttempt(step.state, attemptId)?.uncollected ?? [])].find(isMaster);
-    if (master) acquire(step, master);
+    const attempt = findAttempt(step.state, attemptId);
+    if (attempt) acquire(step, attempt, { master: true });
   },
   DESCRIBE_ATTEMPT({ state, out }, { attemptId }) {
     const attempt = findAttempt(state, attemptId);

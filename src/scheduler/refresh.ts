@@ -4,8 +4,8 @@ import { activateAll, unholdAll } from './activation.ts';
 import { noteOverdraft } from './limits.ts';
 import { emptyState, leaves, pruneCreatedQueue } from './queues.ts';
 import { refreshRefusals } from './refresh-rules.ts';
-import { provideLeaf, restoreScheduler, type SavedScheduler, saveScheduler } from './saved.ts';
-import type { App, Queue, SchedulerState, Step } from './state.ts';
+import { provideLeaf, restoreScheduler, saveScheduler } from './saved.ts';
+import type { SchedulerState, Step } from './state.ts';
 
 function strandedQueues(state: SchedulerState, next: SchedulerConfig): Finding[] {
   const trial = emptyState(next, state.eager);
@@ -18,9 +18,10 @@ function strandedQueues(state: SchedulerState, next: SchedulerConfig): Finding[]
     .sort((a, b) => (a.key < b.key ? -1 : 1));
 }
 
-/** Rare changes that touch every total are made to the saved facts, from which the ledger is then built again. */
-function rebuild({ state, parts }: Step, saved: SavedScheduler): void {
-  Object.assign(state, restoreScheduler(saved, parts.rmContainer), { revision: state.revision + 1 });
+/** A new configuration touches every total, so the ledger is built again from its saved facts. */
+function rebuild({ state, parts }: Step, config: SchedulerConfig): void {
+  const rebuilt = restoreScheduler({ ...saveScheduler(state), config }, parts.rmContainer);
+  Object.assign(state, rebuilt, { revision: state.revision + 1 });
   for (const leaf of leaves(state)) pruneCreatedQueue(state, leaf);
   noteOverdraft(state);
   unholdAll(state);
@@ -35,12 +36,6 @@ export function refreshQueues(step: Step, next: SchedulerConfig): Finding[] {
   const config = { ...next, calculator, minimumAllocation, resourceTypes, multiNodePlacement };
   const refusals = refreshRefusals(state.config, config);
   const findings = refusals.length > 0 ? refusals : strandedQueues(state, config);
-  if (findings.length === 0) rebuild(step, { ...saveScheduler(state), config });
+  if (findings.length === 0) rebuild(step, config);
   return findings;
-}
-
-export function moveApp(step: Step, { submission }: App, leaf: Queue): void {
-  const saved = saveScheduler(step.state);
-  const apps = saved.apps.map((app) => (app.submission === submission ? { ...app, queue: leaf.config.path } : app));
-  rebuild(step, { ...saved, apps });
 }
