@@ -1,17 +1,16 @@
-// Usage: node scripts/soak-cluster.js [MINUTES] [--seed N] [--history N]. Needs a build.
+// Usage: node scripts/soak-cluster.js [MINUTES] [--seed N]. Needs a build.
 // Runs mixed jobs through a real `yarnlet up`, in rounds, while nodes are lost, downloads fail, containers are killed
 // and clients hang up. The seed fixes the jobs and the faults, though not how they interleave. After each round the
 // cluster comes to rest, and is measured. It keeps a bounded history, so the measure to come back to is taken once that
-// is full. `--history` shortens it, for a quick run; without that, every setting is the default.
+// is full. Every setting is the default.
 import { execFileSync } from 'node:child_process';
-import { lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { configurationXml } from '#dist/api/configuration.js';
 import { DEFAULT_CLUSTER_CONFIG } from '#dist/records/cluster-config.js';
 import { seeded } from '../test/cache/workload.js';
 import { faultsFor } from './soak/faults.js';
@@ -29,10 +28,10 @@ const SLACK = { heapMb: 4, descriptors: 0, handles: 0, children: 0, actors: 0, s
 const CLIENT_SLACK = { heapMb: 4, descriptors: 0, handles: 0 };
 const JOB_WEIGHTS = { rest: 14, library: 16, master: 6, command: 1, interruptedCommand: 1, everydayCommand: 1 };
 
-const options = { seed: { type: 'string', default: '1' }, history: { type: 'string' } };
+const options = { seed: { type: 'string', default: '1' } };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 const minutes = Number(positionals[0] ?? 30);
-const history = Number(values.history ?? DEFAULT_CLUSTER_CONFIG.maxCompletedApplications);
+const history = DEFAULT_CLUSTER_CONFIG.maxCompletedApplications;
 const random = seeded(Number(values.seed));
 const pick = (choices) => choices[random(choices.length)];
 setFlagsFromString('--expose-gc');
@@ -40,13 +39,12 @@ globalThis.gc = runInNewContext('gc');
 
 // Whatever the cluster and its clients put among the temporary files is then in one place, to be counted.
 const root = mkdtempSync(join(tmpdir(), 'yarnlet-soak-'));
-const [temporary, clientLogs, conf] = ['tmp', 'client-logs', 'yarn-site.xml'].map((name) => join(root, name));
+const [temporary, clientLogs] = ['tmp', 'client-logs'].map((name) => join(root, name));
 mkdirSync(temporary);
 process.env.TMPDIR = temporary;
-writeFileSync(conf, configurationXml(new Map([['yarn.resourcemanager.max-completed-applications', `${history}`]])));
 
 const origin = await startOrigin();
-const served = await serve(values.history ? ['--conf', conf] : [], clientLogs);
+const served = await serve(clientLogs);
 const jobs = jobsFor({ served, origin, random, pick });
 const faults = faultsFor({ served, random, pick });
 const jobNames = Object.entries(JOB_WEIGHTS).flatMap(([name, weight]) => Array(weight).fill(name));
@@ -162,7 +160,8 @@ async function fillHistory() {
 try {
   await comeToRest('new');
   await fillHistory();
-  await playRound();
+  // The first rounds load code, and fill the cache with the shared files.
+  for (let round = 0; round < 2; round++) await playRound();
   const beginning = await comeToRest('beginning');
   const start = Date.now();
   while (Date.now() - start < minutes * 60_000) {

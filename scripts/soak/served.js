@@ -11,8 +11,8 @@ import { startRelay } from './relay.js';
 const BIN = fileURLToPath(import.meta.resolve('#dist/bin/yarnlet.js'));
 export const NODES = ['node1', 'node2', 'node3', 'node4'];
 
-export async function serve(flags, clientLogs) {
-  const up = fork(BIN, ['up', '--json', '--nodes', `${NODES.length}`, ...flags], {
+export async function serve(clientLogs) {
+  const up = fork(BIN, ['up', '--json', '--nodes', `${NODES.length}`], {
     execArgv: ['--expose-gc', '--import', import.meta.resolve('./probe.js')],
     stdio: ['ignore', 'pipe', 'inherit', 'ipc'],
   });

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { readdirSync, readFileSync, readlinkSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { tarOf, zipOf } from './archives.js';
@@ -120,4 +121,21 @@ test.each([
   expect(diagnostics).toContain(name);
   expect(copiesIn(host.stateDir)).toEqual([]);
   expect(readdirSync(host.stateDir, { recursive: true }).join()).not.toContain('planted');
+});
+
+test('unpacking that is cancelled, at whatever moment, leaves no file open', async () => {
+  const path = join(tempDir(), 'a.tar');
+  writeFileSync(path, tar);
+  const host = await openHost();
+  await host.download(path, { type: 'ARCHIVE' });
+  const open = readdirSync('/dev/fd').length;
+  for (let ms = 20; ms <= 200; ms += 20) {
+    const downloads = [0, 5, 10].map(async (later) => {
+      const { cancel, done } = host.startDownload(path, { type: 'ARCHIVE' });
+      await Promise.race([done, setTimeout(ms + later)]).then(cancel);
+      await done;
+    });
+    await Promise.all(downloads);
+  }
+  expect(readdirSync('/dev/fd').length).toBeLessThanOrEqual(open);
 });

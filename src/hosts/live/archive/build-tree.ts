@@ -3,6 +3,9 @@ import { createRequire } from 'node:module';
 import { DownloadError } from '../download/failure.ts';
 import type { DownloadPolicy } from '../download/policy.ts';
 
+/** For a thread that is stuck, as in a pattern that takes for ever to match. */
+const TERMINATE_AFTER_MS = 10_000;
+
 export interface TreeLimits extends Pick<DownloadPolicy, 'maxUnpackedBytes' | 'maxUnpackRatio' | 'maxUnpackedEntries'> {
   /** Lets a virtualenv's link to its interpreter lead outside. */
   readonly allowPythonLinks: boolean;
@@ -16,6 +19,11 @@ export interface TreeJob {
   /** Hadoop's PATTERN: the jar itself is kept under this name, beside the entries that match. */
   readonly keep?: { readonly name: string; readonly pattern: string | undefined };
   readonly limits: TreeLimits;
+}
+
+/** `stopped[0]` is set, in shared memory, when the result is no longer wanted. */
+export interface TreeOrder extends TreeJob {
+  readonly stopped: Int32Array;
 }
 
 export type TreeResult = { readonly size: number } | { readonly reason: string; readonly code: string | undefined };
@@ -39,8 +47,14 @@ export async function buildTree(job: TreeJob, signal: AbortSignal): Promise<numb
   const { Worker } = await import('node:worker_threads');
   signal.throwIfAborted();
   const script = createRequire(import.meta.url).resolve('#dist/hosts/live/archive/worker.js');
-  const worker = new Worker(script, { workerData: job, execArgv: [] });
-  const stop = (): void => void worker.terminate();
+  const order: TreeOrder = { ...job, stopped: new Int32Array(new SharedArrayBuffer(4)) };
+  const worker = new Worker(script, { workerData: order, execArgv: [] });
+  let lastResort: NodeJS.Timeout | undefined;
+  // It is asked to stop, because a thread that is terminated while it opens a file leaves that file open for good.
+  const stop = (): void => {
+    Atomics.store(order.stopped, 0, 1);
+    lastResort ??= setTimeout(() => void worker.terminate(), TERMINATE_AFTER_MS);
+  };
   signal.addEventListener('abort', stop);
   const result = await new Promise<TreeResult>((resolve) => {
     let last: TreeResult = { reason: 'unpacking was cut short', code: undefined };
@@ -53,6 +67,7 @@ export async function buildTree(job: TreeJob, signal: AbortSignal): Promise<numb
     });
     worker.on('exit', () => resolve(last));
   });
+  clearTimeout(lastResort);
   signal.removeEventListener('abort', stop);
   if ('reason' in result) throw new DownloadError(result.reason, { code: result.code });
   return result.size;

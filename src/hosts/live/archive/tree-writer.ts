@@ -29,12 +29,15 @@ export class TreeWriter {
   readonly #root: string;
   readonly #limits: TreeLimits;
   readonly #packedBytes: number | undefined;
+  readonly #stopped: Int32Array;
   readonly #directories = new Set(['.']);
   readonly #symlinks = new Map<string, string>();
   #entries = 0;
   #bytes = 0;
 
-  constructor(root: string, limits: TreeLimits, packedBytes: number | undefined) {
+  constructor(root: string, limits: TreeLimits, packedBytes: number | undefined, stopped: Int32Array) {
+    this.#stopped = stopped;
+    this.#refuseIfStopped();
     this.#root = root;
     this.#limits = limits;
     this.#packedBytes = packedBytes;
@@ -43,6 +46,7 @@ export class TreeWriter {
 
   /** Refuses a tree of this many entries and bytes. A reader that knows the totals calls it before writing anything. */
   checkTotals(entries: number, bytes: number): void {
+    this.#refuseIfStopped();
     const { maxUnpackedEntries, maxUnpackedBytes, maxUnpackRatio } = this.#limits;
     if (entries > maxUnpackedEntries)
       throw new Refusal(`it holds more than the limit of ${maxUnpackedEntries} entries`);
@@ -59,7 +63,10 @@ export class TreeWriter {
   file(name: string, { mode, mtime, size }: FileHeader): FileSink {
     const fd = this.#create(name, size, (path) => openSync(path, 'wx', sealedMode(mode)));
     return {
-      write: (bytes) => writeFully(fd, bytes),
+      write: (bytes) => {
+        this.#refuseIfStopped();
+        writeFully(fd, bytes);
+      },
       end() {
         // Never the present, so that a later write always changes the time.
         const time = Math.max(0, Math.min(mtime?.getTime() || 0, Date.now() - 2000)) / 1000;
@@ -96,6 +103,10 @@ export class TreeWriter {
     }
     for (const directory of this.#directories) chmodSync(`${this.#root}/${directory}`, 0o555);
     return this.#bytes;
+  }
+
+  #refuseIfStopped(): void {
+    if (Atomics.load(this.#stopped, 0)) throw new Refusal('unpacking was cut short');
   }
 
   #count(bytes: number): void {

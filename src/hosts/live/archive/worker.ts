@@ -4,7 +4,7 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { codeOf, reasonOf } from '../disk/files.ts';
 import { visitTree } from '../disk/tree.ts';
 import { SOURCE_WALK } from '../download/source.ts';
-import type { TreeJob, TreeResult } from './build-tree.ts';
+import type { TreeOrder, TreeResult } from './build-tree.ts';
 import { Refusal, TreeWriter } from './tree-writer.ts';
 
 async function copyFile(path: string, name: string, tree: TreeWriter): Promise<void> {
@@ -14,8 +14,8 @@ async function copyFile(path: string, name: string, tree: TreeWriter): Promise<v
   file.end();
 }
 
-async function build({ format, from, to, keep, limits }: TreeJob): Promise<number> {
-  const tree = new TreeWriter(to, limits, format === 'directory' ? undefined : statSync(from).size);
+async function build({ format, from, to, keep, limits, stopped }: TreeOrder): Promise<number> {
+  const tree = new TreeWriter(to, limits, format === 'directory' ? undefined : statSync(from).size, stopped);
   if (format === 'directory') {
     await visitTree(
       from,
@@ -37,7 +37,7 @@ async function build({ format, from, to, keep, limits }: TreeJob): Promise<numbe
   return tree.seal();
 }
 
-const job: TreeJob = workerData;
+const job: TreeOrder = workerData;
 const result: TreeResult = await build(job).then(
   (size) => ({ size }),
   (failure) => {
