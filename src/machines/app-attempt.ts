@@ -31,6 +31,7 @@ function recordOf(context: AppAttemptContext, state: AttemptRecord['state']): At
 
 const masterDies = { target: 'FAILED', actions: 'recordMasterExit' } as const;
 const register = { target: 'RUNNING', actions: ['recordEndpoint', 'cancelExpiry', 'reportRegistered'] } as const;
+const registerTooSoon = { target: 'FAILED', actions: 'recordEarlyRegistration' } as const;
 const expire = { target: 'FAILED', actions: 'recordSilence' } as const;
 
 /** One try at running an application's ApplicationMaster. */
@@ -82,6 +83,9 @@ export const appAttempt = setup({
     recordSilence: assign({
       diagnostics: ({ context }) => `The ApplicationMaster was silent for ${context.expiryMs} ms.`,
     }),
+    recordEarlyRegistration: assign({
+      diagnostics: 'An ApplicationMaster registered before this attempt was launched.',
+    }),
     recordMasterExit: assign(({ event }) => {
       const { id, exitStatus, diagnostics } = eventOf(event, 'CONTAINER_FINISHED').completion;
       return {
@@ -126,6 +130,7 @@ export const appAttempt = setup({
           { guard: 'isManaged', target: 'SCHEDULED' },
           { target: 'LAUNCHED', actions: 'spawnUnmanagedMaster' },
         ],
+        REGISTERED: registerTooSoon,
       },
     },
     SCHEDULED: {
@@ -133,6 +138,7 @@ export const appAttempt = setup({
       on: {
         CONTAINER_ALLOCATED: { actions: 'acquireContainer' },
         CONTAINER_ACQUIRED: { target: 'ALLOCATED', actions: ['recordContainer', 'launchMaster'] },
+        REGISTERED: registerTooSoon,
         CONTAINER_FINISHED: masterDies,
       },
     },

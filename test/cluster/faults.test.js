@@ -36,6 +36,14 @@ test.each([
   });
 });
 
+test("an unhealthy node's report is its latest", async () => {
+  const cluster = await testCluster({ nodes: 1 });
+  for (const healthReport of ['one disk is bad', 'two disks are bad']) {
+    cluster.faults.setNodeHealth('node1', false, healthReport);
+    await eventually(() => expect(cluster.nodes()).toMatchObject([{ state: 'UNHEALTHY', healthReport }]));
+  }
+});
+
 test('without retries, a lost node fails the job', async () => {
   const cluster = await testCluster({ nodes: 2 });
   const { job, container } = await blockedJob(cluster, { retries: 0 });

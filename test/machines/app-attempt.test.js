@@ -151,6 +151,11 @@ describe('failure', () => {
     inState(state).takes(EXPIRE, 'FAILED', ...failure({ ...knownIn(state), diagnostics }));
   });
 
+  test.each(['SUBMITTED', 'SCHEDULED'])('comes of a registration in %s, before the launch', (state) => {
+    const diagnostics = 'An ApplicationMaster registered before this attempt was launched.';
+    inState(state).takes(REGISTERED, 'FAILED', ...failure({ diagnostics }));
+  });
+
   test('comes of a node that refuses the launch', () => {
     const diagnostics = 'node1 has shut down.';
     const refusal = event('LAUNCH_FAILED', { containerId: C1, diagnostics });
