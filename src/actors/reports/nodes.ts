@@ -1,3 +1,4 @@
+import type { RMNodeContext } from '../../machines/rm-node.ts';
 import { rm } from '../../records/addresses.ts';
 import type { ContainerId, NodeId } from '../../records/ids.ts';
 import type { NodeInfo, NodeState } from '../../records/node.ts';
@@ -5,7 +6,7 @@ import { NO_RESOURCE, type Resource } from '../../records/resource.ts';
 import { nodeReport as scheduledNode } from '../../scheduler/reports.ts';
 import type { SchedulerState } from '../../scheduler/state.ts';
 import type { NodeRegistryState } from '../resource-manager/node-registry.ts';
-import { ledgerAt, type SystemView } from '../runtime/view.ts';
+import { ledgerAt, lifecycleAt, type SystemView } from '../runtime/view.ts';
 
 export interface NodeReport extends NodeInfo {
   readonly state: NodeState;
@@ -26,7 +27,9 @@ export function schedulerOf(view: SystemView): SchedulerState {
 export function nodeReport(view: SystemView, id: NodeId): NodeReport | undefined {
   const known = ledgerAt<NodeRegistryState>(view, rm.nodes)?.nodes.get(id);
   if (!known) return undefined;
-  const { node, state, healthReport } = known;
+  const { node, state } = known;
+  // The registry hears only of a change of state, and a report can change without one.
+  const { healthReport } = lifecycleAt<RMNodeContext>(view, rm.node(id))?.context ?? known;
   const { used = NO_RESOURCE, free = NO_RESOURCE, containers = [] } = scheduledNode(schedulerOf(view), id) ?? {};
   return { ...node, state, healthReport, used, free, containers: containers.map((container) => container.id) };
 }
