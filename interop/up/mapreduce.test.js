@@ -1,8 +1,13 @@
+import { once } from 'node:events';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { get } from 'node:http';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { CallId, FrameReader, frame, preamble } from '../../dist/hadoop/wire/frames.js';
+import { ConnectionContext, RpcRequestHeader, RpcResponseHeader } from '../../dist/hadoop/wire/schema/ipc.js';
 import { FAST_JVM, hadoopJar } from '../peers/index.js';
-import { startCluster } from './cluster.js';
+import { startCluster, until } from './cluster.js';
 
 let cluster;
 beforeAll(async () => {
@@ -10,7 +15,28 @@ beforeAll(async () => {
 });
 afterAll(() => cluster.stop());
 
-test('a word count with two reducers gives the right counts', async () => {
+/** Stands in for another machine. Only Linux has this address. */
+const OUTSIDER = { host: '127.0.0.1', localAddress: '127.0.0.2' };
+
+async function expectOutsiderRefused({ amRPCAddress, trackingUrl }) {
+  const socket = connect({ ...OUTSIDER, port: Number(amRPCAddress.split(':')[1]) });
+  const header = {
+    kind: 'PROTOCOL_BUFFER',
+    operation: 'FINAL_PACKET',
+    callId: CallId.CONTEXT,
+    clientId: Buffer.alloc(16),
+  };
+  const context = { user: { effectiveUser: 'ada' }, protocol: 'org.apache.hadoop.mapreduce.v2.api.MRClientProtocolPB' };
+  socket.write(
+    Buffer.concat([preamble(false), frame(RpcRequestHeader.encode(header), ConnectionContext.encode(context))]),
+  );
+  const answer = await new FrameReader(socket).frame(2 ** 16).finally(() => socket.destroy());
+  expect(answer.next(RpcResponseHeader).errorMessage).toMatch(/127\.0\.0\.2 is not authorized/);
+  const [page] = await once(get({ ...OUTSIDER, port: new URL(trackingUrl).port, path: '/conf' }), 'response');
+  expect(page.resume().statusCode).toBe(302);
+}
+
+test('a word count with two reducers gives the right counts, and its master refuses other machines', async () => {
   const words = Array.from({ length: 200 }, (_, index) => `word${index}`);
   const text = words.map((word, index) => `${word} `.repeat(index + 1)).join('\n');
   await mkdir(join(cluster.directory, 'in'));
@@ -23,7 +49,12 @@ test('a word count with two reducers gives the right counts', async () => {
     ),
   ];
   const args = [...settings.map((setting) => `-D${setting}`), 'in', 'out'];
-  const { code, output } = await cluster.java('org.apache.hadoop.examples.WordCount', args);
+  let result;
+  const job = cluster.java('org.apache.hadoop.examples.WordCount', args).then((ended) => (result = ended));
+  const running = async () => (await cluster.rest('/ws/v1/cluster/apps?states=RUNNING')).apps?.app?.[0];
+  const application = await until(async () => (await running()) ?? result);
+  if (!result && process.platform === 'linux') await expectOutsiderRefused(application);
+  const { code, output } = await job;
   expect(code, await cluster.story(output)).toBe(0);
 
   const part = async (index) =>

@@ -1,7 +1,8 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { open, readFile } from 'node:fs/promises';
+import { mkdir, open, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { configurationXml } from '../../dist/api/configuration.js';
 import { here, startCluster, until, yarnlet } from './cluster.js';
 import { COUNTS, INPUTS, JAVA_JOB, prepareWordCount, sparkEnvironment, sparkSubmit } from './spark.js';
 
@@ -14,10 +15,21 @@ const BOTH_EXECUTORS = {
 };
 
 let cluster;
+/** Another cluster's configuration. Its addresses are nonsense, so a job that uses them fails without dialling. */
+let elsewhere;
 
 beforeAll(async () => {
   cluster = await startCluster('--nodes', '4', '--node-memory', '2048');
   await prepareWordCount(cluster.directory);
+  elsewhere = join(cluster.directory, 'elsewhere');
+  await mkdir(elsewhere);
+  for (const [name, content] of Object.entries({
+    'core-site.xml': configurationXml([['fs.defaultFS', 'nowhere:///']]),
+    'yarn-site.xml': configurationXml([['yarn.resourcemanager.address', 'no address']]),
+    'spark-env.sh': `HADOOP_CONF_DIR=${elsewhere} SPARK_SUBMIT_OPTS=`,
+  })) {
+    await writeFile(join(elsewhere, name), content);
+  }
 });
 afterAll(() => cluster.stop());
 
@@ -58,9 +70,10 @@ async function succeeded(name) {
 
 const ON_TWO_NODES = { counts: COUNTS, nodes: [expect.any(String), expect.any(String)] };
 
-test('Python in cluster mode, as the command of `yarnlet up` with every default', async () => {
+test('Python in cluster mode, as the command of `yarnlet up` with every default, though Spark is set up for another cluster', async () => {
+  const env = { ...sparkEnvironment(), SPARK_CONF_DIR: elsewhere };
   const via = [yarnlet, 'up', '--logs', join(cluster.directory, 'state/logs'), '--'];
-  const job = submit('defaults', { via, env: sparkEnvironment(), args: ['--deploy-mode', 'cluster', PYTHON_JOB] });
+  const job = submit('defaults', { via, env, args: ['--deploy-mode', 'cluster', PYTHON_JOB] });
   expect(await job.result()).toMatchObject({ counts: COUNTS });
 });
 

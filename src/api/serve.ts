@@ -5,13 +5,8 @@ import { PRIVATE_DIRECTORY, reasonOf } from '../hosts/live/disk/files.ts';
 import type { ClusterConfig } from '../records/cluster-config.ts';
 import { InputError } from '../records/errors.ts';
 import { writeClientDirectory, writePrivateFile } from '../servers/client-directory.ts';
-import {
-  clientEnvironment,
-  DEFAULT_SETTINGS,
-  FIXED_SETTINGS,
-  placeSettings,
-  SPARK_ON_LOOPBACK,
-} from '../servers/client-settings.ts';
+import { clientEnvironment, SPARK_ON_LOOPBACK, sparkEnvScript } from '../servers/client-environment.ts';
+import { DEFAULT_SETTINGS, FIXED_SETTINGS, placeSettings } from '../servers/client-settings.ts';
 import { NodeDirectory } from '../servers/node-directory.ts';
 import { serveRest } from '../servers/rest/server.ts';
 import { HadoopServers } from '../servers/rpc/hadoop-servers.ts';
@@ -86,6 +81,7 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
   // Not in confDir, all of which Spark copies into each job's files.
   const tokenFile = join(scratchDir, 'client.token');
   const stagingDir = join(scratchDir, 'staging');
+  const sparkConfDir = join(scratchDir, 'spark');
 
   const context = { cluster: cluster.host, nodes: new NodeDirectory() };
   const web = await serveRest({ ...context, faults: cluster.faults, user });
@@ -105,23 +101,17 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
     const ports = await hadoop.listen();
     const clientToken = hadoop.clientToken(user, ports.client);
     writePrivateFile(tokenFile, writeCredentials({ tokens: new Map([[clientToken.service, clientToken]]) }));
-    mkdirSync(stagingDir, PRIVATE_DIRECTORY);
-    const fixed = {
-      ...FIXED_SETTINGS,
-      ...placeSettings({ ...ports, web, tokenFile, stagingDir, logDir: cluster.logRoot }),
-    };
+    for (const directory of [stagingDir, sparkConfDir]) mkdirSync(directory, PRIVATE_DIRECTORY);
+    const places = { ...ports, web, confDir, sparkConfDir, tokenFile, stagingDir, logDir: cluster.logRoot };
+    const fixed = { ...FIXED_SETTINGS, ...placeSettings(places) };
     const settings = new Map([...Object.entries(DEFAULT_SETTINGS), ...given.settings, ...Object.entries(fixed)]);
     writeClientDirectory(confDir, settings, given.directory);
+    writePrivateFile(join(sparkConfDir, 'spark-env.sh'), sparkEnvScript(places, process.env));
     withdraw = announceCluster({ url, token }, scratchDir, stateDir);
+    const environment = { YARNLET_URL: url, YARNLET_TOKEN: token, ...clientEnvironment(places, process.env) };
+    return { cluster, url, token, viewer: web.link(), confDir, environment, stop, [Symbol.asyncDispose]: stop };
   } catch (failure) {
     await stop();
     throw failure instanceof InputError ? failure : new InputError(`Cannot serve the cluster: ${reasonOf(failure)}.`);
   }
-
-  const environment = {
-    YARNLET_URL: url,
-    YARNLET_TOKEN: token,
-    ...clientEnvironment(confDir, stagingDir, process.env),
-  };
-  return { cluster, url, token, viewer: web.link(), confDir, environment, stop, [Symbol.asyncDispose]: stop };
 }

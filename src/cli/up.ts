@@ -6,6 +6,7 @@ import type { Command } from 'commander';
 import { type ServedCluster, serveCluster } from '../api/serve.ts';
 import { reasonOf } from '../hosts/live/disk/files.ts';
 import { InputError } from '../records/errors.ts';
+import { shellWord } from '../servers/client-environment.ts';
 import { addClusterOptions, type ClusterFlags, clusterOptions, STOP_SIGNALS } from './cluster-flags.ts';
 import { say } from './terminal.ts';
 
@@ -17,8 +18,6 @@ interface UpFlags extends ClusterFlags {
 /** How long the command has to tidy up after a signal. */
 const GRACE_MS = 5000;
 const [STDIN, STDOUT, STDERR] = [0, 1, 2];
-
-const shellWord = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** Gives the command's exit code, or 128 and the number of the signal that ended it, as a shell does. */
 async function runCommand([program = '', ...args]: string[], served: ServedCluster, json: boolean): Promise<number> {

@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { configurationXml } from '../hadoop/config/write-xml.ts';
 import { PRIVATE_DIRECTORY, PRIVATE_FILE } from '../hosts/live/disk/files.ts';
 import { InputError } from '../records/errors.ts';
+import { envScript, shellWord } from './client-environment.ts';
 
 /** Marks a directory as ours to overwrite. */
 const MARKER = '.written-by-yarnlet';
@@ -14,6 +15,9 @@ const SITE_FILES = [
   ['yarn-site.xml', /^yarn\./],
   ['core-site.xml', /^/],
 ] as const;
+
+/** Hadoop's commands run these, and one that sets `HADOOP_CONF_DIR` would take them to another cluster. */
+const ENV_SCRIPT = /-env\.sh$/;
 
 /** A new file, so that neither an old file's mode nor a link in its place can give the content away. */
 export function writePrivateFile(path: string, content: string | Uint8Array): void {
@@ -29,8 +33,10 @@ function claim(confDir: string, userDir: string | undefined): void {
   if (!isOurs || (userDir !== undefined && realpathSync(userDir) === realpathSync(confDir))) {
     throw new InputError(`The client configuration would overwrite ${confDir}. Choose another state directory.`);
   }
-  writePrivateFile(join(confDir, MARKER), 'Each `yarnlet up` replaces the site files and the links here.\n');
-  for (const entry of entries) if (entry.isSymbolicLink()) rmSync(join(confDir, entry.name));
+  writePrivateFile(join(confDir, MARKER), 'Each `yarnlet up` replaces the site files, scripts and links here.\n');
+  for (const entry of entries) {
+    if (entry.isSymbolicLink() || ENV_SCRIPT.test(entry.name)) rmSync(join(confDir, entry.name));
+  }
 }
 
 /** Writes the site files, and links to whatever else the user's directory holds, such as hive-site.xml. */
@@ -42,7 +48,9 @@ export function writeClientDirectory(confDir: string, settings: ReadonlyMap<stri
   }
   if (userDir === undefined) return;
   for (const entry of readdirSync(userDir, { withFileTypes: true })) {
-    const link = join(confDir, entry.name);
-    if (!entry.isDirectory() && !existsSync(link)) symlinkSync(resolve(userDir, entry.name), link);
+    const [theirs, ours] = [resolve(userDir, entry.name), join(confDir, entry.name)];
+    if (entry.isDirectory() || existsSync(ours)) continue;
+    if (ENV_SCRIPT.test(entry.name)) writePrivateFile(ours, envScript(shellWord(theirs), confDir));
+    else symlinkSync(theirs, ours);
   }
 }

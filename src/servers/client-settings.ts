@@ -1,12 +1,15 @@
-// What Hadoop's and Spark's own clients must be told, to use a cluster on this machine.
+// What the site files must tell Hadoop's and Spark's own clients, to use a cluster on this machine.
 import { type Endpoint, hostAndPort, LOOPBACK } from './loopback.ts';
 
-type Settings = Record<string, string>;
+export type Settings = Record<string, string>;
 
 export interface ClientPlaces {
   readonly client: Endpoint;
   readonly scheduler: Endpoint;
   readonly web: Endpoint;
+  readonly confDir: string;
+  /** Holds our spark-env.sh. */
+  readonly sparkConfDir: string;
   readonly tokenFile: string;
   /** Where submitters leave files for the nodes. */
   readonly stagingDir: string;
@@ -14,9 +17,9 @@ export interface ClientPlaces {
 }
 
 /** A reference that Hadoop expands when it reads the value. */
-const variable = (name: string): string => `\${${name}}`;
+export const variable = (name: string): string => `\${${name}}`;
 
-/** These replace the user's own, so that a real cluster's configuration can never send a test's jobs there. */
+/** These replace the user's own, so that a real cluster's configuration can never send a test's jobs there, or open them up. */
 export const FIXED_SETTINGS: Settings = {
   'fs.defaultFS': 'file:///',
   'hadoop.security.authentication': 'simple',
@@ -27,6 +30,10 @@ export const FIXED_SETTINGS: Settings = {
   'yarn.timeline-service.enabled': 'false',
   'yarn.http.policy': 'HTTP_ONLY',
   'mapreduce.shuffle.ssl.enabled': 'false',
+  // MapReduce's ApplicationMaster listens on every interface, whatever it is told. These make it refuse other machines.
+  'hadoop.security.authorization': 'true',
+  'security.job.client.protocol.hosts': LOOPBACK,
+  'security.job.task.protocol.hosts': LOOPBACK,
   // No history server. Hadoop takes an empty value as unset, and would dial port 10020; a variable's default may be empty.
   'mapreduce.jobhistory.address': variable('env.YARNLET_HISTORY_SERVER:-'),
 };
@@ -58,22 +65,3 @@ export const DEFAULT_SETTINGS: Settings = {
   // Every node has the same host name, so to shun one would be to shun them all.
   'yarn.app.mapreduce.am.job.node-blacklisting.enable': 'false',
 };
-
-export const SPARK_ON_LOOPBACK: Settings = { SPARK_LOCAL_IP: LOOPBACK, SPARK_LOCAL_HOSTNAME: LOOPBACK };
-
-/** The variables to add to `inherited`, the environment of a client. */
-export function clientEnvironment(confDir: string, stagingDir: string, inherited: NodeJS.ProcessEnv): Settings {
-  // System properties rank below spark-defaults.conf and --conf, and a later one replaces an earlier.
-  const sparkDefaults = [
-    // Without this, Spark zips its 400 MB of jars for each job, and each node unpacks them.
-    `-Dspark.yarn.jars=local:${variable('env:SPARK_HOME')}/jars/*`,
-    `-Dspark.yarn.stagingDir=${stagingDir}`,
-  ];
-  return {
-    HADOOP_CONF_DIR: confDir,
-    // Some tools prefer this variable, and others complain of it, so it is set only to replace the user's.
-    ...(inherited.YARN_CONF_DIR !== undefined && { YARN_CONF_DIR: confDir }),
-    ...(inherited.SPARK_LOCAL_IP || inherited.SPARK_LOCAL_HOSTNAME ? {} : SPARK_ON_LOOPBACK),
-    SPARK_SUBMIT_OPTS: [...sparkDefaults, inherited.SPARK_SUBMIT_OPTS ?? ''].join(' ').trim(),
-  };
-}

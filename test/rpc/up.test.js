@@ -132,3 +132,32 @@ test("a conf directory of the user's own is never overwritten", async () => {
   });
   expect(await readFile(join(home, 'conf/yarn-site.xml'), 'utf8')).toBe('mine');
 });
+
+test.each([
+  ["Spark's own directory", undefined, 'spark/conf'],
+  ['the directory that SPARK_CONF_DIR names', "it's mine", "it's mine"],
+])('a spark-env.sh in %s is run, but cannot choose another cluster', async (_, named, place) => {
+  await mkdir(join(home, place), { recursive: true });
+  const choices = 'HADOOP_CONF_DIR=/other YARN_CONF_DIR=/other SPARK_SUBMIT_OPTS=-Dmine MINE=kept';
+  await writeFile(join(home, place, 'spark-env.sh'), choices);
+  vi.stubEnv('SPARK_CONF_DIR', named && join(home, named));
+  // What Spark's commands do first.
+  const script = `SPARK_HOME="$0/spark"; set -a; . "\${SPARK_CONF_DIR:-$SPARK_HOME/conf}/spark-env.sh"
+    printenv HADOOP_CONF_DIR; printenv YARN_CONF_DIR; printenv SPARK_CONF_DIR; printenv MINE; printenv SPARK_SUBMIT_OPTS`;
+  const { stdout } = await up('--state', join(home, 'state'), '--', 'bash', '-c', script, home);
+  expect(stdout.trim().split('\n')).toEqual([
+    ...[join(home, 'state/conf'), join(home, 'state/conf'), join(home, place), 'kept'],
+    expect.stringMatching(/ -Dspark.hadoop.yarn.resourcemanager.address=127.0.0.1:\d+ .* -Dmine$/),
+  ]);
+});
+
+test("the user's hadoop-env.sh is run, cannot choose another cluster, and is forgotten by the next start", async () => {
+  await mkdir(join(home, 'mine'));
+  await writeFile(join(home, 'mine/yarn-site.xml'), configurationXml([]));
+  await writeFile(join(home, 'mine/hadoop-env.sh'), 'export HADOOP_CONF_DIR=/other MINE=kept');
+  const state = join(home, 'state');
+  const script = '. "$HADOOP_CONF_DIR/hadoop-env.sh"; echo "$HADOOP_CONF_DIR $MINE"';
+  expect((await up('--conf', 'mine', '--state', state, '--', 'sh', '-c', script)).stdout).toBe(`${state}/conf kept\n`);
+  await up('--state', state, '--', 'true');
+  expect(await readdir(join(state, 'conf'))).not.toContain('hadoop-env.sh');
+});
