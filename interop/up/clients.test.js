@@ -46,7 +46,8 @@ test('the yarn command lists, inspects, changes and kills', async () => {
   await yarn(`application -appId ${id} -updatePriority 5`, /Successfully updated/);
   await yarn(`application -appId ${id} -changeQueue b`, /Successfully completed move/);
   await yarn(`application -status ${id}`, /Queue : root.b\s+Application Priority : 5.*\d+ MB-seconds/s);
-  await yarn(`application -appId ${id} -updateLifetime 60`, /does not support updateApplicationTimeouts/, 255);
+  await yarn(`application -appId ${id} -updateLifetime 6000`, /Successfully updated LIFETIME/);
+  await yarn(`application -status ${id}`, /ExpiryTime : \d{4}-\S+\s+RemainingTime : 5\d{3}seconds/);
   await yarn(`application -appId ${id} -changeQueue a`, /Successfully completed move/);
   await yarn('application -status application_1_0001', /doesn't exist/, -1);
 

@@ -41,6 +41,8 @@ export interface Submission {
   readonly maxAttempts?: number;
   /** Whether running containers pass from a failed attempt to the next. */
   readonly keepContainers?: boolean;
+  /** How long after its submission it is killed. Absent means never. */
+  readonly lifetimeMs?: number;
 }
 
 /** Where a running ApplicationMaster can be reached. */

@@ -100,4 +100,8 @@ export interface AppRecord extends Outcome {
 
 export type AppManagerMessage =
   /** Submitting the same id again changes nothing, so a client may retry. */
-  { type: 'SUBMIT'; submission: Submission } | { type: 'APP_COMPLETED'; record: AppRecord } | Undelivered;
+  | { type: 'SUBMIT'; submission: Submission }
+  | { type: 'SET_EXPIRY'; applicationId: ApplicationId; expiresAt: number }
+  | { type: 'EXPIRY_DUE'; applicationId: ApplicationId }
+  | { type: 'APP_COMPLETED'; record: AppRecord }
+  | Undelivered;

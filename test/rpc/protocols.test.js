@@ -208,6 +208,30 @@ describe('a client', () => {
     expect(await names({ states: ['KILLED'] })).toEqual(['two']);
   });
 
+  test('gives an application a lifetime, and changes it', async () => {
+    const { client, submit, report, cluster } = await serve();
+    const MINUTE = 60_000;
+    // The first master fills the node. A lifetime runs while the others wait.
+    const living = (seconds) => submit({ launch: FOREVER, resource: { memory: 8192 }, timeouts: [{ seconds }] });
+    const [endless, short, extended] = [await living(2 ** 62), await living(60), await living(60)];
+    const states = () => Promise.all([short, extended].map(async (id) => (await report(id)).state));
+    const expire = (id, time) => client.call('updateApplicationTimeouts', { id, expiries: [{ time }] });
+    const time = new Date(Date.now() + 3 * MINUTE).toISOString().replace('Z', '+0000');
+    expect(await expire(extended, time)).toEqual({ expiries: [{ type: 'LIFETIME', time }] });
+    await until(async () => (await report(extended)).timeouts[0].lifetime.expiry === time);
+    expect((await report(endless)).timeouts[0].lifetime.secondsLeft).toBeGreaterThan(2 ** 32);
+    for (const bad of ['soon', '2001-01-01T00:00:00.000+0000']) {
+      await expect(expire(extended, bad)).rejects.toThrow('not a time to come');
+    }
+
+    const skip = (ms) => cluster.faults.advanceClock(ms);
+    skip(MINUTE);
+    expect(await states()).toEqual(['KILLED', 'ACCEPTED']);
+    await expect(expire(short, time)).rejects.toThrow('has ended');
+    skip(2 * MINUTE);
+    expect(await report(extended)).toMatchObject({ state: 'KILLED', diagnostics: 'Its lifetime is over.' });
+  });
+
   test("hears of what does not exist by Hadoop's names", async () => {
     const { client, submit, report } = await serve();
     const application = await submit({ unmanaged: true });
@@ -219,7 +243,7 @@ describe('a client', () => {
     await expect(client.call('getContainerReport', { id: { attempt, sequence: 1 } })).rejects.toMatchObject(
       named('ContainerNotFoundException'),
     );
-    await expect(submit({ unmanaged: true, timeouts: [{ seconds: 5 }] })).rejects.toThrow('does not support');
+    await expect(submit({ unmanaged: true, reservation: Buffer.of(1) })).rejects.toThrow('does not support');
     await expect(submit({ launch: { credentials: Buffer.from('junk') } })).rejects.toThrow('not Hadoop credentials');
   });
 });

@@ -1,7 +1,8 @@
 import type { AppInput } from '../../machines/app.ts';
+import type { Outbox } from '../../machines/outbox.ts';
 import { rm } from '../../records/addresses.ts';
 import type { Submission } from '../../records/application.ts';
-import { spawn } from '../../records/effects.ts';
+import { cancel, spawn, timer } from '../../records/effects.ts';
 import type { ApplicationId } from '../../records/ids.ts';
 import type { AppEvent, AppManagerMessage, AppRecord } from '../../records/resource-manager-messages.ts';
 import { OrderedMap, remember } from '../runtime/canonical.ts';
@@ -18,6 +19,8 @@ export interface AppManagerInput {
 export interface Admission extends Pick<Submission, 'name' | 'user' | 'type' | 'tags' | 'label'> {
   readonly managed: boolean;
   readonly startedAt: number;
+  /** When its lifetime ends, if it has one. */
+  readonly expiresAt?: number;
 }
 
 export interface CompletedApp extends Admission, AppRecord {
@@ -29,22 +32,40 @@ export interface AppManagerState extends AppManagerInput {
   readonly history: OrderedMap<ApplicationId, CompletedApp>;
 }
 
+/** Kills an application whose lifetime is over, or else waits until it will be. */
+function watchLifetime({ live }: AppManagerState, applicationId: ApplicationId, out: Outbox): void {
+  const expiresAt = live.get(applicationId)?.expiresAt;
+  if (expiresAt === undefined) return;
+  if (expiresAt <= out.now) out.send(rm.app(applicationId), { type: 'KILL', diagnostics: 'Its lifetime is over.' });
+  else out.emit(timer<AppManagerMessage>(applicationId, expiresAt - out.now, { type: 'EXPIRY_DUE', applicationId }));
+}
+
+function setExpiry(state: AppManagerState, id: ApplicationId, expiresAt: number, out: Outbox): void {
+  const admission = state.live.get(id);
+  if (admission) state.live.set(id, { ...admission, expiresAt });
+  watchLifetime(state, id, out);
+}
+
 /** The owner of the applications, and the keeper of their history. */
 export const appManager = ledger<AppManagerInput, AppManagerState, AppManagerMessage>({
   create: (input) => ({ ...input, live: new Map(), history: new OrderedMap() }),
   on: {
     SUBMIT(state, { submission }, out) {
-      const { id, name, user, type, tags, label, master } = submission;
+      const { id, name, user, type, tags, label, master, lifetimeMs } = submission;
       if (state.live.has(id) || state.history.has(id)) return;
       state.live.set(id, { name, user, type, tags, label, managed: master.managed, startedAt: out.now });
       const maxAttempts = submission.maxAttempts ?? state.maxAttempts;
       out.emit(spawn<AppInput>(rm.app(id), 'app', { submission, maxAttempts, masterExpiryMs: state.masterExpiryMs }));
       out.send(rm.app(id), { type: 'START' });
+      if (lifetimeMs !== undefined) setExpiry(state, id, out.now + lifetimeMs, out);
     },
+    SET_EXPIRY: (state, { applicationId, expiresAt }, out) => setExpiry(state, applicationId, expiresAt, out),
+    EXPIRY_DUE: (state, { applicationId }, out) => watchLifetime(state, applicationId, out),
     APP_COMPLETED({ live, history, historyLimit }, { record }, out) {
       const admission = live.get(record.id);
       if (!admission) return out.invalid();
       live.delete(record.id);
+      if (admission.expiresAt !== undefined) out.emit(cancel(record.id));
       remember(history, record.id, { ...admission, ...record, finishedAt: out.now }, historyLimit);
     },
     // An ended application needs nothing more, but a node that only now says it has its files must drop them.

@@ -94,7 +94,8 @@ function checkClusterKeys(properties: Properties): void {
 function queueFeatures(properties: Properties, queue: QueueConfig, note: (key: string, message: string) => void): void {
   const key = (setting: string): string => queueKey(queue.path, setting);
   for (const lifetime of ['maximum-application-lifetime', 'default-application-lifetime']) {
-    if ((properties.long(key(lifetime)) ?? 0) > 0) note(key(lifetime), 'applications have no time limit');
+    if ((properties.long(key(lifetime)) ?? 0) > 0)
+      note(key(lifetime), 'a queue sets no time limit on its applications');
   }
   if (properties.boolean(key('reservable'))) {
     if (isLeaf(queue)) note(key('reservable'), 'yarnlet has no reservation system');

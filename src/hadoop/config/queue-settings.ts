@@ -193,7 +193,7 @@ export function readLeafSettings(context: TreeContext, keys: QueueKeys, queue: Q
   };
 }
 
-/** Lifetimes are not honoured, but Hadoop refuses a default above the nearest maximum. */
+/** A queue's lifetimes are not honoured, but Hadoop refuses a default above the nearest maximum. */
 export function checkLifetimes(
   { properties }: TreeContext,
   queue: QueueConfig,

@@ -19,10 +19,11 @@ import {
   setPriority,
   submitApplication,
 } from '../application-control.ts';
-import { findAttempt, findContainer } from '../lookups.ts';
+import { findApplication, findAttempt, findContainer } from '../lookups.ts';
 import { clientQueries } from './client-queries.ts';
 import type { Service } from './connection.ts';
 import type { RpcContext } from './context.ts';
+import { timeToWire } from './reports.ts';
 
 const SIGNALS = { OUTPUT_THREAD_DUMP: 'SIGQUIT', GRACEFUL_SHUTDOWN: 'SIGTERM', FORCEFUL_SHUTDOWN: 'SIGKILL' } as const;
 
@@ -57,6 +58,19 @@ export function clientService(context: RpcContext): Service<typeof clientProtoco
       async updateApplicationPriority({ id, priority }, user) {
         const wanted = present(priority?.priority, 'priority');
         return { priority: { priority: await setPriority(context, applicationIdFromWire(id), user, wanted) } };
+      },
+
+      async updateApplicationTimeouts({ id, expiries }, user) {
+        const applicationId = applicationIdFromWire(id);
+        await demandControl(context, applicationId, user);
+        const time = present(expiries[0]?.time, 'expiry time');
+        const expiresAt = Date.parse(time);
+        if (!(expiresAt > cluster.live.now())) throw exception('YarnException', `${time} is not a time to come.`);
+        if (findApplication(context, applicationId).finishedAt !== undefined) {
+          throw exception('YarnException', `${applicationId} has ended.`);
+        }
+        cluster.system.send(rm.apps, { type: 'SET_EXPIRY', applicationId, expiresAt });
+        return { expiries: [{ type: 'LIFETIME', time: timeToWire(expiresAt) }] };
       },
 
       async failApplicationAttempt({ id }, user) {

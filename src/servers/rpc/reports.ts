@@ -30,13 +30,23 @@ function endpointToWire(endpoint: MasterEndpoint | undefined) {
   };
 }
 
+/** Java's parser wants the zone as digits. */
+export const timeToWire = (time: number): string => new Date(time).toISOString().replace('Z', '+0000');
+
+function lifetimeToWire({ expiresAt, finishedAt }: ApplicationReport, now: number) {
+  if (expiresAt === undefined) return { type: 'LIFETIME', expiry: 'UNLIMITED', secondsLeft: -1 } as const;
+  const secondsLeft = finishedAt === undefined ? Math.max(0, Math.floor((expiresAt - now) / 1000)) : 0;
+  return { type: 'LIFETIME', expiry: timeToWire(expiresAt), secondsLeft } as const;
+}
+
 export function applicationToWire(
   context: RpcContext,
   report: ApplicationReport,
 ): Written<typeof wire.ApplicationReport> {
   const { user, queue, name, state, diagnostics, finalStatus, progress, type, tags, label } = report;
   const attempt = report.attempts.at(-1);
-  const usage = context.cluster.containers.usage.of(report.id, context.cluster.live.now());
+  const now = context.cluster.live.now();
+  const usage = context.cluster.containers.usage.of(report.id, now);
   return {
     ...{ user, queue, name, state, diagnostics, finalStatus, progress, type, tags, label },
     ...endpointToWire(attempt?.endpoint),
@@ -61,6 +71,7 @@ export function applicationToWire(
     logAggregation: 'DISABLED',
     unmanaged: !report.managed,
     priority: { priority: report.priority },
+    timeouts: [{ type: 'LIFETIME', lifetime: lifetimeToWire(report, now) }],
   };
 }
 

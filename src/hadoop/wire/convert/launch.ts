@@ -13,6 +13,9 @@ import { resourceFromWire } from './resources.ts';
 export const MAX_TAGS = 10;
 export const MAX_TAG_LENGTH = 100;
 
+/** A thousand years. Clients say "never" with the largest number they have, which no date can hold. */
+const LONGEST_LIFETIME_SECONDS = 1000 * 365 * 86_400;
+
 /** The path travels unescaped, so a local one is kept as a path: in a URL, its `%` or `#` would change meaning. */
 function urlFromWire({ scheme = 'file', host = '', port = -1, path = '', userInfo }: Read<typeof wire.Url>): string {
   if (scheme === 'file') return path;
@@ -62,7 +65,7 @@ function managedMaster({ masterRequests, resource, launch }: Read<typeof wire.Su
 export function submissionFromWire(context: Read<typeof wire.SubmissionContext>, user: string): Submission {
   const { name = 'N/A', queue = 'default', type = 'YARN', tags, label, maxAttempts = 0, keepContainers } = context;
   if (context.reservation) throw unsupported('the reservation system');
-  if (context.timeouts.some(({ seconds = 0 }) => seconds > 0)) throw unsupported('application lifetimes');
+  const lifetime = context.timeouts[0]?.seconds ?? 0;
   if (tags.length > MAX_TAGS || tags.some((tag) => tag.length > MAX_TAG_LENGTH)) {
     throw exception('YarnException', `An application may have ${MAX_TAGS} tags of ${MAX_TAG_LENGTH} characters.`);
   }
@@ -78,5 +81,6 @@ export function submissionFromWire(context: Read<typeof wire.SubmissionContext>,
     label,
     maxAttempts: maxAttempts > 0 ? maxAttempts : undefined,
     keepContainers,
+    lifetimeMs: lifetime > 0 ? Math.min(lifetime, LONGEST_LIFETIME_SECONDS) * 1000 : undefined,
   };
 }

@@ -8,6 +8,7 @@ import {
   Resource,
   ResourceType,
   SubmissionContext,
+  TimeoutType,
 } from './records.ts';
 import {
   ApplicationReport,
@@ -26,6 +27,8 @@ const QueueRights = message('QueueRights', {
   queue: [1, string],
   rights: [2, enumeration('QueueRight', { SUBMIT: 1, ADMINISTER: 2 }), 'repeated'],
 });
+
+const Expiry = message('Expiry', { type: [1, TimeoutType], time: [2, string] });
 
 const applicationFilter = {
   types: [1, string, 'repeated'],
@@ -54,6 +57,11 @@ export const clientProtocol = {
       'UpdatePriority',
       { id: [1, ApplicationId], priority: [2, Priority] },
       { priority: [1, Priority] },
+    ),
+    updateApplicationTimeouts: method(
+      'UpdateTimeouts',
+      { id: [1, ApplicationId], expiries: [2, Expiry, 'repeated'] },
+      { expiries: [1, Expiry, 'repeated'] },
     ),
     signalToContainer: method('Signal', { id: [1, ContainerId], signal: [2, Signal, 'required'] }, {}),
     getApplicationReport: method('Application', { id: [1, ApplicationId] }, { report: [1, ApplicationReport] }),

@@ -20,6 +20,7 @@ import {
   NodeId,
   Priority,
   Resource,
+  TimeoutType,
   Token,
 } from './records.ts';
 
@@ -70,6 +71,12 @@ const Usage = message('Usage', {
   seconds: [12, message('NamedTotal', { name: [1, string, 'required'], value: [2, int64, 'required'] }), 'repeated'],
 });
 
+const Lifetime = message('Lifetime', {
+  type: [1, TimeoutType, 'required'],
+  expiry: [2, string],
+  secondsLeft: [3, int64],
+});
+
 export const ApplicationReport = message('ApplicationReport', {
   id: [1, ApplicationId],
   user: [2, string],
@@ -95,6 +102,7 @@ export const ApplicationReport = message('ApplicationReport', {
   priority: [23, Priority],
   label: [24, string],
   masterLabel: [25, string],
+  timeouts: [26, message('TimeoutEntry', { type: [1, TimeoutType], lifetime: [2, Lifetime] }), 'repeated'],
   launchTime: [27, int64],
   submitTime: [28, int64],
 });
