@@ -226,6 +226,7 @@ test('a log is closed when its reader hangs up without reading, and is not opene
   const ask = (options) => logRoutes(() => directory).request('/ws/v1/node/containerlogs/container_1/stdout', options);
 
   expect((await ask({ method: 'HEAD' })).status).toBe(200);
+  expect(await (await ask({ signal: AbortSignal.abort() })).text()).toBe('');
   const caller = new AbortController();
   await ask({ signal: caller.signal });
   await until(() => timesOpen() > 0);

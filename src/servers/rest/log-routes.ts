@@ -49,7 +49,8 @@ function sendLog(context: Context, path: string, size: number): Response {
   if (!range) return context.body(null, isPartial ? 416 : 200);
   // A body is dropped unread after HEAD, or if the caller has hung up, and that would leave its file open.
   const { method, signal } = context.req.raw;
-  const bytes = method === 'HEAD' ? null : Readable.toWeb(createReadStream(path, { ...range, signal }));
+  const bytes =
+    method === 'HEAD' || signal.aborted ? null : Readable.toWeb(createReadStream(path, { ...range, signal }));
   return context.body(bytes as ReadableStream, isPartial ? 206 : 200);
 }
 
