@@ -7,11 +7,14 @@ export async function holdings() {
   for (let pass = 0; pass < 3; pass++) await setImmediate(globalThis.gc());
   const { heapUsed, external, rss } = process.memoryUsage();
   const { user, system } = process.cpuUsage();
+  const resources = process.getActiveResourcesInfo();
+  const timers = resources.filter((kind) => kind === 'Timeout' || kind === 'Immediate').length;
   return {
     heapMb: (heapUsed + external) / 1e6,
     residentMb: rss / 1e6,
     descriptors: readdirSync('/dev/fd').length,
-    handles: process.getActiveResourcesInfo().length,
+    handles: resources.length - timers,
+    timers,
     cpuSeconds: (user + system) / 1e6,
   };
 }

@@ -46,7 +46,8 @@ export async function serveGuarded(
     response.setHeader('X-Frame-Options', 'DENY');
     listener ??= load();
     listener
-      .then((listen) => listen(request, response))
+      // The routes would never hear that a caller had left meanwhile, and so never close what they opened for it.
+      .then((listen) => request.socket.writable && listen(request, response))
       .catch((failure) => response.writeHead(500).end(messageOf(failure)));
   });
   server.maxConnections = MOST_CONNECTIONS;

@@ -1,10 +1,13 @@
 import { once } from 'node:events';
 import { fstatSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
+import { connect } from 'node:net';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
+import { Hono } from 'hono';
 import { Subject } from 'rxjs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { serveGuarded } from '../../src/servers/loopback-http.ts';
 import { eventStream } from '../../src/servers/rest/event-stream.ts';
 import { logRoutes } from '../../src/servers/rest/log-routes.ts';
 import { eventually, tempDir } from '../host/support.js';
@@ -232,4 +235,24 @@ test('a log is closed when its reader hangs up without reading, and is not opene
   await until(() => timesOpen() > 0);
   caller.abort();
   await eventually(() => expect(timesOpen()).toBe(0));
+});
+
+test('a caller who hangs up while the routes are loading is not served', async () => {
+  const paths = [];
+  const routes = new Hono().get('*', ({ req, text }) => text(`${paths.push(req.path)}`));
+  let finishLoading;
+  const server = await serveGuarded(
+    () =>
+      new Promise((resolve) => {
+        finishLoading = () => resolve(routes);
+      }),
+  );
+  onTestFinished(server.close);
+  const early = connect(server.port, server.host).resume();
+  early.write(`GET ${server.link('/early').slice(server.url.length)} HTTP/1.1\r\nHost: localhost\r\n\r\n`);
+  await until(() => finishLoading);
+  await once(early.end(), 'close');
+  finishLoading();
+  await (await fetch(server.link('/late'))).text();
+  expect(paths).toEqual(['/late']);
 });
