@@ -1,8 +1,6 @@
 import {
   type AnyActor,
   type AnyActorLogic,
-  type AnyActorRef,
-  type AnyActorScope,
   createActor,
   fromTransition,
   isMachineSnapshot,
@@ -18,26 +16,34 @@ export type Output = Effect | { readonly type: 'CHILD'; readonly event: SystemEv
 export type Beginning = { readonly input: unknown } | { readonly saved: unknown };
 
 const NOTHING: readonly Output[] = [];
-const DEAF = fromTransition((nothing) => nothing, null);
-const STOP = { type: 'xstate.stop' };
 
-/** Where the actor that is running just now emits to. */
+/** Where the actor that is running just now emits to. xstate's own `emit` copies a list of listeners for each event. */
 let emitted: Output[] = [];
 const collect = (output: Output): void => void emitted.push(output);
-const collecting = (scope: AnyActorScope): AnyActorScope => Object.assign(scope, { emit: collect });
+
+/** How the actor that is being created begins. An option would do, but each makes `createActor` twice as slow. */
+let nextBeginning: Beginning;
+
+/** xstate builds an actor system around each actor, which doubles its size. No actor here uses its own. */
+const { system } = createActor(fromTransition((nothing) => nothing, null));
+
+/** `step` reads an error from the snapshot. Without a listener xstate would throw it again from a timer. */
+const KEEP_ERRORS = { error() {} };
 
 const prepared = new WeakMap<AnyActorLogic, AnyActorLogic>();
 
-/** The logic at its fastest, and emitting straight to `emitted`: xstate copies its listeners for each event. */
+/** The logic at its fastest, and joined to the three above. */
 function prepare(given: AnyActorLogic): AnyActorLogic {
-  let logic = prepared.get(given);
-  if (logic) return logic;
+  const known = prepared.get(given);
+  if (known) return known;
   const inner = fastest(given);
-  logic = {
-    getInitialSnapshot: (scope, input) => inner.getInitialSnapshot(collecting(scope), input),
-    restoreSnapshot(saved, scope) {
-      collecting(scope);
-      return inner.restoreSnapshot?.(saved, scope) ?? saved;
+  const logic: AnyActorLogic = {
+    getInitialSnapshot(scope) {
+      const beginning = nextBeginning;
+      scope.emit = collect;
+      scope.system = system;
+      if ('input' in beginning) return inner.getInitialSnapshot(scope, beginning.input);
+      return inner.restoreSnapshot?.(beginning.saved as Snapshot<unknown>, scope) ?? beginning.saved;
     },
     start: inner.start?.bind(inner),
     transition: inner.transition.bind(inner),
@@ -47,18 +53,14 @@ function prepare(given: AnyActorLogic): AnyActorLogic {
   return logic;
 }
 
-/** A parent holds on to each child that was never stopped, so it is replaced after this many. */
-const SIBLINGS = 1024;
-let family: { readonly parent: AnyActorRef; size: number } | undefined;
-
-/**
- * An actor without a parent gets a whole actor system to itself, which doubles its size, and its errors are thrown
- * again from a timer. These parents spare us both, and do nothing else.
- */
-function nextParent(): AnyActorRef {
-  if (!family || family.size === SIBLINGS) family = { parent: createActor(DEAF).start(), size: 0 };
-  family.size++;
-  return family.parent;
+function startActor(logic: AnyActorLogic, beginning: Beginning): AnyActor {
+  nextBeginning = beginning;
+  const actor = createActor(prepare(logic));
+  actor.subscribe(KEEP_ERRORS);
+  actor.start();
+  // Only now, or the shared system would hold on to every actor that is dropped without being stopped.
+  actor.system = system;
+  return actor;
 }
 
 /** One xstate actor, seen as a function from a message to its outputs. Every host and owner steps actors through this. */
@@ -73,14 +75,9 @@ export class RunningActor<View extends ActorSnapshot = ActorSnapshot> {
   constructor(address: string, kind: string, logic: AnyActorLogic, beginning: Beginning) {
     this.address = address;
     this.kind = kind;
-    const parent = nextParent();
-    const options =
-      'saved' in beginning
-        ? { parent, snapshot: beginning.saved as Snapshot<unknown> }
-        : { parent, input: beginning.input };
     const outer = emitted;
     emitted = [];
-    this.#actor = createActor(prepare(logic), options).start();
+    this.#actor = startActor(logic, beginning);
     if (emitted.length > 0) this.outputs = emitted;
     emitted = outer;
     const started = this.#actor.getSnapshot();
@@ -117,9 +114,9 @@ export class RunningActor<View extends ActorSnapshot = ActorSnapshot> {
     return this.#actor.getPersistedSnapshot();
   }
 
-  /** xstate's `stop` is for actors without a parent. */
   stop(): void {
-    if (this.snapshot.status === 'active') this.#send(STOP);
+    this.#actor.stop();
+    this.snapshot = this.#actor.getSnapshot();
   }
 
   #send(event: Message): readonly Output[] {
