@@ -5,17 +5,12 @@
 import assert from 'node:assert/strict';
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFile } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { readProperties } from '../dist/api/configuration.js';
-import { readCredentials } from '../dist/hadoop/wire/credentials.js';
-import { RpcClient } from '../dist/hadoop/wire/rpc-client.js';
-import { clientProtocol } from '../dist/hadoop/wire/schema/client-protocol.js';
-import { masterProtocol } from '../dist/hadoop/wire/schema/master-protocol.js';
 import { milliseconds, race, report } from './measure.js';
+import { connectTo } from './own-clients.js';
 
 const bin = fileURLToPath(new URL('../dist/bin/yarnlet.js', import.meta.url));
 const run = promisify(execFile);
@@ -31,7 +26,9 @@ try {
   const resident = Number((await run('ps', ['-o', 'rss=', '-p', `${up.pid}`])).stdout) / 1024;
   report({ name: 'up: idle memory', peer: 'its budget', target: 1, ours: resident, theirs: 90, unit: 'MB' });
 
-  const masters = await registerMasters(await readProperties(confDir), 100);
+  const { startMaster } = await connectTo(confDir);
+  const masters = [];
+  while (masters.length < 100) masters.push(await startMaster());
   const perContainer = async (some, rounds) =>
     (await milliseconds(() => Promise.all(some.map((master) => churn(master, rounds))))) / (some.length * rounds);
   await perContainer(masters, 5);
@@ -42,32 +39,8 @@ try {
   up.kill();
 }
 
-async function registerMasters(settings, count) {
-  const connect = (protocol, key, identity) => {
-    const [host, port] = settings.get(`yarn.resourcemanager.${key}`).split(':');
-    return RpcClient.connect(protocol, { host, port: Number(port), identity });
-  };
-  const [token] = readCredentials(await readFile(settings.get('hadoop.token.files'))).tokens.values();
-  const client = await connect(clientProtocol, 'address', token);
-  const masters = [];
-  while (masters.length < count) {
-    const { id } = await client.call('getNewApplication', {});
-    await client.call('submitApplication', { submission: { id, unmanaged: true } });
-    let masterToken;
-    while (!masterToken) ({ masterToken } = (await client.call('getApplicationReport', { id })).report);
-    const rpc = await connect(masterProtocol, 'scheduler.address', masterToken);
-    await rpc.call('registerApplicationMaster', {});
-    masters.push({ id, rpc, responseId: 0, releases: [] });
-  }
-  return masters;
-}
-
 async function churn(master, rounds) {
-  async function allocate(changes) {
-    const { responseId, granted } = await master.rpc.call('allocate', { responseId: master.responseId, ...changes });
-    assert.equal(responseId, ++master.responseId);
-    return granted;
-  }
+  const allocate = async (changes) => (await master.allocate(changes)).granted;
   for (let round = 0; round < rounds; round++) {
     const asks = [{ location: '*', resource: { memory: 1024, vcores: 1 }, count: 1, allocationRequestId: round }];
     let granted = await allocate({ asks, releases: master.releases });
