@@ -57,8 +57,16 @@ async function release(master, granted) {
 
 /** Starts containers on one node. They end at once, and stay in the history. */
 async function startOnOneNode(master, count) {
-  const asks = [{ location: 'node1' }, { location: '/default-rack', relaxLocality: false }, { location: '*', relaxLocality: false }];
-  const { granted, nodeTokens } = await obtain(master, asks.map((ask) => ({ count, ...ask })), count);
+  const asks = [
+    { location: 'node1' },
+    { location: '/default-rack', relaxLocality: false },
+    { location: '*', relaxLocality: false },
+  ];
+  const { granted, nodeTokens } = await obtain(
+    master,
+    asks.map((ask) => ({ count, ...ask })),
+    count,
+  );
   const node = await RpcClient.connect(containerProtocol, { ...granted[0].nodeId, identity: nodeTokens[0].token });
   const requests = granted.map(({ token }) => ({ token, launch: { commands: ['exec sleep 600'] } }));
   return { node, requests, ids: granted.map(({ id }) => id) };
@@ -80,7 +88,11 @@ async function measure(size) {
   const call = (kind, method, request, note = '') => time(kind, method + note, () => client.call(method, request));
   const attemptOf = ({ id }) => ({ application: id, attempt: 1 });
 
-  const [small, busy, asking] = [await startMaster({ queue: 'q1' }), await startMaster({ queue: 'q2' }), await startMaster({ queue: 'q3' })];
+  const [small, busy, asking] = [
+    await startMaster({ queue: 'q1' }),
+    await startMaster({ queue: 'q2' }),
+    await startMaster({ queue: 'q3' }),
+  ];
   const few = await startOnOneNode(small, 1);
   await few.node.call('startContainers', few);
   const batch = await startOnOneNode(busy, size / 2);
@@ -94,15 +106,21 @@ async function measure(size) {
 
   for (const method of ['getNewApplication', 'getClusterMetrics', 'getResourceTypeInfo']) await call('one', method, {});
   for (const method of ['getApplicationReport', 'getApplicationAttempts']) await call('one', method, { id: small.id });
-  for (const method of ['getApplicationAttemptReport', 'getContainers']) await call('one', method, { id: attemptOf(small) });
+  for (const method of ['getApplicationAttemptReport', 'getContainers'])
+    await call('one', method, { id: attemptOf(small) });
   await call('one', 'getApplicationReport', { id: large.id }, ' of a large one');
   await call('one', 'getContainerReport', { id: few.ids[0] });
   await call('one', 'getQueueInfo', { name: 'q1', withApplications: true });
   await call('one', 'getQueueInfo', { name: 'root' }, ' of the root alone');
   await call('one', 'getApplications', { limit: 1 }, ', the first');
   await call('one', 'updateApplicationPriority', { id: large.id, priority: { priority: 1 } });
-  await call('one', 'updateApplicationTimeouts', { id: large.id, expiries: [{ time: '2999-01-01T00:00:00.000+0000' }] });
-  await time('one', 'moveApplicationAcrossQueues', (turn) => client.call('moveApplicationAcrossQueues', { id: small.id, queue: `q${4 + (turn % 2)}` }));
+  await call('one', 'updateApplicationTimeouts', {
+    id: large.id,
+    expiries: [{ time: '2999-01-01T00:00:00.000+0000' }],
+  });
+  await time('one', 'moveApplicationAcrossQueues', (turn) =>
+    client.call('moveApplicationAcrossQueues', { id: small.id, queue: `q${4 + (turn % 2)}` }),
+  );
   await time('one', 'allocate, with no news', () => large.allocate());
   const obtainAndRelease = async (master, asks, count) => release(master, (await obtain(master, asks, count)).granted);
   await time('one', 'allocate one and release it', () => obtainAndRelease(large, [{ location: '*', count: 1 }], 1));
@@ -110,21 +128,40 @@ async function measure(size) {
   for (const method of ['getApplications', 'getClusterNodes', 'getQueueUserAcls']) await call('many', method, {});
   await call('many', 'getContainers', { id: attemptOf(busy) });
   await call('many', 'getQueueInfo', { name: 'root', withChildren: true, recursive: true, withApplications: true });
-  await time('many', 'allocate many and release them', () => obtainAndRelease(asking, [{ location: '*', count: size }], size));
+  await time('many', 'allocate many and release them', () =>
+    obtainAndRelease(asking, [{ location: '*', count: size }], size),
+  );
   const each = times(size, (allocationRequestId) => ({ location: '*', count: 1, allocationRequestId }));
   await time('many', 'allocate, an ask for each', () => obtainAndRelease(asking, each, size));
   const local = each.flatMap((ask) => ['127.0.0.1', '/default-rack', '*'].map((location) => ({ ...ask, location })));
   await time('many', 'allocate, an ask for this machine', () => obtainAndRelease(asking, local.slice(0, 3), 1));
   const hosts = times(size, (index) => `node${index + 1}`);
-  await time('many', 'allocate, a blacklist', (turn) => asking.allocate({ blacklist: { [turn % 2 ? 'remove' : 'add']: hosts } }));
+  await time('many', 'allocate, a blacklist', (turn) =>
+    asking.allocate({ blacklist: { [turn % 2 ? 'remove' : 'add']: hosts } }),
+  );
 
   const kill = async (id) => {
     while (!(await client.call('forceKillApplication', { id })).done);
   };
   await time('one', 'submit and kill', async () => kill(await submit({ queue: 'q6' })), 10);
-  await time('one', 'submit and fail the attempt', async () => client.call('failApplicationAttempt', { id: attemptOf(await startMaster({ queue: 'q6' })) }), 10);
-  await time('one', 'register and finish', async () => (await startMaster({ queue: 'q6' })).rpc.call('finishApplicationMaster', {}), 10);
-  await time('one', 'signalToContainer', (turn) => client.call('signalToContainer', { id: batch.ids[turn], signal: 'GRACEFUL_SHUTDOWN' }), 2);
+  await time(
+    'one',
+    'submit and fail the attempt',
+    async () => client.call('failApplicationAttempt', { id: attemptOf(await startMaster({ queue: 'q6' })) }),
+    10,
+  );
+  await time(
+    'one',
+    'register and finish',
+    async () => (await startMaster({ queue: 'q6' })).rpc.call('finishApplicationMaster', {}),
+    10,
+  );
+  await time(
+    'one',
+    'signalToContainer',
+    (turn) => client.call('signalToContainer', { id: batch.ids[turn], signal: 'GRACEFUL_SHUTDOWN' }),
+    2,
+  );
   await time('many', 'stopContainers', () => onNode('stopContainers').then(() => untilProcesses(1)), 1, 1);
   await served.stop();
   await rm(logDir, { recursive: true });
@@ -137,8 +174,19 @@ for (const [kind, work, target] of [
   ['one', 'a call about one thing', 1 / 3],
   ['many', 'a call about ten times as much', 1 / 20],
 ]) {
-  const rows = Object.keys(usual[kind]).map((method) => ({ method, theirs: usual[kind][method], ours: tenfold[kind][method] }));
+  const rows = Object.keys(usual[kind]).map((method) => ({
+    method,
+    theirs: usual[kind][method],
+    ours: tenfold[kind][method],
+  }));
   rows.sort((a, b) => a.theirs / a.ours - b.theirs / b.ours);
-  for (const { method, theirs, ours } of rows) console.error(`${method}: ${theirs.toFixed()} µs, then ${ours.toFixed()}`);
-  report({ name: `rpc-scale: ${work}, on ten times the cluster`, peer: 'the usual cluster', target, unit: 'µs', ...rows[0] });
+  for (const { method, theirs, ours } of rows)
+    console.error(`${method}: ${theirs.toFixed()} µs, then ${ours.toFixed()}`);
+  report({
+    name: `rpc-scale: ${work}, on ten times the cluster`,
+    peer: 'the usual cluster',
+    target,
+    unit: 'µs',
+    ...rows[0],
+  });
 }

@@ -161,16 +161,21 @@ function reportOn(state: SchedulerState, account: Account, pending: ReadonlyMap<
   return isLeaf(queue.config) ? { ...report, leaf: leafReport(state, account) } : report;
 }
 
-/** A queue, named by path or by a unique last name, with all beneath it. */
-export function queueReport(state: SchedulerState, name = 'root', label = NO_LABEL): QueueReport | undefined {
+/** A queue, named by path or by a unique last name, with those up to `depth` levels beneath it. */
+export function queueReport(
+  state: SchedulerState,
+  name = 'root',
+  label = NO_LABEL,
+  depth = Infinity,
+): QueueReport | undefined {
   const top = findQueue(state, name);
   if (!top) return undefined;
   const pending = pendingByQueue(state, measuredAccount(state, top, label));
-  const report = (queue: Queue): QueueReport => ({
+  const report = (queue: Queue, levels: number): QueueReport => ({
     ...reportOn(state, measuredAccount(state, queue, label), pending),
-    children: queue.children.map(report),
+    children: levels > 0 ? queue.children.map((child) => report(child, levels - 1)) : [],
   });
-  return report(top);
+  return report(top, depth);
 }
 
 const describeClaim = (claim: Claim): ContainerReport => ({
@@ -223,6 +228,22 @@ function describeApp(app: App): Omit<ApplicationSummary, 'waiting'> {
     pending: pendingOf(app),
     pendingContainers: attempt?.asking.items.reduce((all, { count }) => all + count, 0) ?? 0,
   };
+}
+
+/** As `applicationReport`, but it counts the containers, so a large application costs no more than a small one. */
+export function applicationTotals(state: SchedulerState, id: ApplicationId) {
+  const app = state.apps.get(id);
+  if (!app) return undefined;
+  const reservations = app.reserved.memory > 0 ? [...app.claims].filter((claim) => claim.reservedFor).length : 0;
+  return { ...describeApp(app), containers: app.claims.size - reservations, reservations };
+}
+
+/** The applications in a queue and in those beneath it, oldest first. */
+export function applicationsIn(state: SchedulerState, path: string): ApplicationId[] {
+  const top = findQueue(state, path);
+  const isIn = (queue: Queue | undefined): boolean => queue !== undefined && (queue === top || isIn(queue.parent));
+  const apps = [...state.apps.values()].filter(({ queue }) => isIn(queue));
+  return apps.sort(bySubmission).map(({ submission }) => submission.id);
 }
 
 /** Undefined once the application has left the scheduler. */

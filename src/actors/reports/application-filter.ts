@@ -1,5 +1,5 @@
 import type { SystemView } from '../runtime/view.ts';
-import { type ApplicationReport, applicationReports } from './applications.ts';
+import { type ApplicationReport, applicationIds, applicationReport } from './applications.ts';
 
 /** A list that is empty or absent lets every application pass. Times are inclusive. */
 export interface ApplicationFilter {
@@ -34,7 +34,12 @@ const passes = (filter: ApplicationFilter, app: ApplicationReport): boolean =>
   within(app.finishedAt ?? 0, filter.finishedFrom, filter.finishedTo) &&
   (filter.name === undefined || filter.name === app.name);
 
-export const findApplications = (view: SystemView, filter: ApplicationFilter): ApplicationReport[] =>
-  applicationReports(view)
-    .filter((app) => passes(filter, app))
-    .slice(0, filter.limit);
+export function findApplications(view: SystemView, filter: ApplicationFilter): ApplicationReport[] {
+  const found: ApplicationReport[] = [];
+  for (const id of applicationIds(view)) {
+    if (found.length >= (filter.limit ?? Number.POSITIVE_INFINITY)) break;
+    const report = applicationReport(view, id);
+    if (report && passes(filter, report)) found.push(report);
+  }
+  return found;
+}

@@ -6,7 +6,7 @@ import { type ApplicationId, byAge } from '../../records/ids.ts';
 import { NO_RESOURCE, type Resource } from '../../records/resource.ts';
 import type { AttemptRecord } from '../../records/resource-manager-messages.ts';
 import type { WaitingReason } from '../../records/waiting.ts';
-import { applicationReport as schedulerReport } from '../../scheduler/reports.ts';
+import { applicationTotals } from '../../scheduler/reports.ts';
 import { whyWaiting } from '../../scheduler/waiting.ts';
 import { type AmServiceState, sessionOf } from '../resource-manager/am-service.ts';
 import type { Admission, AppManagerState } from '../resource-manager/app-manager.ts';
@@ -65,7 +65,7 @@ function liveReport(view: SystemView, id: ApplicationId, admission: Admission): 
   // Its last word is on its way to the history.
   if (!app) return { ...admission, ...IDLE, ...nothingYet, id, state: 'RUNNING', attempts: [] };
   const scheduler = schedulerOf(view);
-  const scheduled = schedulerReport(scheduler, id);
+  const scheduled = applicationTotals(scheduler, id);
   const waiting = whyWaiting(scheduler, id);
   const attempts = attemptsOf(view, app.context);
   const service = ledgerAt<AmServiceState>(view, rm.amService);
@@ -84,8 +84,8 @@ function liveReport(view: SystemView, id: ApplicationId, admission: Admission): 
     attempts,
     allocated: scheduled?.allocated ?? NO_RESOURCE,
     reserved: scheduled?.reserved ?? NO_RESOURCE,
-    containers: scheduled?.containers.length ?? 0,
-    reservations: scheduled?.reservations.length ?? 0,
+    containers: scheduled?.containers ?? 0,
+    reservations: scheduled?.reservations ?? 0,
     waiting,
   };
 }
@@ -99,9 +99,17 @@ export function applicationReport(view: SystemView, id: ApplicationId): Applicat
   return admission && liveReport(view, id, admission);
 }
 
-/** In the order of their ids. */
-export function applicationReports(view: SystemView): ApplicationReport[] {
+/** What is kept of an application's submission, for much less than a report costs. */
+export function admissionOf(view: SystemView, id: ApplicationId): Admission | undefined {
   const manager = ledgerAt<AppManagerState>(view, rm.apps);
-  const ids = [...(manager?.history.keys() ?? []), ...(manager?.live.keys() ?? [])];
-  return ids.sort(byAge).flatMap((id) => applicationReport(view, id) ?? []);
+  return manager?.live.get(id) ?? manager?.history.get(id);
 }
+
+/** Oldest first, whether under way or in the history. */
+export function applicationIds(view: SystemView): ApplicationId[] {
+  const manager = ledgerAt<AppManagerState>(view, rm.apps);
+  return [...(manager?.history.keys() ?? []), ...(manager?.live.keys() ?? [])].sort(byAge);
+}
+
+export const applicationReports = (view: SystemView, ids = applicationIds(view)): ApplicationReport[] =>
+  ids.flatMap((id) => applicationReport(view, id) ?? []);

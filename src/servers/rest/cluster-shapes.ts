@@ -3,7 +3,7 @@ import { applicationReports } from '../../actors/reports/applications.ts';
 import { type NodeReport, nodeCounts, schedulerOf } from '../../actors/reports/nodes.ts';
 import { queueTerms } from '../../actors/reports/queues.ts';
 import { minus, type Resource } from '../../records/resource.ts';
-import { applicationReport, clusterTotals, type QueueReport, queueReport } from '../../scheduler/reports.ts';
+import { applicationTotals, clusterTotals, type QueueReport, queueReport } from '../../scheduler/reports.ts';
 import type { ServerContext } from '../lookups.ts';
 import { hadoopNodeId } from './context.ts';
 
@@ -59,7 +59,7 @@ export function clusterMetrics({ cluster: { system } }: ServerContext) {
     containersAllocated: containers,
     containersReserved: reservations,
     containersPending: apps.reduce(
-      (sum, { id }) => sum + (applicationReport(scheduler, id)?.pendingContainers ?? 0),
+      (sum, { id }) => sum + (applicationTotals(scheduler, id)?.pendingContainers ?? 0),
       0,
     ),
     totalNodes: nodes.nodes + nodes.lost + nodes.decommissioned + nodes.rebooted + nodes.shutDown,

@@ -1,5 +1,6 @@
 // The half of ApplicationClientProtocol that only reads.
 import { findApplications } from '../../actors/reports/application-filter.ts';
+import { applicationReports } from '../../actors/reports/applications.ts';
 import { nodeCounts, nodeReports, schedulerOf } from '../../actors/reports/nodes.ts';
 import { queueRights } from '../../actors/reports/queues.ts';
 import { applicationIdFromWire, attemptIdFromWire, containerIdFromWire } from '../../hadoop/wire/convert/ids.ts';
@@ -8,7 +9,8 @@ import { exception } from '../../hadoop/wire/exceptions.ts';
 import type { Read } from '../../hadoop/wire/proto.ts';
 import type { clientProtocol } from '../../hadoop/wire/schema/client-protocol.ts';
 import type { WrittenQueue } from '../../hadoop/wire/schema/reports.ts';
-import { type QueueReport, queueReport } from '../../scheduler/reports.ts';
+import { NO_LABEL } from '../../records/queue-config.ts';
+import { applicationsIn, type QueueReport, queueReport } from '../../scheduler/reports.ts';
 import { callerNamed } from '../application-control.ts';
 import { findApplication, findAttempt, findContainer, runningContainers } from '../lookups.ts';
 import type { Handlers } from './connection.ts';
@@ -22,16 +24,16 @@ function describeQueue(
   request: Read<Methods['getQueueInfo']['request']>,
 ): WrittenQueue | undefined {
   const { system } = context.cluster;
-  const queue = queueReport(schedulerOf(system), request.name);
+  const scheduler = schedulerOf(system);
+  const depth = !request.withChildren ? 0 : request.recursive ? Number.POSITIVE_INFINITY : 1;
+  const queue = queueReport(scheduler, request.name, NO_LABEL, depth);
   if (!queue) return undefined;
-  const tree = (each: QueueReport, withChildren = false): WrittenQueue => ({
+  const tree = (each: QueueReport): WrittenQueue => ({
     ...queueToWire(context, each),
-    children: withChildren ? each.children.map((child) => tree(child, request.recursive)) : [],
+    children: each.children.map(tree),
   });
-  const applications = (request.withApplications ? findApplications(system, { queues: [queue.path] }) : [])
-    .filter((app) => app.finishedAt === undefined)
-    .map((app) => applicationToWire(context, app));
-  return { ...tree(queue, request.withChildren), applications };
+  const reports = request.withApplications ? applicationReports(system, applicationsIn(scheduler, queue.path)) : [];
+  return { ...tree(queue), applications: reports.map((report) => applicationToWire(context, report)) };
 }
 
 export function clientQueries(context: RpcContext): Handlers<typeof clientProtocol, string> {

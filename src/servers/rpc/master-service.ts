@@ -1,4 +1,5 @@
 // ApplicationMasterProtocol, as messages to the AM service. The caller's attempt comes from its token alone.
+import { admissionOf } from '../../actors/reports/applications.ts';
 import { containerIdFromWire, containerIdToWire } from '../../hadoop/wire/convert/ids.ts';
 import { askFromWire, resourceToWire, resourceTypesToWire } from '../../hadoop/wire/convert/resources.ts';
 import { exception, unsupported } from '../../hadoop/wire/exceptions.ts';
@@ -23,7 +24,7 @@ type AllocateRequest = Read<typeof masterProtocol.methods.allocate.request>;
 function grantsToWire(context: RpcContext, attemptId: AttemptId, containers: readonly Container[]) {
   if (containers.length === 0) return { containers: [], nodeTokens: [] };
   const { cluster, authority, nodes, webAddress } = context;
-  const user = cluster.report(applicationOfAttempt(attemptId))?.user ?? '';
+  const user = admissionOf(cluster.system, applicationOfAttempt(attemptId))?.user ?? '';
   const expiresAt = cluster.live.now() + cluster.config.scheduler.containerExpiryMs;
   const grantToWire = (container: Container): Written<typeof wire.Container> => {
     const endpoint = nodes.endpoint(container.nodeId);
