@@ -108,9 +108,7 @@ function retryMatters(state: SchedulerState, node: Node): boolean {
  * Whether a periodic heartbeat of this node, with nothing to report, would change anything. It takes constant time
  * if the node is full, nothing is asked for, or limits bar every ask; otherwise as long as the heartbeat's search.
  */
-export function heartbeatMatters(state: SchedulerState, nodeId: string): boolean {
-  const node = state.nodes.get(nodeId);
-  if (!node) return false;
+export function heartbeatMatters(state: SchedulerState, node: Node): boolean {
   const { partition } = node;
   if (state.config.multiNodePlacement) {
     for (const reserved of partition.reservedNodes.items) if (retryMatters(state, reserved)) return true;

@@ -23,7 +23,8 @@ const reasonsIn = (rig) =>
 
 /** Heartbeats until none changes anything. */
 function settle(rig) {
-  const matters = () => [...rig.state.nodes.keys()].filter((id) => heartbeatMatters(rig.state, id));
+  const matters = () =>
+    [...rig.state.nodes.keys()].filter((id) => heartbeatMatters(rig.state, rig.state.nodes.get(id)));
   for (let round = 0; matters().length > 0; round++) {
     expect(round).toBeLessThan(1000);
     for (const id of matters()) rig.beat(id);
@@ -80,7 +81,7 @@ test('heartbeatMatters is exact, and idle heartbeats reach a fixed point', { tim
       [...rig.state.nodes.keys()].map((id) => {
         const [before, matters, anyMay] = [
           rig.saved(),
-          heartbeatMatters(rig.state, id),
+          heartbeatMatters(rig.state, rig.state.nodes.get(id)),
           anyHeartbeatMayMatter(rig.state),
         ];
         rig.beat(id);

@@ -46,7 +46,8 @@ export class HeartbeatRing implements NewsCounter {
         this.#turnsToCheck = this.nodes.length;
       }
       if (this.#turnsToCheck === 0) continue;
-      if (node.isUp && heartbeatMatters(scheduler, node.info.id)) return node;
+      const known = node.isUp && scheduler.nodes.get(node.info.id);
+      if (known && heartbeatMatters(scheduler, known)) return node;
       this.#turnsToCheck = isNewRevision && !anyHeartbeatMayMatter(scheduler) ? 0 : this.#turnsToCheck - 1;
     }
     return undefined;
