@@ -5,6 +5,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptState;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceUsage;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerApplication;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractLeafQueue;
@@ -60,6 +61,12 @@ final class UserBooks {
     }
   }
 
+  /** Hadoop asks for an AM's container one event after it adds the attempt, and may add another attempt in between. */
+  private boolean isAboutToAsk(FiCaSchedulerApp attempt) {
+    var owner = scheduler.getRMContext().getRMApps().get(attempt.getApplicationId()).getRMAppAttempt(attempt.getApplicationAttemptId());
+    return !attempt.getUnmanagedAM() && owner.getAppAttemptState() == RMAppAttemptState.SUBMITTED;
+  }
+
   private void recountActive() throws Exception {
     Map<String, Set<ApplicationId>> asking = Reflect.field(users, "usersApplications");
     for (FiCaSchedulerApp attempt : attempts) {
@@ -70,6 +77,9 @@ final class UserBooks {
       } else if (!isCounted && attempt.getUnmanagedAM() && started.contains(attempt) && !attempt.getSchedulerKeys().isEmpty()) {
         users.activateApplication(attempt.getUser(), attempt.getApplicationId());
         count.accept("an unmanaged AM that asked early counts once it starts");
+      } else if (!isCounted && isAboutToAsk(attempt)) {
+        users.activateApplication(attempt.getUser(), attempt.getApplicationId());
+        count.accept("an attempt asks for its AM's container as it is added");
       }
     }
     Set<String> active = Reflect.field(users, "activeUsersSet");

@@ -88,12 +88,18 @@ const PARTINGS = {
     ),
 
   "each user's AM limit follows their own weight"(scene) {
-    const { before, ours } = scene;
+    const { found, before, ours } = scene;
     const queue = queueOfStarts(scene);
-    const weights = configOf(scene, queue)?.userWeights ?? {};
+    if (!queue) return false;
+    const weightOf = (id) => configOf(scene, queue)?.userWeights[userOf(scene, id)] ?? 1;
     const isWaiting = (id) => !before.apps[id]?.active || before.apps[id].attempt !== ours.apps[id].attempt;
-    const waiting = appsIn(ours, queue).filter(isWaiting);
-    return new Set(waiting.map((id) => weights[userOf(scene, id)] ?? 1)).size > 1;
+    const line = appsIn(ours, queue)
+      .filter((id) => isWaiting(id) && !ours.held.includes(id))
+      .sort((a, b) => ours.apps[b].priority - ours.apps[a].priority);
+    // The first application that differs must have one ahead of it whose limit would have decided Hadoop's way.
+    const first = line.findIndex((id) => found.some((each) => subjectOf(each) === id));
+    const way = ours.apps[line[first]]?.active ? -1 : 1;
+    return first > 0 && line.slice(0, first).some((id) => Math.sign(weightOf(id) - weightOf(line[first])) === way);
   },
 
   'a user limit on a label is judged by the use of that label': ({ step, found, config, notes }) =>
