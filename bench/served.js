@@ -1,15 +1,14 @@
 // Three nodes on 127.0.0.1, served by either side, and Hadoop's own clients to put a load on them.
 import { execFile, spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { configurationXml } from '../dist/api/configuration.js';
 import { findJavaHome } from '../dist/hosts/live/process/java-home.js';
 import { compileJava, startJava } from '../interop/peers/index.js';
 import install from '../interop/peers/install.js';
+import { converse } from './converse.js';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 export const bin = here('../dist/bin/yarnlet.js');
@@ -36,25 +35,6 @@ export const stockClasspath = [
   directoryWith({ 'log4j.properties': 'log4j.rootLogger=OFF\nlog4j.threshold=OFF\n' }),
   await compileJava(['MiniCluster', 'StockLoad', 'StockMaster'].map((name) => here(`hadoop/${name}.java`))),
 ];
-
-/** A child that answers in lines, and ends when its input does. */
-function converse(child) {
-  const closed = once(child, 'close');
-  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
-  return {
-    child,
-    async hear() {
-      const { value, done } = await lines.next();
-      if (done) throw new Error(`${child.spawnfile} ended early.`);
-      return value;
-    },
-    async stop() {
-      child.stdin.end();
-      const [code] = await closed;
-      if (code !== 0) throw new Error(`${child.spawnfile} ended with ${code}.`);
-    },
-  };
-}
 
 // Spark's containers start `$JAVA_HOME/bin/java`.
 const env = { ...process.env, JAVA_HOME: process.env.JAVA_HOME || findJavaHome(process.env.PATH) };
