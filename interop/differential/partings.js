@@ -97,7 +97,7 @@ const PARTINGS = {
       .filter((id) => isWaiting(id) && !ours.held.includes(id))
       .sort((a, b) => ours.apps[b].priority - ours.apps[a].priority);
     // The first application that differs must have one ahead of it whose limit would have decided Hadoop's way.
-    const first = line.findIndex((id) => found.some((each) => subjectOf(each) === id));
+    const first = Math.min(...found.map((each) => line.indexOf(subjectOf(each))));
     const way = ours.apps[line[first]]?.active ? -1 : 1;
     return first > 0 && line.slice(0, first).some((id) => Math.sign(weightOf(id) - weightOf(line[first])) === way);
   },
