@@ -137,6 +137,9 @@ const print = (mb) => ['sh', '-c', `yes 0123456789012345678901234567890123456789
 await alone('run', 'tasks', 40, async (count) => {
   assert.equal(await yarnlet(['run', '-n', `${count}`, '--', 'echo']), '\n'.repeat(count));
 });
+await alone('run', 'files', 20, (count) =>
+  yarnlet(['run', ...files(count).flatMap((file) => ['--file', file]), '--', 'true']),
+);
 await alone('run', 'MB of output from each of two tasks', 4, async (mb) => {
   assert.ok((await yarnlet(['run', '-n', '2', '--', ...print(mb)])).length >= 2e6 * mb);
 });
@@ -199,6 +202,8 @@ await compare(
     ...['/apps/APP/appattempts', '/apps/APP/appattempts/ATTEMPT/containers/CONTAINER'].map((path) =>
       route(path, STAYS),
     ),
+    route('/apps/APP/appattempts/ATTEMPT', STAYS),
+    route('/apps/APP/appattempts/ATTEMPT/containers', STAYS),
     route('/yarnlet/v1/apps/APP/why', STAYS),
     route('/apps/APP/priority', STAYS, 'PUT', { priority: 0 }),
     route('/apps/APP/queue', STAYS, 'PUT', { queue: 'default' }),
@@ -260,10 +265,11 @@ await compare(
   ),
   [
     route('/yarnlet/v1/apps/APP/containers', GROWS),
+    route('/yarnlet/v1/apps/APP/logs', GROWS),
     route('/containers/CONTAINER/logs', STAYS),
     command('status 1', GROWS, /SUCCEEDED/),
     ['logs', GROWS, async (it, count) => assert.equal((await it.cli('logs', '1')).match(/^hi$/gm).length, count), 2],
-    client('submit', (remote, count) => succeeds(remote.submit({ ...TRUE, count }))),
+    ['run --connect', GROWS, (it, count) => it.cli('run', '--connect', it.confDir, '-n', `${count}`, '--', 'true'), 1],
   ],
 );
 

@@ -1,7 +1,7 @@
 // How the everyday commands say which cluster they mean.
 import { type Command, Option } from 'commander';
-import type { ClusterClient } from '../api/cluster-client.ts';
-import { restClient } from '../api/rest-client.ts';
+import type { ClusterClient } from '../api/everyday/cluster-client.ts';
+import { restClient } from '../api/everyday/rest-client.ts';
 import { findCluster } from '../api/running-cluster.ts';
 
 export interface ConnectFlags {
@@ -22,7 +22,7 @@ export async function connected(flags: ConnectFlags, work: (client: ClusterClien
   const client =
     flags.connect === undefined
       ? restClient(findCluster(flags.state))
-      : await (await import('../api/remote/everyday.ts')).rpcClient(flags.connect);
+      : await (await import('../api/everyday/rpc-client.ts')).rpcClient(flags.connect);
   try {
     await work(client);
   } finally {

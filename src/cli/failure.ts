@@ -1,8 +1,9 @@
 import { text } from 'node:stream/consumers';
-import { type ClusterClient, type ContainerSummary, startOfTail } from '../api/cluster-client.ts';
+import type { ClusterClient, ContainerSummary } from '../api/everyday/cluster-client.ts';
+import { startOfTail } from '../api/everyday/tail.ts';
 import { ExitStatus } from '../records/container.ts';
 import { type ApplicationId, attemptOfContainer } from '../records/ids.ts';
-import { describeExit } from './job-display.ts';
+import { describeExit } from './exit-names.ts';
 
 const LINES = 20;
 const MOST_BYTES = 8192;

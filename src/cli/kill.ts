@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { type ApplicationSummary, applicationsNamed, type ClusterClient } from '../api/cluster-client.ts';
+import type { ApplicationSummary, ClusterClient } from '../api/everyday/cluster-client.ts';
+import { applicationsNamed } from '../api/everyday/names.ts';
 import { addConnectOptions, type ConnectFlags, connected } from './connect.ts';
 import { printJson } from './terminal.ts';
 

@@ -1,7 +1,9 @@
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { type Command, Option } from 'commander';
-import { applicationNamed, type ClusterClient, startOfTail } from '../api/cluster-client.ts';
+import type { ClusterClient } from '../api/everyday/cluster-client.ts';
+import { applicationNamed } from '../api/everyday/names.ts';
+import { startOfTail } from '../api/everyday/tail.ts';
 import { InputError } from '../records/errors.ts';
 import { type ApplicationId, applicationOfContainer, type ContainerId } from '../records/ids.ts';
 import { repeatable, wholeNumber } from './arguments.ts';

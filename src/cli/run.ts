@@ -6,7 +6,8 @@ import type { Submitter } from '../api/cluster/submitter.ts';
 import type { ApplicationId } from '../records/ids.ts';
 import { repeatable, wholeNumber } from './arguments.ts';
 import { addClusterOptions, type ClusterFlags, clusterOptions, STOP_SIGNALS } from './cluster-flags.ts';
-import { describeResult, followJob } from './job-display.ts';
+import { followJob } from './job-display.ts';
+import { describeResult } from './job-result.ts';
 import { printJson, say } from './terminal.ts';
 import { addWatchOptions, type Watch, type WatchOptions, watching } from './watch.ts';
 

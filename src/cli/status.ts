@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
-import { type ApplicationSummary, applicationNamed, type ClusterClient } from '../api/cluster-client.ts';
+import type { ApplicationSummary, ClusterClient } from '../api/everyday/cluster-client.ts';
+import { applicationNamed } from '../api/everyday/names.ts';
 import { addConnectOptions, type ConnectFlags, connected } from './connect.ts';
+import { describeExit } from './exit-names.ts';
 import { describeFailure } from './failure.ts';
-import { describeExit } from './job-display.ts';
 import { plainText, printJson, table } from './terminal.ts';
 
 const ENDED_LISTED = 10;

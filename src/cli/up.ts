@@ -53,7 +53,7 @@ async function describeFailures(served: ServedCluster, exitCode: number): Promis
   const failed = applications.findLast(({ finalStatus }) => finalStatus === 'FAILED');
   if (failed) {
     const [{ restClient }, { describeFailure }] = await Promise.all([
-      import('../api/rest-client.ts'),
+      import('../api/everyday/rest-client.ts'),
       import('./failure.ts'),
     ]);
     say(`${failed.id} failed. ${await describeFailure(restClient(served), failed.id)}`);

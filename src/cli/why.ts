@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { applicationNamed, type ClusterClient } from '../api/cluster-client.ts';
+import type { ClusterClient } from '../api/everyday/cluster-client.ts';
+import { applicationNamed } from '../api/everyday/names.ts';
 import { addConnectOptions, type ConnectFlags, connected } from './connect.ts';
 import { plainText, printJson } from './terminal.ts';
 

@@ -110,6 +110,16 @@ test('told that it is not registered, the AMRM client registers again and resend
   expect(asks.map(({ location, count }) => `${location}=${count}`)).toEqual(['*=2', '/default-rack=2', 'node1=2']);
 });
 
+test('what the wire cannot carry is refused, and not dropped', async () => {
+  const cluster = await connected(served.confDir);
+  await expect(cluster.submit({ command: ['true'], user: 'someone-else' })).rejects.toThrow('someone-else');
+  const resources = { data: { url: 'http://127.0.0.1:1/data?version=2', type: 'FILE', visibility: 'PUBLIC' } };
+  const launch = { command: { kind: 'exec', argv: ['true'] }, resources };
+  const master = { managed: true, resource: { memory: 1024, vcores: 1 }, launch };
+  const { id } = await cluster.yarn.newApplication();
+  await expect(cluster.yarn.submit({ id, name: 'query', queue: 'default', master })).rejects.toThrow('query');
+});
+
 test('a client that is killed leaves no staged files', async () => {
   const TMPDIR = tempDir();
   const staged = () => readdirSync(TMPDIR).filter((name) => name.startsWith('yarnlet-staging-'));

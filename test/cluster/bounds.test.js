@@ -1,6 +1,7 @@
 // What a cluster that runs for long must not pile up.
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { basename } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { tracker } from '../../src/actors/node-manager/tracker.ts';
 import { ledgerState } from '../../src/actors/runtime/ledger.ts';
 import { RunningActor } from '../../src/machines/running-actor.ts';
@@ -40,4 +41,21 @@ test("a node's cache holds 10,000 files at most, however small they are", () => 
   const files = Array.from({ length: 10_002 }, (_, index) => file(`${index}`));
   for (const resource of files) actor.step('host', event('RECOVERED', { resource, copy: { path: '/', size: 0 } }), 0);
   expect([...ledgerState(actor.snapshot).cache.entries.keys()]).toEqual(files.slice(2).map(({ key }) => key));
+});
+
+test("among the temporary files, the last 1,000 runs' logs are kept, and those of any run under way", async () => {
+  const temporary = tempDir();
+  vi.stubEnv('TMPDIR', temporary);
+  onTestFinished(() => vi.unstubAllEnvs());
+  const NO_PROCESS = 2 ** 30;
+  const runs = Array.from(
+    { length: 1002 },
+    (_, index) => `yarnlet-logs-${1e12 + index}-${index === 1 ? process.pid : NO_PROCESS}-abcdef`,
+  );
+  for (const name of runs) mkdirSync(`${temporary}/${name}`);
+  const cluster = await testCluster({ logDir: undefined });
+  await cluster.submit({ command: ['true'] });
+  await cluster.stop();
+  const left = readdirSync(temporary).filter((name) => name.startsWith('yarnlet-logs-'));
+  expect(left.sort()).toEqual([runs[1], ...runs.slice(3), basename(cluster.logRoot)]);
 });

@@ -95,11 +95,6 @@ export class System implements SystemView {
     return kind === undefined ? all : all.filter((actor) => actor.kind === kind);
   }
 
-  /** The actors that this one owns directly, apart from those that it steps itself. */
-  children(address: string): ActorView[] {
-    return [...(this.#cells.get(address)?.children ?? [])].map(({ actor }) => actor);
-  }
-
   messages(): Envelope[] {
     return this.bus.undelivered();
   }

@@ -1,14 +1,13 @@
 // Runs the embedded cluster's own masters and AMRM client here, against the ResourceManager of another cluster.
 import { setMaxListeners } from 'node:events';
-import { mkdirSync, mkdtempSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { masterLogic } from '../../actors/master/wiring.ts';
 import type { System } from '../../actors/runtime/system.ts';
 import type { Token } from '../../hadoop/wire/credentials.ts';
 import { PRIVATE_DIRECTORY } from '../../hosts/live/disk/files.ts';
-import { KeptLogs } from '../../hosts/live/disk/kept-logs.ts';
+import { KeptLogs, makeTemporaryLogRoot } from '../../hosts/live/disk/kept-logs.ts';
 import { DownloadError } from '../../hosts/live/download/failure.ts';
 import { LiveSystem } from '../../hosts/live/live-system.ts';
 import { UnreachableError } from '../../hosts/remote/channel.ts';
@@ -72,7 +71,7 @@ export class RemoteBackend implements Backend {
 
   logDir(id: ContainerId): string {
     if (this.#logRoot === undefined) {
-      this.#logRoot = mkdtempSync(resolve(tmpdir(), 'yarnlet-logs-'));
+      this.#logRoot = makeTemporaryLogRoot();
       this.#keptLogs = new KeptLogs(this.#logRoot, DEFAULT_CLUSTER_CONFIG.maxCompletedApplications);
     }
     return `${this.#logRoot}/${applicationOfContainer(id)}/${id}`;
@@ -86,7 +85,12 @@ export class RemoteBackend implements Backend {
   async run(options: ApplicationOptions, prepare: Prepare, submitted: Submitted): Promise<ApplicationResult> {
     if (options.managed)
       throw new InputError('A master that runs in this process cannot be managed by another cluster.');
-    const { name = 'yarnlet', queue = 'default', priority, tags } = options;
+    const { name = 'yarnlet', queue = 'default', priority, tags, user = this.#settings.user } = options;
+    if (user !== this.#settings.user) {
+      throw new InputError(
+        `A job runs as its connection's user. To run one as ${user}, give that name to \`connect\`.`,
+      );
+    }
     const [{ id, maximum }, nodes] = await Promise.all([this.yarn.newApplication(), this.yarn.nodes()]);
     const staging = new Staging(this.#settings);
     submitted.id = id;

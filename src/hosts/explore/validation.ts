@@ -1,5 +1,6 @@
 // A scenario may come from plain JavaScript, where a misspelt field would silently narrow the search.
 import { InputError } from '../../records/errors.ts';
+import { demandWholeNumber } from '../../records/whole-number.ts';
 import { type ExploreOptions, MOST_STATES } from './result.ts';
 import { checkLogic, isShipped } from './rules.ts';
 import { type Budgets, isOutside, type Scenario, type Stimulus } from './scenario.ts';
@@ -87,6 +88,6 @@ export function checkOptions({ maxStates = 1, maxSeconds = 1, walks = 1, seed = 
   if (!(maxStates >= 1 && maxStates <= MOST_STATES))
     throw new InputError(`maxStates must be from 1 to ${MOST_STATES}.`);
   if (!(maxSeconds > 0)) throw new InputError('maxSeconds must be above 0.');
-  if (!Number.isInteger(walks) || walks < 1) throw new InputError('walks must be a whole number of 1 or more.');
+  demandWholeNumber('walks', walks, 1);
   if (!Number.isInteger(seed)) throw new InputError('seed must be a whole number.');
 }

@@ -3,6 +3,7 @@ import type { Written } from '../../hadoop/wire/proto.ts';
 import type * as wire from '../../hadoop/wire/schema/records.ts';
 import { InputError } from '../../records/errors.ts';
 import type { LaunchSpec } from '../../records/launch.ts';
+import { displayUrl } from '../../records/local-resource.ts';
 
 /**
  * Text as a bash `$'…'` word. Every byte that anything could act on is written in octal: a NodeManager replaces
@@ -26,7 +27,8 @@ function exported(name: string, value: string): string {
 
 function urlToWire(url: string): Written<typeof wire.Url> {
   if (url.startsWith('/')) return { scheme: 'file', port: -1, path: url };
-  const { protocol, hostname, port, pathname } = new URL(url);
+  const { protocol, hostname, port, pathname, search } = new URL(url);
+  if (search) throw new InputError(`Hadoop cannot send a URL with a query, as ${displayUrl(url)} has.`);
   return {
     scheme: protocol.slice(0, -1),
     host: hostname || undefined,

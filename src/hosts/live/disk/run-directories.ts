@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmdirSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, realpathSync, rmdirSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, resolve } from 'node:path';
 import { InputError } from '../../../records/errors.ts';
 import { PRIVATE_DIRECTORY, reasonOf, removeTree } from './files.ts';
+import { makeTemporaryLogRoot } from './kept-logs.ts';
 
 const SCRATCH_NAME = /^yarnlet-run-([\w-]{21})$/;
 
@@ -28,7 +29,7 @@ export function makeRunDirectories(
 ): RunDirectories {
   const name = `yarnlet-run-${runId}`;
   try {
-    const logRoot = logDir === undefined ? mkdtempSync(resolve(tmpdir(), 'yarnlet-logs-')) : resolve(logDir);
+    const logRoot = logDir === undefined ? makeTemporaryLogRoot() : resolve(logDir);
     mkdirSync(logRoot, { recursive: true, mode: PRIVATE_DIRECTORY });
     // The real path, so that PWD agrees with what a container's own getcwd says.
     const preferred = realpathSync.native(store ?? tmpdir());

@@ -2,15 +2,15 @@ import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
-import { parseJson, reasonOf } from '../hosts/live/disk/files.ts';
-import { InputError } from '../records/errors.ts';
-import type { WaitingReason } from '../records/waiting.ts';
-import type { appInfo, containerInfo } from '../servers/rest/application-shapes.ts';
-import type { nodeInfo, QueueInfo } from '../servers/rest/cluster-shapes.ts';
-import type { LogFile } from '../servers/rest/log-routes.ts';
-import { HADOOP_ROOT, OWN_ROOT } from '../servers/rest/paths.ts';
+import { parseJson, reasonOf } from '../../hosts/live/disk/files.ts';
+import { InputError } from '../../records/errors.ts';
+import type { WaitingReason } from '../../records/waiting.ts';
+import type { appInfo, containerInfo } from '../../servers/rest/application-shapes.ts';
+import type { nodeInfo, QueueInfo } from '../../servers/rest/cluster-shapes.ts';
+import type { LogFile } from '../../servers/rest/log-routes.ts';
+import { HADOOP_ROOT, OWN_ROOT } from '../../servers/rest/paths.ts';
+import type { RunningCluster } from '../running-cluster.ts';
 import type { ApplicationSummary, ClusterClient, LeafSummary } from './cluster-client.ts';
-import type { RunningCluster } from './running-cluster.ts';
 
 type AppInfo = ReturnType<typeof appInfo>;
 

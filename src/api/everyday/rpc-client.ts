@@ -5,8 +5,8 @@ import { hasEnded, type RemoteApplication, type RemoteQueue } from '../../hosts/
 import { YarnClient } from '../../hosts/remote/yarn-client.ts';
 import { InputError } from '../../records/errors.ts';
 import type { ApplicationId, ContainerId } from '../../records/ids.ts';
-import type { ApplicationSummary, ClusterClient, ContainerSummary, LeafSummary } from '../cluster-client.ts';
-import { readSettings } from './connect.ts';
+import { readSettings } from '../remote/connect.ts';
+import type { ApplicationSummary, ClusterClient, ContainerSummary, LeafSummary } from './cluster-client.ts';
 
 function summaryOf(application: RemoteApplication): ApplicationSummary {
   const { id, name, user, queue, state, finalStatus, diagnostics, containers, trackingUrl } = application;
