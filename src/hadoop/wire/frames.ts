@@ -1,5 +1,5 @@
 // Hadoop RPC's framing: a preamble, then length-prefixed frames, each of a few length-prefixed messages.
-import type { Readable } from 'node:stream';
+import { finished, type Readable } from 'node:stream';
 import protobuf from 'protobufjs/light.js';
 import { messageOf } from '../../records/errors.ts';
 import { exception } from './exceptions.ts';
@@ -10,6 +10,7 @@ export const PROTOCOL_VERSION = 1;
 export const PREAMBLE_BYTES = 7;
 const MAGIC = 'hrpc';
 const LENGTH_BYTES = 4;
+export const NOTHING = Buffer.alloc(0);
 
 /** The ids of the frames that are not calls. */
 export const CallId = { NONE: -1, CONTEXT: -3, PING: -4, SASL: -33 } as const;
@@ -59,47 +60,80 @@ export class ConnectionClosed extends Error {
   override readonly name = 'ConnectionClosed';
 }
 
-/** Pulls from a stream only when asked to, so that a peer cannot pile up work. */
+/** Pauses the stream when nobody is waiting for more, so that a peer cannot pile up work. */
 export class FrameReader {
-  readonly #chunks: AsyncIterator<Buffer>;
-  #rest: Buffer = Buffer.alloc(0);
+  readonly #stream: Readable;
+  /** What has come and is unread lies between `#start` and `#end`. */
+  #room: Buffer = NOTHING;
+  #start = 0;
+  #end = 0;
+  #closed: ConnectionClosed | undefined;
+  #wake: (() => void) | undefined;
 
   constructor(stream: Readable) {
-    this.#chunks = stream[Symbol.asyncIterator]();
+    this.#stream = stream;
+    // Not the stream's async iterator, which makes a short call cost an eighth more.
+    stream.on('data', (chunk: Buffer) => {
+      this.#keep(chunk);
+      if (!this.#wake) stream.pause();
+      this.#rouse();
+    });
+    finished(stream, { writable: false }, (cause) => {
+      this.#closed = new ConnectionClosed(cause ? messageOf(cause) : 'The peer closed the connection.', { cause });
+      this.#rouse();
+    });
   }
 
   async bytes(count: number): Promise<Buffer> {
-    // Room grows with what has come, not with what was announced; and by doubling, so that a trickle stays linear.
-    let room = this.#rest;
-    let filled = room.length;
-    while (filled < count) {
-      const chunk = await this.#nextChunk();
-      const needed = filled + chunk.length;
-      if (filled === 0) room = chunk;
-      else {
-        if (needed > room.length) room = Buffer.concat([room], Math.max(needed, Math.min(count, 2 * needed)));
-        chunk.copy(room, filled);
-      }
-      filled = needed;
-    }
-    this.#rest = room.subarray(count, filled);
-    return room.subarray(0, count);
+    while (this.#end - this.#start < count) await this.#more();
+    return this.#take(count);
   }
 
   async frame(limitBytes: number): Promise<Frame> {
-    const length = (await this.bytes(LENGTH_BYTES)).readUInt32BE();
+    while (this.#end - this.#start < LENGTH_BYTES) await this.#more();
+    const length = this.#room.readUInt32BE(this.#start);
+    this.#start += LENGTH_BYTES;
     if (length > limitBytes) {
       const why = `A frame of ${length} bytes is over the limit of ${limitBytes}.`;
       throw exception('RpcServerException', why, 'FATAL_INVALID_RPC_HEADER');
     }
-    return new Frame(await this.bytes(length));
+    while (this.#end - this.#start < length) await this.#more();
+    return new Frame(this.#take(length));
   }
 
-  async #nextChunk(): Promise<Buffer> {
-    const { done, value } = await this.#chunks.next().catch((cause: unknown) => {
-      throw new ConnectionClosed(messageOf(cause), { cause });
+  #keep(chunk: Buffer): void {
+    const unread = this.#end - this.#start;
+    const needed = unread + chunk.length;
+    if (unread === 0) [this.#room, this.#start] = [chunk, 0];
+    else {
+      if (this.#start + needed > this.#room.length) {
+        // Room grows with what has come, not with what was announced; and by doubling, so that a trickle stays linear.
+        [this.#room, this.#start] = [Buffer.concat([this.#room.subarray(this.#start, this.#end)], 2 * needed), 0];
+      }
+      chunk.copy(this.#room, this.#start + unread);
+    }
+    this.#end = this.#start + needed;
+  }
+
+  #take(count: number): Buffer {
+    this.#start += count;
+    const taken = this.#room.subarray(this.#start - count, this.#start);
+    // An idle connection should not hold on to the room that its largest frame needed.
+    if (this.#start === this.#end) [this.#room, this.#start, this.#end] = [NOTHING, 0, 0];
+    return taken;
+  }
+
+  /** Resolves when more has come. */
+  #more(): Promise<void> {
+    if (this.#closed) return Promise.reject(this.#closed);
+    this.#stream.resume();
+    return new Promise((resolve) => {
+      this.#wake = resolve;
     });
-    if (done) throw new ConnectionClosed('The peer closed the connection.');
-    return value;
+  }
+
+  #rouse(): void {
+    this.#wake?.();
+    this.#wake = undefined;
   }
 }

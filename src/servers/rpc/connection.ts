@@ -8,6 +8,7 @@ import {
   FrameReader,
   frame,
   IPC_VERSION,
+  NOTHING,
   PREAMBLE_BYTES,
   PROTOCOL_VERSION,
   readPreamble,
@@ -57,6 +58,9 @@ export interface Service<Of extends Protocol, Caller> {
   readonly gate: Gate<Caller>;
   readonly handlers: Handlers<Of, Caller>;
 }
+
+/** Undefined if the kernel took the bytes at once. */
+type Sending = Promise<unknown> | undefined;
 
 const outOfOrder = (why: string) => exception('RpcServerException', why, 'FATAL_INVALID_RPC_HEADER');
 
@@ -174,18 +178,19 @@ export class Connection<Of extends Protocol, Caller> {
     return codecs.response.encode(await handle(call.next(codecs.request), caller));
   }
 
-  #reply(response: Uint8Array): Promise<unknown> {
+  #reply(response: Uint8Array): Sending {
     return this.#write({ status: 'SUCCESS' }, response);
   }
 
-  #refuse({ fatal, className, message, code }: HadoopException): Promise<unknown> {
+  #refuse({ fatal, className, message, code }: HadoopException): Sending {
     const status = fatal ? 'FATAL' : 'ERROR';
     return this.#write({ status, exceptionClass: className, errorMessage: message, errorCode: code });
   }
 
   /** Waits for the kernel to take the bytes, so that a caller who does not read holds up nobody but itself. */
-  #write(outcome: Omit<Written<typeof RpcResponseHeader>, 'callId'>, ...body: Uint8Array[]): Promise<unknown> {
+  #write(outcome: Omit<Written<typeof RpcResponseHeader>, 'callId'>, ...body: Uint8Array[]): Sending {
     const header = RpcResponseHeader.encode({ callId: this.#callId >>> 0, serverVersion: IPC_VERSION, ...outcome });
-    return new Promise((written) => this.#socket.write(frame(header, ...body), written));
+    this.#socket.write(frame(header, ...body));
+    return this.#socket.writableLength > 0 ? new Promise((written) => this.#socket.write(NOTHING, written)) : undefined;
   }
 }
