@@ -20,10 +20,15 @@ export const attemptNumber = (attempt: AttemptId): number => Number(attempt.slic
 export const applicationOfAttempt = (attempt: AttemptId): ApplicationId =>
   `application${attempt.slice('appattempt'.length, attempt.lastIndexOf('_'))}`;
 
-export function containerId(attempt: AttemptId, sequence: number): ContainerId {
+/** Names an attempt's containers, without taking its id apart for each. */
+export function containerIdsOf(attempt: AttemptId): (sequence: number) => ContainerId {
   const application = attempt.slice('appattempt'.length, attempt.lastIndexOf('_'));
-  return `container${application}_${padded(attemptNumber(attempt), 2)}_${padded(sequence, 6)}`;
+  // `join` gives a flat string, which is quicker to copy.
+  const prefix = [`container${application}`, padded(attemptNumber(attempt), 2), ''].join('_');
+  return (sequence) => prefix + padded(sequence, 6);
 }
+
+export const containerId = (attempt: AttemptId, sequence: number): ContainerId => containerIdsOf(attempt)(sequence);
 
 export function applicationOfContainer(container: ContainerId): ApplicationId {
   const start = container.indexOf('_', container.startsWith('container_e') ? 'container_e'.length : 0);

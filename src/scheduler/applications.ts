@@ -1,4 +1,4 @@
-import { type AttemptId, applicationOfAttempt, attemptOfContainer } from '../records/ids.ts';
+import { type AttemptId, applicationOfAttempt, attemptOfContainer, containerIdsOf } from '../records/ids.ts';
 import { NO_LABEL } from '../records/queue-config.ts';
 import { NO_RESOURCE } from '../records/resource.ts';
 import type { Allocation, AskChanges, AttemptTerms } from '../records/scheduler-messages.ts';
@@ -6,6 +6,7 @@ import { activate, activateAll, bookStage, unhold, unholdAll } from './activatio
 import type { Admission } from './admission.ts';
 import { cancelAsks, listTable, MASTER_KEY, setDemand, tableFor, updateAsks } from './asks.ts';
 import { book, rerank, type Sign, setCompeting } from './books.ts';
+import { ClaimList } from './claim-list.ts';
 import { acquire, containerOf, inOrder, isMaster, phaseOf, revoke } from './claims.ts';
 import { headroomOf, noteOverdraft, usersSharingMasters } from './limits.ts';
 import { byServiceOrder } from './ordering.ts';
@@ -51,7 +52,7 @@ export function enterApp(state: SchedulerState, { submission, queue, master, pri
     priority,
     attempt: undefined,
     blacklist: new Set(),
-    claims: new Set(),
+    claims: new ClaimList(),
     allocated: NO_RESOURCE,
     reserved: NO_RESOURCE,
     magnitude: 0,
@@ -72,6 +73,7 @@ export function enterAttempt(
     stage,
     competes: false,
     sequence: 0,
+    containerId: containerIdsOf(id),
     tables: new Map(),
     asking: new SortedList(byServiceOrder),
     askingIn: new Map(),

@@ -119,18 +119,25 @@ export function cancelAsks(step: Step, attempt: Attempt): void {
   for (const table of [...attempt.asking.items]) setCount(step, table, 0);
 }
 
-/** Lowers the rows that a grant on this node answers, and returns them. */
-export function consumeAsk(step: Step, table: AskTable, node: Node, locality: Locality): Claim['consumed'] {
+/** What most grants use up. They share it, since each grant keeps its rows until it is collected. */
+const ANY_ROW_ALONE = [{ location: ANY_HOST, relaxLocality: true }];
+
+function consumePlaces(table: AskTable, places: readonly string[]): Claim['consumed'] {
   const consumed = [{ location: ANY_HOST, relaxLocality: table.relaxLocality }];
-  if (locality !== 'OFF_SWITCH') {
-    const { host, rack } = node.info;
-    for (const location of locality === 'NODE_LOCAL' ? [host, rack] : [rack]) {
-      const { count, relaxLocality } = table.rows.get(location) ?? { count: 1, relaxLocality: true };
-      if (count > 1) table.rows.set(location, { count: count - 1, relaxLocality });
-      else table.rows.delete(location);
-      consumed.push({ location, relaxLocality });
-    }
+  for (const location of places) {
+    const { count, relaxLocality } = table.rows.get(location) ?? { count: 1, relaxLocality: true };
+    if (count > 1) table.rows.set(location, { count: count - 1, relaxLocality });
+    else table.rows.delete(location);
+    consumed.push({ location, relaxLocality });
   }
+  return consumed;
+}
+
+/** Lowers the rows that a grant on this node answers, and returns them. Only a relaxed ask goes off-switch. */
+export function consumeAsk(step: Step, table: AskTable, node: Node, locality: Locality): Claim['consumed'] {
+  const { host, rack } = node.info;
+  const consumed =
+    locality === 'OFF_SWITCH' ? ANY_ROW_ALONE : consumePlaces(table, locality === 'NODE_LOCAL' ? [host, rack] : [rack]);
   setCount(step, table, table.count - 1);
   tidyTable(table);
   return consumed;

@@ -7,7 +7,7 @@ import type {
 } from '../machines/rm-container.ts';
 import { rm } from '../records/addresses.ts';
 import { type Container, ExitStatus, type Locality } from '../records/container.ts';
-import { type ContainerId, containerId } from '../records/ids.ts';
+import type { ContainerId } from '../records/ids.ts';
 import { minus } from '../records/resource.ts';
 import { consumeAsk, restoreAsk, tidyTable } from './asks.ts';
 import { book, changeNode } from './books.ts';
@@ -23,6 +23,8 @@ export const phaseOf = (claim: Claim) => claim.actor.snapshot.value;
 
 /** A Set's order is not saved, so whatever sends messages about several claims goes by their ids. */
 export const inOrder = (claims: Iterable<Claim>): Claim[] => [...claims].sort(byId);
+
+const takeFrom = (claims: Claim[], claim: Claim): void => void claims.splice(claims.indexOf(claim), 1);
 
 export const tellClaim = ({ out }: Step, claim: Claim, event: RMContainerEvent): RMContainerNews[] =>
   out.stepChild(rm.scheduler, claim.actor, event) as RMContainerNews[];
@@ -47,10 +49,12 @@ export function enterClaim(
     consumed: undefined,
     deadline: undefined,
     warning: undefined,
+    older: undefined,
+    newer: undefined,
   };
   state.claims.set(id, claim);
   app.claims.add(claim);
-  node.claims.add(claim);
+  node.claims.push(claim);
   reservedFor?.reservations.push(claim);
   book(state, claim, 1);
   return claim;
@@ -58,7 +62,7 @@ export function enterClaim(
 
 function spawnContainer({ out, parts }: Step, table: AskTable, node: Node, locality: Locality): Claim['actor'] {
   const { attempt, resource, priority, allocationRequestId, master } = table;
-  const id = containerId(attempt.id, ++attempt.sequence);
+  const id = attempt.containerId(++attempt.sequence);
   const { id: nodeId, host } = node.info;
   const input: RMContainerContext = {
     container: { id, nodeId, host, resource, priority, allocationRequestId, locality },
@@ -94,7 +98,7 @@ export function reserve(step: Step, table: AskTable, node: Node, locality: Local
 }
 
 function unlistReservation(claim: Claim, table: AskTable): void {
-  table.reservations.splice(table.reservations.indexOf(claim), 1);
+  takeFrom(table.reservations, claim);
   table.renewals = 0;
   table.starved &&= table.reservations.length > table.count;
   claim.reservedFor = undefined;
@@ -124,7 +128,7 @@ export function acquire(step: Step, attempt: Attempt, { master }: { readonly mas
     tellClaim(step, claim, { type: 'ACQUIRED' });
     claim.consumed = undefined;
     claim.deadline = out.now + state.config.containerExpiryMs;
-    state.unlaunched.add(claim);
+    state.unlaunched++;
     containers.push(containerOf(claim));
   }
   return containers;
@@ -133,7 +137,7 @@ export function acquire(step: Step, attempt: Attempt, { master }: { readonly mas
 export function launch(step: Step, claim: Claim): void {
   tellClaim(step, claim, { type: 'LAUNCHED' });
   claim.deadline = undefined;
-  step.state.unlaunched.delete(claim);
+  step.state.unlaunched--;
 }
 
 export function addLeftover(state: SchedulerState, node: Node, id: ContainerId, leftover: Leftover): void {
@@ -152,9 +156,9 @@ export function endClaim(step: Step, claim: Claim, end: RMContainerEnd): void {
   state.claims.delete(claim.id);
   if (state.claims.size === 0) state.overdrawn = false;
   app.claims.delete(claim);
-  node.claims.delete(claim);
-  if (claim.consumed) app.attempt?.uncollected.splice(app.attempt.uncollected.indexOf(claim), 1);
-  if (claim.deadline !== undefined) state.unlaunched.delete(claim);
+  takeFrom(node.claims, claim);
+  if (claim.consumed && app.attempt) takeFrom(app.attempt.uncollected, claim);
+  if (claim.deadline !== undefined) state.unlaunched--;
   if (claim.warning) state.warned.delete(claim);
   if (reservedFor) unlistReservation(claim, reservedFor);
   if (stillRuns) {

@@ -33,7 +33,7 @@ export function enterNode(state: SchedulerState, info: NodeInfo, draining: boole
     info,
     partition: partitionFor(state, info.label ?? NO_LABEL),
     free: info.capacity,
-    claims: new Set(),
+    claims: [],
     reservation: undefined,
     leftovers: new Map(),
     draining,

@@ -61,7 +61,7 @@ export function emptyState(config: SchedulerConfig, eager: boolean): SchedulerSt
     runnableByUser: new Map(),
     activating: new Set(),
     claims: new Map(),
-    unlaunched: new Set(),
+    unlaunched: 0,
     warned: new Set(),
     overdrawn: false,
     timersSet: new Set(),

@@ -121,7 +121,7 @@ function restoreClaim(state: SchedulerState, saved: SavedClaim, logic: AnyActorL
     actor.snapshot.value === 'RESERVED' ? app.attempt?.tables.get(nameOf({ ...container, master })) : undefined;
   const claim = Object.assign(enterClaim(state, actor, app, node, table), { consumed, deadline, warning });
   if (consumed) app.attempt?.uncollected.push(claim);
-  if (deadline !== undefined) state.unlaunched.add(claim);
+  if (deadline !== undefined) state.unlaunched++;
   if (warning) state.warned.add(claim);
 }
 

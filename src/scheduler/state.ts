@@ -11,6 +11,7 @@ import type { SchedulerSubmission } from '../records/scheduler-messages.ts';
 import type { ActorSnapshot } from '../records/system-events.ts';
 import type { Arithmetic } from './arithmetic.ts';
 import type { QueueCapacity } from './capacities.ts';
+import type { ClaimList } from './claim-list.ts';
 import type { OpenNodes } from './open-nodes.ts';
 import type { SchedulerPolicies } from './policies.ts';
 import type { SortedList } from './sorted-list.ts';
@@ -39,7 +40,8 @@ export interface SchedulerState {
   /** The leaves' accounts in which applications wait for an AM limit. */
   readonly activating: Set<Account>;
   readonly claims: Map<ContainerId, Claim>;
-  readonly unlaunched: Set<Claim>;
+  /** How many claims have a deadline. */
+  unlaunched: number;
   readonly warned: Set<Claim>;
   /** Whether a queue was left above its maximum when the cluster shrank or the queues changed. Nothing is taken back. */
   overdrawn: boolean;
@@ -131,7 +133,7 @@ export interface App {
   attempt: Attempt | undefined;
   /** Hosts and racks. It passes to the next attempt if the containers do, and never binds an AM's own container. */
   readonly blacklist: Set<string>;
-  readonly claims: Set<Claim>;
+  readonly claims: ClaimList;
   allocated: Resource;
   reserved: Resource;
   /** The use by which fair ordering ranks it. */
@@ -147,6 +149,7 @@ export interface Attempt {
   competes: boolean;
   /** How many container ids it has used. */
   sequence: number;
+  readonly containerId: (sequence: number) => ContainerId;
   readonly tables: Map<string, AskTable>;
   /** The tables whose count is above zero, most urgent first, and how many of them each account has. */
   readonly asking: SortedList<AskTable>;
@@ -190,7 +193,7 @@ export interface Node {
   readonly partition: Partition;
   /** Reservations take nothing from it. */
   free: Resource;
-  readonly claims: Set<Claim>;
+  readonly claims: Claim[];
   reservation: Claim | undefined;
   readonly leftovers: Map<ContainerId, Leftover>;
   draining: boolean;
@@ -226,6 +229,9 @@ export interface Claim {
   deadline: number | undefined;
   /** Once chosen for preemption: how many rounds ago, and whether its AM has been told. */
   warning: { rounds: number; told: boolean } | undefined;
+  /** Its neighbours in its application's `ClaimList`. */
+  older: Claim | undefined;
+  newer: Claim | undefined;
 }
 
 /** What a fault or an embedder may replace. */

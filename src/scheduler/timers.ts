@@ -3,7 +3,7 @@ import { cancel, timer } from '../records/effects.ts';
 import type { SchedulingMessage } from '../records/scheduler-messages.ts';
 import { isContender } from './books.ts';
 import { inOrder, revoke } from './claims.ts';
-import type { SchedulerState, Step } from './state.ts';
+import type { Claim, SchedulerState, Step } from './state.ts';
 
 export const EXPIRY_TIMER = 'expiry';
 export const PREEMPTION_TIMER = 'preemption';
@@ -23,13 +23,17 @@ function isDueToBeSet({ state: { timersSet }, out }: Step, name: string, wanted:
   return wanted;
 }
 
+/** `deadline` is that of the first container to expire, and matters only if the timer is not set. */
+function updateExpiryTimer(step: Step, deadline: number): void {
+  const { state, out } = step;
+  if (!isDueToBeSet(step, EXPIRY_TIMER, state.unlaunched > 0)) return;
+  out.emit(timer<SchedulingMessage>(EXPIRY_TIMER, Math.max(0, deadline - out.now), { type: 'EXPIRY_DUE', deadline }));
+}
+
 export function updateTimers(step: Step): void {
   const { state, out } = step;
-  if (isDueToBeSet(step, EXPIRY_TIMER, state.unlaunched.size > 0)) {
-    let deadline = Number.POSITIVE_INFINITY;
-    for (const claim of state.unlaunched) deadline = Math.min(deadline, claim.deadline ?? deadline);
-    out.emit(timer<SchedulingMessage>(EXPIRY_TIMER, Math.max(0, deadline - out.now), { type: 'EXPIRY_DUE', deadline }));
-  }
+  // If the timer is not set, nothing was unlaunched before this step.
+  updateExpiryTimer(step, out.now + state.config.containerExpiryMs);
   if (isDueToBeSet(step, PREEMPTION_TIMER, needsPreemption(state))) {
     out.emit(
       timer<SchedulingMessage>(PREEMPTION_TIMER, state.config.preemption.intervalMs, { type: 'PREEMPTION_DUE' }),
@@ -42,8 +46,15 @@ export function expireContainers(step: Step, deadline: number): void {
   const { state, out } = step;
   const now = Math.max(deadline, out.now);
   const diagnostics = `Container expired since it was unused for ${state.config.containerExpiryMs / 1000} s`;
-  const due = [...state.unlaunched].filter((claim) => (claim.deadline ?? now) <= now);
+  const due: Claim[] = [];
+  let next = Number.POSITIVE_INFINITY;
+  for (const claim of state.claims.values()) {
+    if (claim.deadline === undefined) continue;
+    if (claim.deadline <= now) due.push(claim);
+    else next = Math.min(next, claim.deadline);
+  }
   for (const claim of inOrder(due)) revoke(step, claim, 'EXPIRE', diagnostics);
+  updateExpiryTimer(step, next);
 }
 
 /** A timer's message may have been queued before the timer was replaced, so whichever is set now is closed. */

@@ -46,7 +46,7 @@ test('the invariants hold after every step, and nothing is left when all has end
       active,
       ...[...accounts.values()].flatMap(({ contenders, askers, usage }) => [contenders, askers, usage]),
     ]);
-    const all = [claims, unlaunched, warned, activating, held, runnableByUser, rig.timers, ...lists];
+    const all = [claims, { size: unlaunched }, warned, activating, held, runnableByUser, rig.timers, ...lists];
     expect(all.filter(({ size }) => size > 0)).toEqual([]);
     expect(queues.has('root.made')).toBe(false);
   });
