@@ -11,7 +11,7 @@ import { containerProtocol } from '../dist/hadoop/wire/schema/container-protocol
 import { report } from './measure.js';
 import { connectTo } from './own-clients.js';
 
-const USUAL = Number(process.env.USUAL ?? 50);
+const USUAL = 50;
 const ROUNDS = 5;
 const SIZE = { memory: 1024, vcores: 1 };
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));

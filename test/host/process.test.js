@@ -179,6 +179,18 @@ describe('after many launches, when another process does the spawning', () => {
     expect(isAlive(parent)).toBe(false);
   });
 
+  test('a second joins it while launches have to wait, and goes with the cluster too', async () => {
+    const { host } = await busyHost();
+    const parents = new Set();
+    while (parents.size < 2) {
+      const burst = await Promise.all(Array.from({ length: 30 }, () => host.run(sh('echo $PPID'))));
+      for (const { log } of burst) parents.add(Number(log()));
+    }
+    expect(parents).not.toContain(process.pid);
+    await host.close();
+    expect([...parents].filter(isAlive)).toEqual([]);
+  });
+
   test('its death ends its containers, and later ones still run', async () => {
     const { host, parent, running, pid } = await busyHost();
     process.kill(parent, 'SIGKILL');

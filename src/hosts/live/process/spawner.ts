@@ -5,6 +5,8 @@ import { type GroupEvent, type GroupSpec, spawnGroup } from './spawn-group.ts';
 
 /** A second Node process costs about as much to start as this many spawns. */
 const SPAWNS_BEFORE_HELP = 24;
+/** Two spawn faster than this process can prepare containers. */
+const MOST_ASSISTANTS = 2;
 const IDLE_MS = 2000;
 
 export interface SpawnOrder {
@@ -18,41 +20,47 @@ type Tell = (event: GroupEvent) => void;
 
 /**
  * Spawns process groups. A fork blocks its caller for longer the more memory that holds, and slows its next writes too,
- * so once there have been many, a small process takes them over until things go quiet.
+ * so once there have been many, small processes take them over until things go quiet. Each of those is blocked in turn
+ * until its child has started, so a second joins the first when spawns keep having to wait.
  */
 export class Spawner {
   readonly #env: () => Record<string, string>;
-  #assistant: Assistant | undefined;
-  #ownSpawns = 0;
+  readonly #assistants = new Set<Assistant>();
+  /** Since the last assistant was started: the spawns that found none free. */
+  #unhelped = 0;
 
-  /** `env` gives that process's variables. */
+  /** `env` gives those processes' variables. */
   constructor(env: () => Record<string, string>) {
     this.#env = env;
   }
 
   spawn(spec: GroupSpec, tell: Tell): void {
-    if (this.#assistant?.isReady) {
-      this.#assistant.spawn(spec, tell);
-      return;
-    }
-    spawnGroup(spec, tell);
-    if (this.#assistant || ++this.#ownSpawns < SPAWNS_BEFORE_HELP) return;
-    this.#ownSpawns = 0;
-    this.#assistant = new Assistant(this.#env());
-    void this.#assistant.ended.then(() => {
-      this.#assistant = undefined;
-    });
+    const ready = [...this.#assistants].filter(({ isReady }) => isReady);
+    const [freest] = ready.sort((a, b) => a.backlog - b.backlog);
+    const mayHire = ready.length === this.#assistants.size && ready.length < MOST_ASSISTANTS;
+    if (mayHire && freest?.backlog !== 0 && ++this.#unhelped >= SPAWNS_BEFORE_HELP) this.#hire();
+    if (freest) freest.spawn(spec, tell);
+    else spawnGroup(spec, tell);
   }
 
   async close(): Promise<void> {
-    this.#assistant?.dismiss();
-    await this.#assistant?.ended;
+    for (const assistant of this.#assistants) assistant.dismiss();
+    await Promise.all([...this.#assistants].map(({ ended }) => ended));
+  }
+
+  #hire(): void {
+    this.#unhelped = 0;
+    const assistant = new Assistant(this.#env());
+    this.#assistants.add(assistant);
+    void assistant.ended.then(() => this.#assistants.delete(assistant));
   }
 }
 
 class Assistant {
   readonly ended: Promise<void>;
   isReady = false;
+  /** The orders that it has yet to start. */
+  backlog = 0;
   readonly #child: ChildProcess;
   readonly #orders = new Map<number, { tell: Tell; group?: number }>();
   readonly #idle: NodeJS.Timeout;
@@ -60,8 +68,8 @@ class Assistant {
 
   constructor(env: Record<string, string>) {
     const script = createRequire(import.meta.url).resolve('#dist/hosts/live/process/spawner-process.js');
-    // A small young generation keeps it small, and its forks quick.
-    const args = ['--max-semi-space-size=1', script];
+    // A small young generation and no compiler keep it small, and its forks quick.
+    const args = ['--max-semi-space-size=1', '--jitless', script];
     this.#child = spawn(process.execPath, args, { env, detached: true, stdio: ['ignore', 'ignore', 'ignore', 'ipc'] });
     this.#idle = setTimeout(() => this.#orders.size === 0 && this.dismiss(), IDLE_MS);
     this.#child.on('message', (report: SpawnReport) => this.#hear(report));
@@ -71,6 +79,7 @@ class Assistant {
   }
 
   spawn(spec: GroupSpec, tell: Tell): void {
+    this.backlog++;
     this.#orders.set(++this.#lastId, { tell });
     this.#child.send({ id: this.#lastId, spec } satisfies SpawnOrder, () => {});
   }
@@ -88,6 +97,7 @@ class Assistant {
     }
     const { id, event } = report;
     const order = this.#orders.get(id);
+    if (order && order.group === undefined) this.backlog--;
     if (order && event.type === 'started') order.group = event.group;
     else this.#orders.delete(id);
     order?.tell(event);
