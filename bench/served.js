@@ -41,7 +41,7 @@ const env = { ...process.env, JAVA_HOME: process.env.JAVA_HOME || findJavaHome(p
 const TALKING = ['pipe', 'pipe', 'inherit'];
 
 /** `mode` is MiniCluster.java's. */
-export function startMiniCluster(mode, { nodeMemory = 8192, heartbeatMs = 20, flags, yarn, scheduler } = {}) {
+export function startMiniCluster(mode, { nodeMemory = 8192, heartbeatMs = 20, flags, yarn } = {}) {
   const directory = directoryWith({
     'core-site.xml': xml({}),
     'yarn-site.xml': xml({
@@ -66,7 +66,6 @@ export function startMiniCluster(mode, { nodeMemory = 8192, heartbeatMs = 20, fl
       'yarn.scheduler.capacity.node-locality-delay': -1,
       'yarn.scheduler.capacity.per-node-heartbeat.maximum-container-assignments': -1,
       'yarn.scheduler.capacity.per-node-heartbeat.maximum-offswitch-assignments': 1000,
-      ...scheduler,
     }),
   });
   const options = { classpath: [directory, ...stockClasspath], cwd: directory, env, stdio: TALKING };
