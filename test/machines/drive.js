@@ -48,6 +48,8 @@ export function drive(machine, input) {
       expect(subject.ended).toBe(machine.states[state].type === 'final');
       return subject;
     },
+    /** Delivers an event, valid or not, and gives what came of it. */
+    tries: step,
     ignores: (...events) => changesNothing(events, false),
     refuses: (...events) => changesNothing(events, true),
   };

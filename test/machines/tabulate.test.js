@@ -1,5 +1,8 @@
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { assign, createActor, createMachine, fromPromise, fromTransition, not } from 'xstate';
+import { scripts } from '../../src/hosts/explore/models/scripts/index.ts';
+import { machines } from '../../src/machines/charts.ts';
 import { RunningActor } from '../../src/machines/running-actor.ts';
 import { fastest } from '../../src/machines/tabulate.ts';
 import { eventOf, ignore, tell } from '../../src/machines/tell.ts';
@@ -77,6 +80,32 @@ describe('a flat chart', () => {
     expect(resumed(machine, fastest(machine))).toMatchObject(expected);
     expect(resumed(fastest(machine), machine)).toMatchObject(expected);
   });
+});
+
+// `drive` compares the two at each step.
+test.each([...machines])('the table of %s equals the interpreter on walks through every state', (kind, machine) => {
+  const { inputs, events } = scripts.get(kind);
+  const reached = new Set([machine.config.initial]);
+  const choices = fc.array(fc.noBias(fc.nat(999)), { minLength: 60, maxLength: 60 });
+  const walk = fc.property(fc.constantFrom(...inputs), choices, (input, drawn) => {
+    let subject = drive(machine, input);
+    const [heard, said] = [[], []];
+    for (const choice of drawn) {
+      const possible = events({ context: subject.context, heard, said }).filter(Boolean);
+      if (possible.length === 0) return;
+      const next = possible[choice % possible.length];
+      const { invalid, state, outputs } = subject.tries(next);
+      reached.add(state);
+      // A step that ends the actor is taken back, or few walks would get far.
+      if (subject.ended) subject = drive(machine, input).after(...heard);
+      else if (!invalid) {
+        heard.push(next);
+        said.push(...outputs.flatMap(({ message }) => message ?? []));
+      }
+    }
+  });
+  fc.assert(walk, { seed: 1, numRuns: 15 });
+  expect([...reached].sort()).toEqual(Object.keys(machine.states).sort());
 });
 
 const nested = { initial: 'INNER', states: { INNER: {} } };
