@@ -1,67 +1,12 @@
-import {
-  type AnyActor,
-  type AnyActorLogic,
-  createActor,
-  fromTransition,
-  isMachineSnapshot,
-  type Snapshot,
-} from 'xstate';
+import { type AnyActor, type AnyActorLogic, isMachineSnapshot } from 'xstate';
 import type { Effect, Message } from '../records/effects.ts';
 import type { ActorSnapshot, Stepped, SystemEvent } from '../records/system-events.ts';
-import { fastest } from './tabulate.ts';
+import { type Beginning, sendTo, startActor } from './lean-actor.ts';
 
 /** What a step puts out: effects, and from a ledger also what its children did and whether it knew the message. */
 export type Output = Effect | { readonly type: 'CHILD'; readonly event: SystemEvent } | { readonly type: 'INVALID' };
 
-export type Beginning = { readonly input: unknown } | { readonly saved: unknown };
-
 const NOTHING: readonly Output[] = [];
-
-/** Where the actor that is running just now emits to. xstate's own `emit` copies a list of listeners for each event. */
-let emitted: Output[] = [];
-const collect = (output: Output): void => void emitted.push(output);
-
-/** How the actor that is being created begins. An option would do, but each makes `createActor` twice as slow. */
-let nextBeginning: Beginning;
-
-/** xstate builds an actor system around each actor, which doubles its size. No actor here uses its own. */
-const { system } = createActor(fromTransition((nothing) => nothing, null));
-
-/** `step` reads an error from the snapshot. Without a listener xstate would throw it again from a timer. */
-const KEEP_ERRORS = { error() {} };
-
-const prepared = new WeakMap<AnyActorLogic, AnyActorLogic>();
-
-/** The logic at its fastest, and joined to the three above. */
-function prepare(given: AnyActorLogic): AnyActorLogic {
-  const known = prepared.get(given);
-  if (known) return known;
-  const inner = fastest(given);
-  const logic: AnyActorLogic = {
-    getInitialSnapshot(scope) {
-      const beginning = nextBeginning;
-      scope.emit = collect;
-      scope.system = system;
-      if ('input' in beginning) return inner.getInitialSnapshot(scope, beginning.input);
-      return inner.restoreSnapshot?.(beginning.saved as Snapshot<unknown>, scope) ?? beginning.saved;
-    },
-    start: inner.start?.bind(inner),
-    transition: inner.transition.bind(inner),
-    getPersistedSnapshot: inner.getPersistedSnapshot.bind(inner),
-  };
-  prepared.set(given, logic);
-  return logic;
-}
-
-function startActor(logic: AnyActorLogic, beginning: Beginning): AnyActor {
-  nextBeginning = beginning;
-  const actor = createActor(prepare(logic));
-  actor.subscribe(KEEP_ERRORS);
-  actor.start();
-  // Only now, or the shared system would hold on to every actor that is dropped without being stopped.
-  actor.system = system;
-  return actor;
-}
 
 /** One xstate actor, seen as a function from a message to its outputs. Every host and owner steps actors through this. */
 export class RunningActor<View extends ActorSnapshot = ActorSnapshot> {
@@ -75,11 +20,9 @@ export class RunningActor<View extends ActorSnapshot = ActorSnapshot> {
   constructor(address: string, kind: string, logic: AnyActorLogic, beginning: Beginning) {
     this.address = address;
     this.kind = kind;
-    const outer = emitted;
-    emitted = [];
-    this.#actor = startActor(logic, beginning);
-    if (emitted.length > 0) this.outputs = emitted;
-    emitted = outer;
+    const outputs: Output[] = [];
+    this.#actor = startActor(logic, beginning, outputs);
+    if (outputs.length > 0) this.outputs = outputs;
     const started = this.#actor.getSnapshot();
     if (started.status === 'error') throw started.error;
     this.snapshot = started;
@@ -90,8 +33,10 @@ export class RunningActor<View extends ActorSnapshot = ActorSnapshot> {
     const { address, kind, snapshot: previous } = this;
     // A leading spread with a new key after it is several times slower in V8.
     const event = { now: at, ...message };
-    const outputs = this.#send(event);
-    const snapshot: ActorSnapshot & { error?: unknown } = this.snapshot;
+    const outputs: Output[] = [];
+    sendTo(this.#actor, event, outputs);
+    const snapshot = this.#actor.getSnapshot();
+    this.snapshot = snapshot;
     this.outputs = snapshot.status === 'error' ? NOTHING : outputs;
     const step: Stepped = { type: 'stepped', at, from, address, kind, message, before: previous.value, snapshot };
     if (snapshot.status === 'error') return { ...step, error: snapshot.error };
@@ -117,15 +62,5 @@ export class RunningActor<View extends ActorSnapshot = ActorSnapshot> {
   stop(): void {
     this.#actor.stop();
     this.snapshot = this.#actor.getSnapshot();
-  }
-
-  #send(event: Message): readonly Output[] {
-    const outer = emitted;
-    const outputs: Output[] = [];
-    emitted = outputs;
-    this.#actor.send(event);
-    emitted = outer;
-    this.snapshot = this.#actor.getSnapshot();
-    return outputs;
   }
 }

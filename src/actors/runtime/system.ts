@@ -1,5 +1,6 @@
 import { type Observable, Subject } from 'rxjs';
-import { type Beginning, RunningActor } from '../../machines/running-actor.ts';
+import type { Beginning } from '../../machines/lean-actor.ts';
+import { RunningActor } from '../../machines/running-actor.ts';
 import type { Address, Message } from '../../records/effects.ts';
 import { InputError } from '../../records/errors.ts';
 import type { ActorSnapshot, SystemEvent } from '../../records/system-events.ts';
