@@ -46,8 +46,7 @@ export class HeartbeatRing implements NewsCounter {
         this.#turnsToCheck = this.nodes.length;
       }
       if (this.#turnsToCheck === 0) continue;
-      const known = node.isUp && scheduler.nodes.get(node.info.id);
-      if (known && heartbeatMatters(scheduler, known)) return node;
+      if (node.isUp && node.scheduled && heartbeatMatters(scheduler, node.scheduled)) return node;
       this.#turnsToCheck = isNewRevision && !anyHeartbeatMayMatter(scheduler) ? 0 : this.#turnsToCheck - 1;
     }
     return undefined;

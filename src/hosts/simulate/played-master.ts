@@ -13,7 +13,7 @@ import { type Placement, TaskBoard } from './task-board.ts';
 import type { VirtualSystem } from './virtual-system.ts';
 
 export const MASTERS: Address<MasterReply> = 'masters';
-export const masterAddress = (attemptId: AttemptId): Address<MasterReply> => `${MASTERS}/${attemptId}`;
+const masterAddress = (attemptId: AttemptId): Address<MasterReply> => `${MASTERS}/${attemptId}`;
 
 const ENDPOINT = { host: '', rpcPort: 0, trackingUrl: '' };
 const SUCCESS: Outcome = { finalStatus: 'SUCCEEDED', diagnostics: '' };

@@ -6,6 +6,7 @@ import type { NodeInfo } from '../../records/node.ts';
 import type { NodeOrder } from '../../records/node-manager-messages.ts';
 import type { RMNodeEvent } from '../../records/resource-manager-messages.ts';
 import { nextResponseId } from '../../records/response-id.ts';
+import type { Node } from '../../scheduler/state.ts';
 import type { VirtualSystem } from './virtual-system.ts';
 
 const HEALTHY = { healthy: true, report: '' };
@@ -31,6 +32,8 @@ export class PlayedNode {
   lastExtraBeatAt = 0;
   /** Replaced on each change, because the RMNode keeps the last one that it was sent. */
   running: readonly Process[] = NONE;
+  /** The node in the scheduler's books, as of its latest registration. */
+  scheduled: Node | undefined;
   readonly #host: VirtualSystem;
   readonly #counter: NewsCounter;
   #rmNode: Address<RMNodeEvent>;
@@ -99,6 +102,7 @@ export class PlayedNode {
     } else if (order.type === 'NODE_REGISTERED') {
       // The same text as before, but the very string under which the system keeps the RMNode, which it finds faster.
       this.#rmNode = from;
+      this.scheduled = this.#host.scheduler.nodes.get(this.info.id);
       this.#generation = order.generation;
       this.#responseId = 0;
       // After a quick restart, the first heartbeat shows which containers have gone.
