@@ -1,4 +1,3 @@
-import type { Envelope } from '../../actors/runtime/bus.ts';
 import type { SystemView } from '../../actors/runtime/view.ts';
 import type { Job } from '../../hadoop/traces/workload.ts';
 import type { AppAttemptContext } from '../../machines/app-attempt.ts';
@@ -6,18 +5,8 @@ import type { RMContainerContext, RMContainerEvent } from '../../machines/rm-con
 import { rm } from '../../records/addresses.ts';
 import type { Submission } from '../../records/application.ts';
 import type { ClusterConfig } from '../../records/cluster-config.ts';
-import { ExitStatus } from '../../records/container.ts';
-import type { Address } from '../../records/effects.ts';
-import {
-  type ApplicationId,
-  applicationId,
-  applicationOfAttempt,
-  applicationOfContainer,
-  attemptOfContainer,
-} from '../../records/ids.ts';
-import type { MasterReply } from '../../records/master-messages.ts';
+import { type ApplicationId, applicationId, applicationOfAttempt, applicationOfContainer } from '../../records/ids.ts';
 import type { NodeInfo } from '../../records/node.ts';
-import type { ContainerManagerMessage, NodeOrder } from '../../records/node-manager-messages.ts';
 import { NO_RESOURCE, plus } from '../../records/resource.ts';
 import type { AppEvent, AppManagerMessage, AppRecord } from '../../records/resource-manager-messages.ts';
 import type { Stepped } from '../../records/system-events.ts';
@@ -25,16 +14,13 @@ import { Bookkeeper } from './bookkeeper.ts';
 import { HeartbeatRing } from './heartbeat-ring.ts';
 import { type Outage, Outages } from './outages.ts';
 import { PlayedApp } from './played-app.ts';
-import { MASTERS, PlayedMaster, type World } from './played-master.ts';
-import type { PlayedNode, Process } from './played-node.ts';
+import { PlayedMaster, type World } from './played-master.ts';
 import { reasonsOf, withTraceIds } from './reasons.ts';
+import { relayMessages } from './relay.ts';
 import type { ApplicationResult, RunResult } from './results.ts';
 import type { Placement } from './task-board.ts';
 import { VirtualSystem } from './virtual-system.ts';
 
-type StartContainer = Extract<ContainerManagerMessage, { type: 'START_CONTAINER' }>;
-
-const NODES: Address<NodeOrder | StartContainer> = 'nm';
 const NO_LAUNCH = { command: { kind: 'exec', argv: [] } } as const;
 /** After the last thing that the workload was waiting for, and beyond the ResourceManager's own time-outs. */
 const PATIENCE_MS = 3_600_000;
@@ -74,8 +60,7 @@ export class Simulation {
     this.#ring = new HeartbeatRing(nodes, host, config.node.heartbeatIntervalMs, skipsIdleHeartbeats);
     this.#world = { host, nodes: this.#ring.byId, placement, masterHeartbeatMs, skipsIdleHeartbeats };
     this.#books = new Bookkeeper(host.scheduler);
-    host.play(NODES, (envelope) => this.#toNode(envelope));
-    host.play(MASTERS, (envelope) => this.#toMaster(envelope));
+    relayMessages(this.#world, this.#apps);
     for (const node of this.#ring.nodes) node.register();
     this.#outages = new Outages(host, this.#ring, this.#apps);
     for (const outage of outages) this.#outages.plan(outage);
@@ -145,39 +130,6 @@ export class Simulation {
   #lastHope(): number {
     const { nodeExpiryMs, amExpiryMs, scheduler } = this.#setting.config;
     return this.#host.horizon + PATIENCE_MS + nodeExpiryMs + amExpiryMs + scheduler.containerExpiryMs;
-  }
-
-  #toNode({ from, to, message }: Envelope): void {
-    const end = to.indexOf('/', NODES.length + 1);
-    const node = this.#ring.byId.get(to.slice(NODES.length + 1, end < 0 ? undefined : end));
-    const order = message as NodeOrder | StartContainer;
-    if (order.type === 'START_CONTAINER') this.#startMaster(order, node, to);
-    else node?.take(order, from);
-  }
-
-  #startMaster(
-    { container: { id, resource }, replyTo }: StartContainer,
-    node: PlayedNode | undefined,
-    to: string,
-  ): void {
-    const app = this.#apps.get(applicationOfContainer(id));
-    if (!app || !node?.isUp) {
-      this.#host.system.send(replyTo, { type: 'LAUNCH_FAILED', containerId: id, diagnostics: 'Its node is down.' }, to);
-      return;
-    }
-    const process: Process = { id, resource, killed: () => master.die() };
-    const exit = () => node.end(process, ExitStatus.SUCCESS);
-    const master = new PlayedMaster(app, attemptOfContainer(id), this.#world, exit);
-    app.master = master;
-    app.masterNode = node.info.id;
-    node.start(process);
-    this.#host.system.send(replyTo, { type: 'LAUNCHED', containerId: id }, to);
-  }
-
-  #toMaster({ to, message }: Envelope): void {
-    const attemptId = to.slice(MASTERS.length + 1);
-    const master = this.#apps.get(applicationOfAttempt(attemptId))?.master;
-    if (master?.attemptId === attemptId) master.take(message as MasterReply);
   }
 
   #observe(step: Stepped): void {
