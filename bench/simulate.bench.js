@@ -1,12 +1,13 @@
 // `yarnlet simulate` on an SLS trace of one hour: 10,000 nodes, 40 queues, 10,000 jobs and a million containers.
 // Jobs have 1 to 199 tasks of 1 or 2 GB that last from 10 s to 5 min. A third of them arrive in two bursts, which fill
 // the cluster, so the hour has both idle and contended spells. The peer is real time, in which Hadoop's SLS runs.
-// A tenth of the workload has a tenth of the nodes and of the jobs. In its last run, each task also prefers a host.
+// A tenth of the workload has a tenth of the nodes and of the jobs. In its last row, each task also prefers a host.
+// The whole takes minutes and runs once. A tenth runs three times, which gives the spread.
 import { closeSync, mkdtempSync, openSync, rmSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { randomInt, randomLcg } from 'd3-random';
-import { milliseconds, report } from './measure.js';
+import { milliseconds, report, summarize } from './measure.js';
 import { peakMegabytes } from './peak-memory.js';
 
 const HOUR_MS = 3_600_000;
@@ -56,21 +57,27 @@ async function play(nodes, prefersHosts = false) {
   return { ms, peak: run.peak, ...JSON.parse(run.stdout) };
 }
 
+async function playTenths(prefersHosts) {
+  const runs = [];
+  for (let round = 0; round < 3; round++) runs.push(await play(1000, prefersHosts));
+  return runs;
+}
+
 try {
-  const speed = (name, { ms, simulatedMs }) =>
-    report({ name, peer: 'real time', ours: ms, theirs: simulatedMs, unit: 'ms', target: 50 });
-  const [tenth, whole] = [await play(1000), await play(10_000)];
-  speed('simulate, 10,000 nodes and a million containers', whole);
+  const speed = { peer: 'real time', unit: 'ms', target: 50 };
+  const costs = ({ ms, simulatedMs }) => ({ ours: ms, theirs: simulatedMs });
+  const [tenths, whole] = [await playTenths(false), await play(10_000)];
+  report({ name: 'simulate, 10,000 nodes and a million containers', ...speed, ...costs(whole) });
   report({ name: 'simulate, peak memory', peer: '2 GB', ours: whole.peak, theirs: 2048, unit: 'MB', target: 1 });
   report({
     name: 'simulate, growth',
     peer: 'ten runs of a tenth',
-    ours: whole.ms,
-    theirs: 10 * tenth.ms,
+    ...summarize(tenths.map(({ ms }) => ({ ours: whole.ms, theirs: 10 * ms }))),
     unit: 'ms',
     target: 2 / 3,
   });
-  speed('simulate, a tenth with preferred hosts', await play(1000, true));
+  const withHosts = await playTenths(true);
+  report({ name: 'simulate, a tenth with preferred hosts', ...speed, ...summarize(withHosts.map(costs)) });
 } finally {
   rmSync(dir, { recursive: true });
 }
