@@ -1,0 +1,47 @@
+// The scheduler's ledger alone, with Hadoop's heartbeat placement, driven as the rest of a ResourceManager would.
+import { scheduler } from '../dist/actors/resource-manager/scheduler.js';
+import { RunningActor } from '../dist/machines/running-actor.js';
+import { applicationId, attemptId } from '../dist/records/ids.js';
+
+const SIZE = { memory: 1024, vcores: 1 };
+const ENDLESS = { priority: 1, allocationRequestId: 0, location: '*', resource: SIZE, count: 1e9, relaxLocality: true };
+
+/**
+ * Nodes `n0`, `n1`, … have room for `slots` containers each. Each of the queues `q0`, `q1`, … has one application that
+ * asks for more than it will get, behind its part of `idleApps`.
+ */
+export function drivenScheduler(config, { nodes, slots, queues, idleApps = 0 }) {
+  const actor = new RunningActor('rm/scheduler', 'scheduler', scheduler(), { input: { config, eager: false } });
+  function send(message) {
+    const { error, invalid } = actor.step('bench', message, 0);
+    if (error || invalid) throw error ?? new Error(`${message.type} was invalid`);
+  }
+  const sent = (type) => actor.outputs.find(({ message }) => message?.type === type).message;
+
+  const nodeIds = Array.from({ length: nodes }, (_, index) => `n${index}`);
+  const capacity = { memory: SIZE.memory * slots, vcores: slots };
+  for (const [index, id] of nodeIds.entries()) {
+    send({ type: 'NODE_ADDED', node: { id, host: id, rack: `/r${index >> 5}`, capacity }, occupied: [] });
+  }
+  const attempts = Array.from({ length: idleApps + queues }, (_, index) => {
+    const id = applicationId(1, index + 1);
+    send({ type: 'APP_ADDED', application: { id, name: 'job', user: `u${index % 7}`, queue: `q${index % queues}` } });
+    send({ type: 'APP_ATTEMPT_ADDED', attemptId: attemptId(id, 1) });
+    return attemptId(id, 1);
+  }).slice(idleApps);
+  for (const id of attempts) send({ type: 'ALLOCATE', attemptId: id, asks: [ENDLESS], releases: [] });
+
+  return {
+    actor,
+    nodeIds,
+    attempts,
+    sent,
+    beat: (nodeId, launched, completed) => send({ type: 'NODE_UPDATE', nodeId, launched, completed, periodic: true }),
+    collect(id) {
+      send({ type: 'ALLOCATE', attemptId: id, asks: [], releases: [] });
+      return sent('ALLOCATION').allocation.granted;
+    },
+  };
+}
+
+export const completionOf = ({ id }) => ({ id, exitStatus: 0, diagnostics: '' });
