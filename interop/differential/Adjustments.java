@@ -19,7 +19,7 @@ import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 
 /**
  * Where we differ from Hadoop on purpose, the two would part for good, and the rest of a script would test nothing. So
- * after each step Hadoop is brought back in line, from its own books alone, and each adjustment is counted.
+ * between steps Hadoop is brought back in line, from its own books alone, and each adjustment is counted.
  */
 final class Adjustments {
   private final CapacityScheduler scheduler;

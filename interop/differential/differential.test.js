@@ -13,7 +13,7 @@ const SAMPLES = process.env.YARNLET_SAMPLES ?? '../shared/samples';
 test('seeded scripts differ from Hadoop only on purpose', async () => {
   const { unexplained, agreed } = await survey(seeds(1, 40));
   expect(unexplained).toEqual([]);
-  expect(agreed).toBeGreaterThanOrEqual(30);
+  expect(agreed).toBeGreaterThanOrEqual(35);
 });
 
 test('the comparison notices a scheduler that decides otherwise', () =>
