@@ -69,12 +69,15 @@ const CHARTS = {
     table: 'RMAppAttemptImpl',
     // Hadoop calls the scheduler to collect the ApplicationMaster's container. Here that is a message and its answer.
     addedEvents: [OWNERS_EVENT, 'CONTAINER_ACQUIRED'],
-    added: ['SCHEDULED CONTAINER_ACQUIRED → ALLOCATED'],
+    added: [
+      'SCHEDULED CONTAINER_ACQUIRED → ALLOCATED',
+      // In Hadoop nobody has a token to register with yet. A message to the AM service needs none.
+      'SCHEDULED REGISTERED → FAILED',
+    ],
     dropped: [
       'SCHEDULED CONTAINER_ALLOCATED → ALLOCATED_SAVING',
-      // Registering too early is reported as an invalid event, and does not fail the attempt.
+      // The AM service refuses a registration until the attempt has left NEW.
       'NEW REGISTERED → FINAL_SAVING',
-      'SUBMITTED REGISTERED → FINAL_SAVING',
     ],
   },
   app: {
