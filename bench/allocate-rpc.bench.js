@@ -8,10 +8,12 @@ import { loadOn, serveHadoop, serveYarnlet, WARM_JVM } from './served.js';
 
 const [WARMING, MEASURED] = [12, 5];
 const nodeMemory = 1_024_000;
+// A call costs it about a tenth less CPU time than with its default of 50 handler threads.
+const yarn = { 'yarn.resourcemanager.scheduler.client.thread-count': 4 };
 
 const loads = {
   ours: loadOn(await serveYarnlet({ nodeMemory })),
-  theirs: loadOn(await serveHadoop({ nodeMemory, flags: WARM_JVM })),
+  theirs: loadOn(await serveHadoop({ nodeMemory, yarn, flags: WARM_JVM })),
 };
 const rounds = [];
 try {

@@ -1,9 +1,10 @@
 // Three nodes of 8 GB against a MiniYARNCluster of three, as Maven installs it: without Hadoop's native library, so its
 // nodes run `chmod` some 25 times for each container. It has logging, node web servers, disk checks and container
-// metrics off, heartbeats every 20 ms that may each fill a node, and a JVM set to start fast, except where it is warm.
+// metrics off, logs dropped with their application, heartbeats every 20 ms that may each fill a node, and a JVM set
+// to start fast, except where it is warm.
 //
-// Start to stop: `yarnlet run --nodes 3 -- true` against one JVM that starts the cluster, runs `true` from an unmanaged
-// master and stops the cluster. Median of 5.
+// Start to stop: `yarnlet run --nodes 3 -- true`, which opens no ports, against one JVM that starts the cluster, runs
+// `true` from an unmanaged master and stops the cluster. Median of 5.
 // Idle memory: resident size of `yarnlet up` and its child processes, against that JVM with a heap that starts small and
 // heartbeats a second apart, both 3 s after they are ready. Median of 3.
 // 200 containers of `true`: Hadoop's own clients in a warm JVM, from submitting to unregistering, with every exit status
