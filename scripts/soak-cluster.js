@@ -23,7 +23,7 @@ const STEPS_PER_ROUND = 80;
 const STEP_MS = 330;
 const PATIENCE_MS = 90_000;
 const REST_MS = 15_000;
-/** How much more may be held than at the beginning. Compiled code grows a little, and each node may be amid a heartbeat. */
+/** How much more may be held than at the beginning. The history's entries vary in size, and timers come and go. */
 const CLIENT_SLACK = { heapMb: 4, descriptors: 0, handles: 0, timers: NODES.length };
 const SLACK = { ...CLIENT_SLACK, children: 0, actors: 0, strays: 0, scratchFiles: 0 };
 const JOB_WEIGHTS = { rest: 14, library: 16, master: 6, command: 1, interruptedCommand: 1, everydayCommand: 1 };

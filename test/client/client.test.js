@@ -2,6 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { createServer, connect as dial } from 'node:net';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { map } from 'rxjs';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { connect, UnreachableError } from '../../dist/api/client.js';
@@ -154,4 +156,21 @@ test('many masters may run at once, with no warning from Node', async () => {
   }
   await Promise.all(Array.from({ length: 12 }, () => cluster.runMaster(waitForAll)));
   expect(warned).not.toHaveBeenCalled();
+});
+
+test('a connection holds nothing of a job that has ended', async () => {
+  setFlagsFromString('--expose-gc');
+  const collect = runInNewContext('gc');
+  const cluster = await connected(served.confDir);
+  async function run() {
+    const env = { NAME: 'value' };
+    await cluster.submit({ command: ['true'], env });
+    return new WeakRef(env);
+  }
+  const env = await run();
+  await eventually(() => {
+    collect();
+    // A failed expectation would itself hold what it was given.
+    expect(env.deref() === undefined).toBe(true);
+  });
 });

@@ -1,5 +1,4 @@
 // Runs the embedded cluster's own masters and AMRM client here, against the ResourceManager of another cluster.
-import { setMaxListeners } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -38,6 +37,7 @@ import { launchSpecOf } from '../cluster/task.ts';
 interface Attempt {
   readonly gateway: MasterGateway;
   readonly logs: LogMirror;
+  readonly fail: (failure: unknown) => void;
 }
 
 export class RemoteBackend implements Backend {
@@ -47,7 +47,6 @@ export class RemoteBackend implements Backend {
   readonly #warn: (warning: string) => void;
   readonly #live: LiveSystem;
   readonly #attempts = new Map<ApplicationId, Attempt>();
-  readonly #failed = new AbortController();
   #logRoot: string | undefined;
   /** For a directory of our own making. */
   #keptLogs: KeptLogs | undefined;
@@ -58,9 +57,9 @@ export class RemoteBackend implements Backend {
     this.#logRoot = logRoot && resolve(logRoot);
     if (this.#logRoot) mkdirSync(this.#logRoot, { recursive: true, mode: PRIVATE_DIRECTORY });
     this.yarn = new YarnClient(settings);
-    // Each running master listens to it.
-    setMaxListeners(0, this.#failed.signal);
-    const onFailure = (failure: unknown): void => this.#failed.abort(failure);
+    const onFailure = (failure: unknown): void => {
+      for (const { fail } of this.#attempts.values()) fail(failure);
+    };
     this.#live = new LiveSystem({ wiring: { logic: masterLogic }, ports: {}, onInvalidEvent: warn, onFailure });
     this.system = this.#live.system;
     this.system.listen<MasterCall>(rm.amService, (call) => {
@@ -167,7 +166,6 @@ export class RemoteBackend implements Backend {
     const { id, queue, currentAttempt: attemptId = '' } = application;
     const address = `masters/${attemptId}`;
     const logs = new LogMirror(this.#settings, (container) => this.logDir(container), this.#warn);
-    const ended = new AbortController();
     try {
       await new Promise<void>((resolve, reject) => {
         const gateway = new MasterGateway({
@@ -176,14 +174,12 @@ export class RemoteBackend implements Backend {
           reply: (to, reply) => this.system.send(to, reply, rm.amService),
           onOver: (failure) => (failure ? reject(failure) : resolve()),
         });
-        this.#attempts.set(id, { gateway, logs });
+        this.#attempts.set(id, { gateway, logs, fail: reject });
         if (killed.aborted) return resolve();
-        killed.addEventListener('abort', () => resolve(), ended);
-        this.#failed.signal.addEventListener('abort', () => reject(this.#failed.signal.reason), ended);
+        killed.addEventListener('abort', () => resolve());
         this.system.spawn({ address, kind: command.actor, input: { ...command.input, address, attemptId } });
       });
     } finally {
-      ended.abort();
       this.system.stop(address);
       this.#attempts.get(id)?.gateway.close();
       this.#attempts.delete(id);
