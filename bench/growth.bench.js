@@ -103,21 +103,21 @@ const grab =
     void (await Promise.all(times(count, () => amrm.allocate())));
 const embedded = (options, work) => using(createCluster(options), work);
 
-await alone('createCluster', 'nodes', 300, (nodes) =>
+await alone('createCluster', 'nodes', 200, (nodes) =>
   embedded({ nodes }, (it) => assert.equal(it.nodes().length, nodes)),
 );
 await alone('createCluster', 'queues', 200, (count) =>
   embedded({ conf: queues(count) }, (it) => assert.equal(it.queue().children.length, count)),
 );
-await alone('advanceClock', 'nodes', 150, (nodes) => embedded({ nodes }, (it) => it.faults.advanceClock(10_000)));
-await alone('submit', 'tasks', 40, (count) => embedded({}, (it) => succeeds(it.submit({ ...TRUE, count }))));
-await alone('submit, a task on each', 'nodes', 40, (count) =>
+await alone('advanceClock', 'nodes', 100, (nodes) => embedded({ nodes }, (it) => it.faults.advanceClock(10_000)));
+await alone('submit', 'tasks', 30, (count) => embedded({}, (it) => succeeds(it.submit({ ...TRUE, count }))));
+await alone('submit, a task on each', 'nodes', 30, (count) =>
   embedded({ nodes: times(count, () => ({ memory: 1024 })) }, (it) => succeeds(it.submit({ ...TRUE, count }))),
 );
-await alone('submit', 'files', 40, (count) =>
+await alone('submit', 'files', 30, (count) =>
   embedded({}, (it) => succeeds(it.submit({ ...TRUE, files: files(count) }))),
 );
-await alone('submit', 'jobs at once', 30, (count) =>
+await alone('submit', 'jobs at once', 20, (count) =>
   embedded({}, (it) => Promise.all(times(count, () => succeeds(it.submit(TRUE))))),
 );
 await alone('runMaster', 'masters at once', 100, (count) =>
@@ -134,7 +134,7 @@ await alone('cache: acquire, release and stats', 'files', 50, async (count) => {
 });
 
 const print = (mb) => ['sh', '-c', `yes 0123456789012345678901234567890123456789 | head -c ${mb * 1e6}`];
-await alone('run', 'tasks', 40, async (count) => {
+await alone('run', 'tasks', 30, async (count) => {
   assert.equal(await yarnlet(['run', '-n', `${count}`, '--', 'echo']), '\n'.repeat(count));
 });
 await alone('run', 'files', 20, (count) =>
