@@ -5,9 +5,9 @@
 // After each round both sides must have granted as many, and run as many in each queue.
 //
 // Hadoop has a JVM to itself for each row, with the optimizing compiler, the parallel collector, logging off and four
-// assignments a heartbeat. It signs no tokens, and its events go nowhere. It places on heartbeats, the cheapest of its
-// modes: with 1,000 nodes and 10 queues a container took 34 µs of CPU time, against 59 with asynchronous threads and 455
-// with multi-node placement. The first argument names another of MODES, and the second picks rows by part of their name.
+// assignments a heartbeat. It signs no tokens, and its events go nowhere. It places on heartbeats, the fastest of its
+// modes: with 1,000 nodes and 10 queues on two cores a container took 35 µs, against 38 with asynchronous threads and
+// over 400 with multi-node placement. The first argument names another of MODES, and the second picks rows by name.
 import assert from 'node:assert/strict';
 import { fileURLToPath } from 'node:url';
 import { ledgerState } from '../dist/actors/runtime/ledger.js';
@@ -43,6 +43,7 @@ const MODES = {
   'asynchronous-multi-node': { ...ASYNCHRONOUS, ...ON_A_TIMER },
 };
 const [mode = 'heartbeat', onlyRowsWith = ''] = process.argv.slice(2);
+const isAsynchronous = mode.startsWith('asynchronous');
 
 function propertiesOf({ queues, calculator }) {
   const names = Array.from({ length: queues }, (_, index) => `q${index}`);
@@ -97,11 +98,19 @@ function startHadoop(classes, { properties, ...size }) {
   };
   const options = { classpath: [classes], flags: JVM, stdio: ['pipe', 'pipe', 'inherit'] };
   const { child, hear, stop } = converse(startJava('DrivenScheduler', [JSON.stringify(workload)], options));
+  // Asynchronous threads never rest, so they are suspended during our rounds.
   async function run(turns) {
+    child.kill('SIGCONT');
     child.stdin.write(`${turns}\n`);
-    return JSON.parse(await hear());
+    const result = JSON.parse(await hear());
+    if (isAsynchronous) child.kill('SIGSTOP');
+    return result;
   }
-  return { run, stop };
+  function resumeAndStop() {
+    child.kill('SIGCONT');
+    return stop();
+  }
+  return { run, stop: resumeAndStop };
 }
 
 async function compare(classes, name, size) {
@@ -115,7 +124,7 @@ async function compare(classes, name, size) {
     const [theirs, ours] = [await hadoop.run(turns), await runOurs(turns)];
     assert.equal(ours.work.granted, theirs.work.granted);
     // Hadoop's threads decide from books that may be out of date, and so share the cluster a little unevenly.
-    if (!mode.startsWith('asynchronous')) assert.deepEqual(ours.work, theirs.work);
+    if (!isAsynchronous) assert.deepEqual(ours.work, theirs.work);
     return { ours: (1000 * ours.milliseconds) / containers, theirs: (1000 * theirs.milliseconds) / containers };
   }
   try {

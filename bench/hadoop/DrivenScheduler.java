@@ -69,6 +69,7 @@ public final class DrivenScheduler {
     scheduler = (CapacityScheduler) rm.getResourceScheduler();
     int slots = workload.get("slots").asInt();
     for (int index = 0; index < workload.get("nodes").asInt(); index++) addNode(index, slots);
+    rm.drain();
     scheduler.reinitialize(configuration(workload), context);
     for (int index = 0; index < workload.get("queues").asInt(); index++) submit(index);
     cutOffTheRest();
