@@ -8,7 +8,7 @@ let reader;
 beforeAll(async () => {
   reader = await openPlayground();
 });
-afterAll(() => reader.close());
+afterAll(() => reader?.close());
 
 async function outputOf(script, exitCode = 0) {
   const { code, stdout, stderr } = await reader.shell(script);

@@ -8,7 +8,8 @@ import { dirname, join } from 'node:path';
 import { removeTree } from '../../dist/hosts/live/disk/files.js';
 import { appId, containerId, healthyApplication, inTimeOrder, line } from '../../test/replay/log-lines.js';
 import { compileJava, FAST_JVM, finished, hadoopClasspath, hadoopJar, python, sparkHome } from '../peers/index.js';
-import { here, sparkEnvironment, startCluster, yarnlet } from '../up/cluster.js';
+import { here, startCluster, yarnlet } from '../up/cluster.js';
+import { sparkEnvironment } from '../up/spark.js';
 
 const root = here('../..');
 const DATA = 'a,1\nb,2\n';
