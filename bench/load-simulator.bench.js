@@ -17,6 +17,7 @@ import { range, sum } from 'd3-array';
 import { randomInt, randomLcg } from 'd3-random';
 import { configurationXml } from '#dist/api/configuration.js';
 import { compileJava, runJava } from '../interop/peers/index.js';
+import install from '../interop/peers/install.js';
 import { milliseconds, report, summarize } from './measure.js';
 
 const SCALE = Number(process.argv[2] ?? 1);
@@ -85,6 +86,7 @@ const SLS_ONLY = Object.entries({
   ),
 });
 
+await install();
 const dir = mkdtempSync(join(tmpdir(), 'yarnlet-bench-'));
 const conf = join(dir, 'conf');
 

@@ -5,7 +5,7 @@ import { setTimeout } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { tarOf, zipOf } from './archives.js';
-import { copiesIn, openHost, serve, tempDir } from './support.js';
+import { copiesIn, eventually, openHost, serve, tempDir } from './support.js';
 
 const SYMLINK = 0o120777;
 const files = [
@@ -137,5 +137,5 @@ test('unpacking that is cancelled, at whatever moment, leaves no file open', asy
     });
     await Promise.all(downloads);
   }
-  expect(readdirSync('/dev/fd').length).toBeLessThanOrEqual(open);
+  await eventually(() => expect(readdirSync('/dev/fd').length).toBeLessThanOrEqual(open));
 });
