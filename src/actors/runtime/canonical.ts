@@ -1,5 +1,5 @@
-const byKey = ([a]: readonly [unknown, unknown], [b]: readonly [unknown, unknown]): number =>
-  (a as string) < (b as string) ? -1 : 1;
+const byKey = (a: readonly [unknown, unknown], b: readonly [unknown, unknown]): number =>
+  (a[0] as string) < (b[0] as string) ? -1 : 1;
 
 /** A Map whose insertion order matters, and so is saved. */
 export class OrderedMap<Key, Value> extends Map<Key, Value> {}
@@ -14,8 +14,12 @@ export function toCanonical(value: unknown): unknown {
   if (value instanceof Set) return { $set: [...value].sort() };
   if (value instanceof OrderedMap) return { $ordered: [...value].map(toCanonical) };
   if (value instanceof Map) return { $map: [...value].sort(byKey).map(toCanonical) };
-  const fields = Object.entries(value).filter(([, field]) => field !== undefined);
-  return Object.fromEntries(fields.sort(byKey).map(([name, field]) => [name, toCanonical(field)]));
+  const fields: [string, unknown][] = [];
+  for (const name of Object.keys(value).sort()) {
+    const field = (value as Record<string, unknown>)[name];
+    if (field !== undefined) fields.push([name, toCanonical(field)]);
+  }
+  return Object.fromEntries(fields);
 }
 
 const entriesFrom = (entries: unknown[]) => fromCanonical(entries) as [unknown, unknown][];
@@ -27,7 +31,9 @@ export function fromCanonical(json: unknown): unknown {
   if ('$set' in json && Array.isArray(json.$set)) return new Set(json.$set);
   if ('$map' in json && Array.isArray(json.$map)) return new Map(entriesFrom(json.$map));
   if ('$ordered' in json && Array.isArray(json.$ordered)) return new OrderedMap(entriesFrom(json.$ordered));
-  return Object.fromEntries(Object.entries(json).map(([name, field]) => [name, fromCanonical(field)]));
+  const fields = Object.entries(json);
+  for (const field of fields) field[1] = fromCanonical(field[1]);
+  return Object.fromEntries(fields);
 }
 
 /** Adds to a history, and forgets its oldest entries once it holds more than `limit`. */

@@ -7,6 +7,7 @@ import { lineage } from './scenario.ts';
 /** A rough cost of a cell and of what is remembered about it, beside its text. */
 const BYTES_PER_CELL = 600;
 const BYTES_PER_LETTER_HELD = 12;
+const NONE: readonly number[] = [];
 
 /** One distinct envelope. */
 export interface Letter {
@@ -36,6 +37,8 @@ export interface CellOf<Type extends keyof Contents> {
   /** The place that it fills: an address, a channel, a request's name. A state has at most one cell per slot. */
   readonly slot: number;
   readonly content: Contents[Type];
+  /** The slots of the actors whose stop removes it: an actor takes with it those beneath it, and all their timers. */
+  readonly endsWith: readonly number[];
 }
 
 export type Cell = { [Type in keyof Contents]: CellOf<Type> }[keyof Contents];
@@ -61,6 +64,7 @@ export class Cells {
   bytes = 0;
   readonly #slots = new Map<string, number>();
   readonly #bySlot: Map<string, Cell>[] = [];
+  readonly #lineages = new Map<string, readonly number[]>();
   readonly #letters = new Map<string, Letter>();
   /** By a channel's id, then by the letter that joins it. */
   readonly #longer: (Map<Letter, Cell> | undefined)[] = [];
@@ -77,15 +81,20 @@ export class Cells {
   actor(address: string, kind: string, saved: string): Cell {
     const text = `${kind}\n${saved}`;
     // A slice shares the key's characters, which halves what the largest strings cost.
-    return this.#cell('actor', this.slot('actor', address), text, {
-      address,
-      kind,
-      saved: text.slice(kind.length + 1),
-    });
+    const content = { address, kind, saved: text.slice(kind.length + 1) };
+    return this.#cell('actor', this.slot('actor', address), text, content, address);
   }
 
   request(pending: PendingRequest): Cell {
-    return this.#cell('request', this.requestSlot(pending.owner, pending.name), canonicalText(pending), pending);
+    const { owner, name, request } = pending;
+    const text = canonicalText(pending);
+    return this.#cell(
+      'request',
+      this.requestSlot(owner, name),
+      text,
+      pending,
+      request.port === 'timer' ? owner : undefined,
+    );
   }
 
   budget(name: string, left: number): Cell | undefined {
@@ -121,14 +130,25 @@ export class Cells {
         id: this.#alone.push(undefined) - 1,
         envelope,
         channel: this.slot('channel', `${envelope.from}\n${envelope.to}`),
-        receivers: lineage(envelope.to).map((address) => this.slot('actor', address)),
+        receivers: this.#lineage(envelope.to),
       };
     });
   }
 
-  #cell<Type extends keyof Contents>(type: Type, slot: number, text: string, content: Contents[Type]): Cell {
+  #lineage(address: string): readonly number[] {
+    return remembered(this.#lineages, address, () => lineage(address).map((each) => this.slot('actor', each)));
+  }
+
+  #cell<Type extends keyof Contents>(
+    type: Type,
+    slot: number,
+    text: string,
+    content: Contents[Type],
+    owner?: string,
+  ): Cell {
     return remembered(this.#bySlot[slot] as Map<string, Cell>, text, () => {
-      const cell = { type, id: this.byId.length, slot, content } as Cell;
+      const endsWith = owner === undefined ? NONE : this.#lineage(owner);
+      const cell = { type, id: this.byId.length, slot, content, endsWith } as Cell;
       this.byId.push(cell);
       this.#longer.push(undefined);
       this.bytes +=

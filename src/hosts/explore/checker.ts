@@ -52,12 +52,13 @@ export class Checker {
   /** `before`, if given, is a state that has passed. */
   check(state: State, before?: State): Breach | undefined {
     const space = this.#space;
+    this.#noteNewCells();
     const affected = before ? this.#readersOfDifference(before, state) : -1;
     for (let index = 0; index < this.#groups.length; index++) {
       const breach = affected & (1 << index) ? this.#checkGroup(index, state) : undefined;
       if (breach) return breach;
     }
-    const others = before ? this.#ungrouped : [...this.#ungrouped, ...this.#audited];
+    const others = before ? this.#ungrouped : this.#ungrouped.concat(this.#audited);
     const breach = others.length > 0 ? firstBreach(others, space.view(state)) : undefined;
     if (breach || this.#settled.length === 0 || !space.isSettled(state)) return breach;
     return firstBreach(this.#settled, space.view(state));
@@ -81,17 +82,21 @@ export class Checker {
     return breach;
   }
 
-  #readersOf({ id }: Cell): number {
-    while (this.#readers.length <= id) {
+  #noteNewCells(): void {
+    while (this.#readers.length < this.#space.cells.byId.length) {
       const cell = this.#space.cells.byId[this.#readers.length] as Cell;
       this.#readers.push(this.#groups.reduce((bits, { reading }, bit) => bits | (+reading.covers(cell) << bit), 0));
     }
+  }
+
+  #readersOf({ id }: Cell): number {
     return this.#readers[id] as number;
   }
 
   #readersOfDifference(a: State, b: State): number {
     let readers = 0;
-    let [inA, inB] = [0, 0];
+    let inA = 0;
+    let inB = 0;
     while (inA < a.length && inB < b.length) {
       const left = a[inA] as Cell;
       const right = b[inB] as Cell;

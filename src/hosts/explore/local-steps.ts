@@ -18,7 +18,7 @@ export type Change =
   | { readonly type: 'put' | 'spawn'; readonly target: Cell }
   | { readonly type: 'post'; readonly target: Letter }
   | { readonly type: 'cancel'; readonly target: number }
-  | { readonly type: 'stop'; readonly target: string };
+  | { readonly type: 'stop'; readonly target: number };
 
 export type LocalStep = readonly Change[] | Breach;
 
@@ -125,9 +125,10 @@ export class LocalSteps {
       } else if (output.type === 'CANCEL') {
         changes.push({ type: 'cancel', target: this.#cells.requestSlot(address, output.name) });
       } else if (output.type === 'SPAWN') changes.push(...this.spawn(output));
-      else if (output.type === 'STOP') changes.push({ type: 'stop', target: output.address });
+      else if (output.type === 'STOP')
+        changes.push({ type: 'stop', target: this.#cells.slot('actor', output.address) });
     }
-    if (!isActive) changes.push({ type: 'stop', target: address });
+    if (!isActive) changes.push({ type: 'stop', target: this.#cells.slot('actor', address) });
     return changes;
   }
 

@@ -5,7 +5,7 @@ import { InputError } from '../../records/errors.ts';
 import { type Cell, type CellOf, Cells, cellAt, isSameState, type Letter, type State, setSlot } from './cells.ts';
 import { type Change, LocalSteps } from './local-steps.ts';
 import { budgetsOf, type Move, Moves } from './moves.ts';
-import { isAtOrBeneath, RESPONSE_ID_MODULUS, type Scenario } from './scenario.ts';
+import { RESPONSE_ID_MODULUS, type Scenario } from './scenario.ts';
 import { builtInBreach, type TraceStep } from './trace.ts';
 import { checkScenario } from './validation.ts';
 import { viewOf } from './view.ts';
@@ -56,7 +56,8 @@ export class Space {
     const moves: Move[] = [];
     const isQuiet = !state.some(isChannel);
     let prompt: Move | undefined;
-    for (const cell of state) {
+    for (let index = 0; index < state.length; index++) {
+      const cell = state[index] as Cell;
       if (cell.type === 'actor') continue;
       for (const move of this.offers.of(cell)) {
         if (move.isPrompt && (!prompt || move.name < prompt.name)) prompt = move;
@@ -86,15 +87,11 @@ export class Space {
       const { name, left } = (cellAt(state, move.spends) as CellOf<'budget'>).content;
       setSlot(draft, move.spends, this.cells.budget(name, left - 1));
     }
-    for (const letter of move.posts) this.#post(draft, letter);
-    if (!move.delivers) return draft;
-    for (const slot of move.delivers.receivers) {
-      const receiver = cellAt(draft, slot) as CellOf<'actor'> | undefined;
-      if (!receiver) continue;
-      const step = this.steps.step(receiver, move.delivers);
-      return isBreach(step) ? step : this.#change(draft, step);
-    }
-    return draft;
+    if (move.posts.length > 0) this.#postAll(draft, move.posts);
+    const receiver = move.delivers && receiverOf(draft, move.delivers);
+    if (!receiver) return draft;
+    const step = this.steps.step(receiver, move.delivers as Letter);
+    return isBreach(step) ? step : this.#change(draft, step);
   }
 
   view(state: State): SystemView {
@@ -112,13 +109,18 @@ export class Space {
     };
   }
 
+  #postAll(draft: Cell[], letters: readonly Letter[]): void {
+    for (const letter of letters) this.#post(draft, letter);
+  }
+
   #post(draft: Cell[], letter: Letter): void {
     const channel = cellAt(draft, letter.channel) as CellOf<'channel'> | undefined;
     setSlot(draft, letter.channel, this.cells.appended(channel, letter));
   }
 
   #change(draft: Cell[], changes: readonly Change[]): State | Breach {
-    for (const { type, target } of changes) {
+    for (let index = 0; index < changes.length; index++) {
+      const { type, target } = changes[index] as Change;
       if (type === 'post') this.#post(draft, target);
       else if (type === 'cancel') this.#cancel(draft, target);
       else if (type === 'stop') this.#stop(draft, target);
@@ -132,11 +134,13 @@ export class Space {
     return draft;
   }
 
-  #stop(draft: Cell[], address: string): void {
-    for (let index = draft.length - 1; index >= 0; index--) {
+  #stop(draft: Cell[], slot: number): void {
+    let kept = 0;
+    for (let index = 0; index < draft.length; index++) {
       const cell = draft[index] as Cell;
-      if (endsWith(cell, address)) setSlot(draft, cell.slot, undefined);
+      if (!cell.endsWith.includes(slot)) draft[kept++] = cell;
     }
+    while (draft.length > kept) draft.pop();
   }
 
   #cancel(draft: Cell[], slot: number): void {
@@ -196,10 +200,11 @@ export class Space {
   }
 }
 
-/** When an actor stops, so do those beneath it and all their timers. */
-function endsWith(cell: Cell, stopped: string): boolean {
-  if (cell.type === 'actor') return isAtOrBeneath(cell.content.address, stopped);
-  return cell.type === 'request' && cell.content.request.port === 'timer' && isAtOrBeneath(cell.content.owner, stopped);
+/** The letter's own receiver, or else the nearest actor above it. */
+function receiverOf(state: State, { receivers }: Letter): CellOf<'actor'> | undefined {
+  let found: Cell | undefined;
+  for (let index = 0; !found && index < receivers.length; index++) found = cellAt(state, receivers[index] as number);
+  return found as CellOf<'actor'> | undefined;
 }
 
 function takesPartInSetup(cell: Cell): boolean {

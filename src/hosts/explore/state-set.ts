@@ -1,3 +1,4 @@
+// The loops count, because in a short search `for…of` costs more to compile than the loops do to run.
 import type { Cell, State } from './cells.ts';
 
 const CHUNK_BITS = 18;
@@ -32,8 +33,8 @@ export class IntList {
 
 function hashOf(state: State): number {
   let hash = 0;
-  for (const { id } of state) {
-    hash = Math.imul(hash ^ id, 0x9e3779b1);
+  for (let index = 0; index < state.length; index++) {
+    hash = Math.imul(hash ^ (state[index] as Cell).id, 0x9e3779b1);
     hash ^= hash >>> 15;
   }
   return hash;
@@ -96,7 +97,8 @@ export class StateSet {
     const chunk = this.#chunks[start >>> CHUNK_BITS] as Uint16Array;
     let position = start & (CHUNK_SIZE - 1);
     if (chunk[position++] !== state.length) return false;
-    for (const { id } of state) {
+    for (let cell = 0; cell < state.length; cell++) {
+      const { id } = state[cell] as Cell;
       if (id >= SHORT_IDS && chunk[position++] !== SHORT_IDS + (id >>> 16)) return false;
       if (chunk[position++] !== (id & 0xffff)) return false;
     }
@@ -113,7 +115,8 @@ export class StateSet {
     let position = this.#used;
     this.#starts.push((last << CHUNK_BITS) | position);
     chunk[position++] = state.length;
-    for (const { id } of state) {
+    for (let cell = 0; cell < state.length; cell++) {
+      const { id } = state[cell] as Cell;
       if (id >= SHORT_IDS) chunk[position++] = SHORT_IDS + (id >>> 16);
       chunk[position++] = id & 0xffff;
     }
