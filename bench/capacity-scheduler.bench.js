@@ -6,8 +6,9 @@
 //
 // Hadoop has a JVM to itself for each row, with the optimizing compiler, the parallel collector, logging off and four
 // assignments a heartbeat. It signs no tokens, and its events go nowhere. It places on heartbeats, the fastest of its
-// modes: with 1,000 nodes and 10 queues on two cores a container took 35 µs, against 38 with asynchronous threads and
+// modes: with 1,000 nodes and 10 queues on two cores a container took 31 µs, against 34 with asynchronous threads and
 // over 400 with multi-node placement. The first argument names another of MODES, and the second picks rows by name.
+// Asynchronous threads fill nodes whose turn has not come, so they do the same work only in the rows of 1,000 nodes.
 import assert from 'node:assert/strict';
 import { fileURLToPath } from 'node:url';
 import { ledgerState } from '../dist/actors/runtime/ledger.js';
