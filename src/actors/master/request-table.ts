@@ -56,13 +56,14 @@ export class RequestTable {
   /** Every row that counts this request: its hosts, its racks, its hosts' racks and `*`. */
   rowsOf(request: ContainerRequest): Row[] {
     const { priority = 0, allocationRequestId = 0, resource, label, relaxLocality = true } = request;
+    const named = relaxLocality ? undefined : new Set([...(request.hosts ?? []), ...(request.racks ?? [])]);
     return this.#locationsOf(request).map((location) => ({
       priority,
       allocationRequestId,
       location,
       resource,
       label,
-      relaxLocality: relaxLocality || names(request, location),
+      relaxLocality: !named || named.has(location),
     }));
   }
 
