@@ -9,7 +9,7 @@ import { removeTree } from '../../dist/hosts/live/disk/files.js';
 import { appId, containerId, healthyApplication, inTimeOrder, line } from '../../test/replay/log-lines.js';
 import { compileJava, FAST_JVM, finished, hadoopClasspath, hadoopJar, python, sparkHome } from '../peers/index.js';
 import { here, startCluster, yarnlet } from '../up/cluster.js';
-import { sparkEnvironment } from '../up/spark.js';
+import { FAST_SUBMIT_OPTS, sparkEnvironment } from '../up/spark.js';
 
 const root = here('../..');
 const DATA = 'a,1\nb,2\n';
@@ -75,8 +75,11 @@ const LINKS = {
 };
 
 async function furnish(directory) {
-  const place = (name) => mkdirSync(dirname(join(directory, name)), { recursive: true }) ?? true;
-  const pathOf = (name) => place(name) && join(directory, name);
+  function pathOf(name) {
+    const path = join(directory, name);
+    mkdirSync(dirname(path), { recursive: true });
+    return path;
+  }
   for (const [name, text] of Object.entries(FILES)) writeFileSync(pathOf(name), text, { mode: 0o755 });
   for (const [name, target] of Object.entries(LINKS)) symlinkSync(target, pathOf(name));
   symlinkSync(hadoopJar('hadoop-mapreduce-examples'), pathOf('hadoop-mapreduce-examples.jar'));
@@ -108,10 +111,7 @@ export async function openPlayground() {
     TMPDIR: directory,
     YARNLET_URL: cluster.url,
     YARNLET_TOKEN: cluster.token,
-    SPARK_SUBMIT_OPTS: [
-      FAST,
-      ...['driver', 'executor', 'yarn.am'].map((part) => `-Dspark.${part}.extraJavaOptions=${FAST_JVM[0]}`),
-    ].join(' '),
+    SPARK_SUBMIT_OPTS: FAST_SUBMIT_OPTS,
   };
 
   /** The two places outside the reader's directory that the manual names. */

@@ -4,9 +4,9 @@ import { mkdtemp, rm, symlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { compileJava, FAST_JVM, finished, python, runJava, sparkHome } from '../peers/index.js';
+import { compileJava, finished, python, runJava, sparkHome } from '../peers/index.js';
 import { here, yarnlet } from './cluster.js';
-import { sparkEnvironment } from './spark.js';
+import { FAST_SUBMIT_OPTS, sparkEnvironment } from './spark.js';
 
 let options;
 
@@ -14,9 +14,7 @@ beforeAll(async () => {
   const cwd = await mkdtemp(join(tmpdir(), 'yarnlet-recipes-'));
   await symlink(yarnlet, join(cwd, 'yarnlet'));
   const PATH = [cwd, join(sparkHome(), 'bin'), process.env.PATH].join(':');
-  const fastSpark = ['driver', 'executor', 'yarn.am'].map((part) => `-Dspark.${part}.extraJavaOptions=${FAST_JVM[0]}`);
-  const SPARK_SUBMIT_OPTS = [...FAST_JVM, ...fastSpark].join(' ');
-  options = { cwd, env: { ...sparkEnvironment(), PATH, SPARK_SUBMIT_OPTS, TMPDIR: cwd } };
+  options = { cwd, env: { ...sparkEnvironment(), PATH, SPARK_SUBMIT_OPTS: FAST_SUBMIT_OPTS, TMPDIR: cwd } };
 });
 afterAll(() => rm(options.cwd, { recursive: true }));
 

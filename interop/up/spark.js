@@ -36,6 +36,12 @@ export function sparkSubmit(args, settings = {}) {
   return [join(sparkHome(), 'bin/spark-submit'), '--master', 'yarn', ...options, ...args];
 }
 
+/** `SPARK_SUBMIT_OPTS` that start Spark's JVMs fast, where the command line is not ours to change. */
+export const FAST_SUBMIT_OPTS = [
+  ...FAST_JVM,
+  ...['driver', 'executor', 'yarn.am'].map((part) => `-Dspark.${part}.extraJavaOptions=${FAST_JVM[0]}`),
+].join(' ');
+
 export const sparkEnvironment = () => ({
   ...process.env,
   SPARK_HOME: sparkHome(),

@@ -1,4 +1,4 @@
-// The loops count, because in a short search `for…of` costs more to compile than the loops do to run.
+// The hot loops use an index, because in a short search `for…of` takes much longer to compile.
 import type { Cell, State } from './cells.ts';
 
 const CHUNK_BITS = 18;
