@@ -6,17 +6,18 @@ import { existsSync, readdirSync } from 'node:fs';
 import { mkdtemp, readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { cacheDir } from './install.js';
+import { cacheDir, hadoopVersion } from './install.js';
+
+const hadoopDirectory = join(cacheDir, `hadoop-${hadoopVersion}`);
 
 /** Every Hadoop jar: clients, ResourceManager, NodeManager, HDFS, the mini clusters, MapReduce, distributed shell. */
-export const hadoopClasspath = join(cacheDir, 'hadoop', '*');
+export const hadoopClasspath = join(hadoopDirectory, '*');
 
 export function hadoopJar(artifact) {
-  const directory = join(cacheDir, 'hadoop');
   const pattern = new RegExp(`^${artifact}-[\\d.]+\\.jar$`);
   return join(
-    directory,
-    readdirSync(directory).find((name) => pattern.test(name)),
+    hadoopDirectory,
+    readdirSync(hadoopDirectory).find((name) => pattern.test(name)),
   );
 }
 
