@@ -27,18 +27,36 @@ final class Adjustments {
   private final Map<List<Object>, Integer> missed = new HashMap<>();
   private final Set<FiCaSchedulerApp> started = new HashSet<>();
   private final Map<String, Integer> counts = new TreeMap<>();
+  private final UselessReservations reservations;
 
   Adjustments(CapacityScheduler scheduler, Set<String> labels) {
     this.scheduler = scheduler;
     this.labels = labels;
+    reservations = new UselessReservations(scheduler, this::count);
   }
 
-  /** Gives the adjustments made since the last step. `dropped` are the reservations that we gave up in this one. */
-  Map<String, Integer> afterStep(List<String> dropped) throws Exception {
-    for (FiCaSchedulerNode node : scheduler.getAllNodes()) dropIfUseless(node, dropped);
+  /** `beating` is the node whose heartbeat the step was, or null. */
+  void afterStep(FiCaSchedulerNode beating) throws Exception {
+    reservations.drop(beating);
     for (var application : scheduler.getSchedulerApplications().values()) adjustAttempt(application);
     for (CSQueue queue : queues()) tidyCreated(queue);
     adjustLeaves();
+  }
+
+  /** Eager placement rechecks the AM limits after every change, and counts the user of an AM that had to wait. */
+  void startEagerly() throws Exception {
+    for (CSQueue queue : queues()) {
+      if (!(queue instanceof AbstractLeafQueue leaf)) continue;
+      int before = leaf.getNumActiveApplications();
+      Reflect.call(leaf, "activateApplications");
+      if (leaf.getNumActiveApplications() > before) count("the AM limits are rechecked after every change");
+      new UserUsage(scheduler, leaf, labels, this::count).countWaitingMasters();
+    }
+    adjustLeaves();
+  }
+
+  /** Gives the adjustments made since the last call. */
+  Map<String, Integer> made() {
     Map<String, Integer> made = new TreeMap<>(counts);
     counts.clear();
     return made;
@@ -94,20 +112,6 @@ final class Adjustments {
 
   private void count(String name) {
     counts.merge(name, 1, Integer::sum);
-  }
-
-  private void dropIfUseless(FiCaSchedulerNode node, List<String> dropped) {
-    RMContainer reserved = node.getReservedContainer();
-    if (reserved == null || !dropped.contains(reserved.getContainerId().toString())) return;
-    FiCaSchedulerApp attempt = scheduler.getApplicationAttempt(reserved.getApplicationAttemptId());
-    var key = reserved.getReservedSchedulerKey();
-    boolean isExcess = attempt.getNumReservedContainers(key) > attempt.getOutstandingAsksCount(key);
-    boolean isNamed = attempt.getOutstandingAsksCount(key, node.getNodeName()) > 0 && attempt.getOutstandingAsksCount(key, node.getRackName()) > 0;
-    boolean isBarred = attempt.isPlaceBlacklisted(node.getNodeName()) || attempt.isPlaceBlacklisted(node.getRackName())
-        || !(isNamed || attempt.getAppSchedulingInfo().canDelayTo(key, "*"));
-    if (!isExcess && !isBarred) return;
-    scheduler.killReservedContainer(reserved);
-    count(isExcess ? "an excess reservation goes at once" : "a reservation on a node that its ask refuses goes");
   }
 
   private void adjustAttempt(SchedulerApplication<FiCaSchedulerApp> application) throws Exception {

@@ -63,6 +63,10 @@ public final class ScriptPlayer implements AutoCloseable {
   private final Map<String, Integer> responseIds = new HashMap<>();
   private final Map<String, String> groups;
   private final List<ApplicationId> submitted = new ArrayList<>();
+  /** Without this, Hadoop keeps its own totals and orders, and its headroom is the one that it tells the AM. */
+  private final boolean isAdjusted;
+  /** With this, the nodes beat after each step until nothing more is placed. */
+  private final boolean isEager;
   private long now = 1;
 
   public static void main(String[] args) throws Exception {
@@ -96,6 +100,8 @@ public final class ScriptPlayer implements AutoCloseable {
 
   ScriptPlayer(JsonNode script) throws Exception {
     groups = strings(script.get("groups"));
+    isAdjusted = !script.path("unadjusted").asBoolean();
+    isEager = script.path("eager").asBoolean();
     Configuration conf = configuration(script.get("properties"));
     useResourceTypesOf(conf);
     rm = new SteppedResourceManager(conf);
@@ -106,11 +112,12 @@ public final class ScriptPlayer implements AutoCloseable {
     labels.add("");
     observer = new Observer(scheduler, labels);
     adjustments = new Adjustments(scheduler, labels);
-    rm.beforeScheduling = adjustments::beforeScheduling;
+    if (isAdjusted) rm.beforeScheduling = adjustments::beforeScheduling;
     orders = new FixedOrders(scheduler);
     preemption = new ProportionalCapacityPreemptionPolicy(context, scheduler, () -> now) {
       @Override
       public Set<String> getLeafQueueNames() {
+        if (!isAdjusted) return super.getLeafQueueNames();
         return new LinkedHashSet<>(super.getLeafQueueNames().stream().sorted(orders.queueOrder()).toList());
       }
     };
@@ -143,7 +150,7 @@ public final class ScriptPlayer implements AutoCloseable {
   Map<String, Object> play(JsonNode step) throws Exception {
     Map<String, Object> notes = new TreeMap<>();
     long refusedCommits = refusedCommits();
-    orders.beforeStep(step.get("op").asText().equals("preempt"));
+    if (isAdjusted) orders.beforeStep(step.get("op").asText().equals("preempt"));
     Object reply;
     try {
       reply = perform(step, notes);
@@ -152,8 +159,7 @@ public final class ScriptPlayer implements AutoCloseable {
       notes.put("refusal", refusal.toString().lines().findFirst().orElse(""));
     }
     rm.drain();
-    notes.put("refusedCommits", refusedCommits() - refusedCommits);
-    notes.put("adjusted", adjustments.afterStep(each(step.path("dropped"), JsonNode::asText)));
+    if (isAdjusted) adjustments.afterStep(step.get("op").asText().equals("heartbeat") ? scheduler.getNode(nodeId(step)) : null);
     rm.drain();
     switch (step.get("op").asText()) {
       case "move" -> notes.put("overMasterLimit", observer.overMasterLimit());
@@ -161,6 +167,9 @@ public final class ScriptPlayer implements AutoCloseable {
       default -> {}
     }
     if (reply instanceof AllocateResponse response) reply = describe(step, response, notes);
+    if (isEager) notes.put("misjudgesUser", comeToRest());
+    notes.put("refusedCommits", refusedCommits() - refusedCommits);
+    notes.put("adjusted", adjustments.made());
     Map<String, Object> apps = new TreeMap<>();
     for (ApplicationId id : submitted) {
       var app = context.getRMApps().get(id);
@@ -170,6 +179,29 @@ public final class ScriptPlayer implements AutoCloseable {
       if (attempt != null && attempt.getStartTime() == System.currentTimeMillis()) Thread.sleep(1);
     }
     return Map.of("reply", reply, "nodes", observer.nodes(), "queues", observer.queues(), "apps", apps, "notes", notes);
+  }
+
+  /** Gives whether a user was misjudged on the way. */
+  private boolean comeToRest() throws Exception {
+    boolean misjudged = false;
+    for (boolean placed = true; placed; ) {
+      adjustments.startEagerly();
+      placed = false;
+      for (Object before = null; !observer.nodes().equals(before); ) {
+        placed = before != null;
+        before = observer.nodes();
+        for (String host : observer.nodes().keySet()) {
+          JsonNode beat = JSON.valueToTree(Map.of("node", host, "running", List.of(), "completed", List.of()));
+          var node = scheduler.getNode(nodeId(beat));
+          misjudged |= observer.misjudgesUser(node.getPartition());
+          heartbeat(beat);
+          rm.drain();
+          adjustments.afterStep(node);
+          rm.drain();
+        }
+      }
+    }
+    return misjudged;
   }
 
   private static long refusedCommits() throws ReflectiveOperationException {
@@ -203,7 +235,7 @@ public final class ScriptPlayer implements AutoCloseable {
         now += ROUND_MS;
         preemption.editSchedule();
         notes.putAll(Observer.round(preemption));
-        adjustments.afterPreemption(preemption.getToPreemptContainers().keySet());
+        if (isAdjusted) adjustments.afterPreemption(preemption.getToPreemptContainers().keySet());
       }
       case "refresh" -> scheduler.reinitialize(configuration(step.get("properties")), context);
       default -> throw new IllegalArgumentException(step.toString());
@@ -283,7 +315,7 @@ public final class ScriptPlayer implements AutoCloseable {
             + " " + Observer.text(grant.getResource()) + " " + grant.getPriority() + "/" + grant.getAllocationRequestId()).toList()),
         "completed", Observer.sorted(response.getCompletedContainersStatuses().stream().map(ended -> ended.getContainerId() + " " + ended.getExitStatus()).toList()),
         "preempting", Observer.sorted(warned.stream().map(PreemptionContainer::getId).toList()),
-        "headroom", observer.presentHeadroom(attempt, label == null ? "" : label),
+        "headroom", isAdjusted ? observer.presentHeadroom(attempt, label == null ? "" : label) : Observer.text(response.getAvailableResources()),
         "clusterNodes", response.getNumClusterNodes());
   }
 

@@ -48,6 +48,17 @@ final class UserUsage {
     Reflect.call(users, "computeNumActiveUsersWithOnlyPendingApps");
   }
 
+  /** Hadoop counts a user at the moment of asking, and only if one of their applications has started by then. */
+  void countWaitingMasters() throws Exception {
+    Map<String, Set<ApplicationId>> asking = Reflect.field(users, "usersApplications");
+    for (FiCaSchedulerApp attempt : started) {
+      boolean isCounted = asking.getOrDefault(attempt.getUser(), Set.of()).contains(attempt.getApplicationId());
+      if (isCounted || attempt.getSchedulerKeys().isEmpty()) continue;
+      users.activateApplication(attempt.getUser(), attempt.getApplicationId());
+      count.accept("an AM that had to wait counts its user as active");
+    }
+  }
+
   private static List<FiCaSchedulerApp> of(UsersManager.User user, List<FiCaSchedulerApp> all) {
     return all.stream().filter(attempt -> attempt.getUser().equals(user.getUserName())).toList();
   }

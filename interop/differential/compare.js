@@ -10,13 +10,25 @@ function differences(ours, theirs, path = []) {
   return Object.keys({ ...ours, ...theirs }).flatMap((key) => differences(ours[key], theirs[key], [...path, key]));
 }
 
+/** What does not depend on which node was chosen. */
+const withoutNodes = ({ reply, nodes, ...totals }) => ({
+  ...totals,
+  reply: reply.granted ? { ...reply, granted: reply.granted.map((grant) => grant.replace(/ \S+/, '')) } : reply,
+  containers: Object.values(nodes)
+    .flatMap(({ containers }) => containers)
+    .sort(),
+  reserved: Object.values(nodes)
+    .flatMap(({ reserved }) => reserved || [])
+    .sort(),
+});
+
 const idOf = (entry) => entry.split(' ')[0];
 
 /**
  * `allowed` counts the deliberate differences that left the two in step. If they diverged, `difference` says where, and has
- * a `cause` if that was deliberate too; nothing after it is compared.
+ * a `cause` if that was deliberate too; nothing after it is compared. `ignoring` is the path of a value to leave out.
  */
-export function compare({ steps, seen, config }, hadoop) {
+export function compare({ steps, seen, config, eager }, hadoop, ignoring) {
   const allowed = {};
   const allow = (name, count) => count > 0 && Object.assign(allowed, { [name]: (allowed[name] ?? 0) + Number(count) });
   const [granted, released] = [new Set(), new Set()];
@@ -36,12 +48,14 @@ export function compare({ steps, seen, config }, hadoop) {
       ours.reply = { ...ours.reply, completed: unreleased(ours.reply.completed) };
       theirs.reply = { ...theirs.reply, completed: unreleased(completed) };
     }
-    const found = differences(ours, theirs);
+    const [left, right] = eager ? [ours, theirs].map(withoutNodes) : [ours, theirs];
+    const found = differences(left, right).filter(({ path }) => path !== ignoring);
     if (found.length === 0) continue;
     const cause = causeOf({
       step,
       found,
       config,
+      eager,
       ours: seen[index],
       theirs,
       before: seen[index - 1],

@@ -11,9 +11,10 @@ import { seeds, survey } from './survey.js';
 const SAMPLES = process.env.YARNLET_SAMPLES ?? '../shared/samples';
 
 test('seeded scripts differ from Hadoop only on purpose', async () => {
-  const { unexplained, agreed } = await survey(seeds(1, 40));
+  const eager = seeds(1, 10).map((each) => ({ ...each, eager: true }));
+  const { unexplained, agreed } = await survey([...seeds(1, 40), ...eager]);
   expect(unexplained).toEqual([]);
-  expect(agreed).toBeGreaterThanOrEqual(35);
+  expect(agreed).toBeGreaterThanOrEqual(44);
 });
 
 test('the comparison notices a scheduler that decides otherwise', () =>

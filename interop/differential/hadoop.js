@@ -11,6 +11,7 @@ const SOURCES = [
   'Observer',
   'Adjustments',
   'UserUsage',
+  'UselessReservations',
   'FixedOrders',
   'Reflect',
   'ScriptPlayer',

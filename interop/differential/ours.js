@@ -19,14 +19,12 @@ export async function configOf(properties) {
 }
 
 export class OurResourceManager {
-  /** The reservations that the latest step gave up. */
-  dropped = [];
   #now = 0;
   #replies = [];
   #nodes = new Map();
   #responseIds = new Map();
 
-  constructor(config, { groups, labels }) {
+  constructor(config, { groups, labels, eager = false }) {
     Object.assign(this, { groups, labels });
     // Time passes by a millisecond a step, and no timer fires.
     this.system = new System(
@@ -39,7 +37,7 @@ export class OurResourceManager {
       if (message.type !== 'START_CONTAINER') this.#replies.push(message);
       else this.system.send(message.replyTo, { type: 'LAUNCHED', containerId: message.container.id });
     });
-    for (const spec of resourceManager(config, { eager: false })) this.system.spawn(spec);
+    for (const spec of resourceManager(config, { eager })) this.system.spawn(spec);
   }
 
   get scheduler() {
@@ -124,9 +122,7 @@ export class OurResourceManager {
 
   async play(step) {
     this.#now++;
-    const reservations = this.scheduler.nodes().flatMap(({ reservation }) => reservation ?? []);
     const reply = (await this.#steps[step.op](step)) ?? 'done';
-    this.dropped = reservations.map(({ id }) => id).filter((id) => !this.scheduler.container(id));
     const [breach] = findBreaches(this.system, invariants, 'always');
     if (this.fault || breach) throw this.fault ?? new Error(`${breach.invariant}: ${breach.detail}`);
     const reports = applicationReports(this.system);

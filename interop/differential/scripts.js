@@ -14,27 +14,27 @@ export class Recording {
   steps = [];
   seen = [];
 
-  static async of(properties) {
+  static async of(properties, { eager = false } = {}) {
     const config = await configOf(properties);
     const queues = allQueues(config.scheduler.root);
     const labels = [...new Set(queues.flatMap(({ partitions }) => Object.keys(partitions)))].filter(Boolean);
-    const ours = new OurResourceManager(config, { groups: GROUPS, labels });
-    return Object.assign(new Recording(), { properties, labels, ours, config: config.scheduler });
+    const ours = new OurResourceManager(config, { groups: GROUPS, labels, eager });
+    return Object.assign(new Recording(), { properties, labels, eager, ours, config: config.scheduler });
   }
 
   get script() {
-    return { properties: this.properties, groups: GROUPS, labels: this.labels, steps: this.steps };
+    return { properties: this.properties, groups: GROUPS, labels: this.labels, eager: this.eager, steps: this.steps };
   }
 
   async play(step) {
     const seen = await this.ours.play(step);
-    this.steps.push({ ...step, dropped: this.ours.dropped });
+    this.steps.push(step);
     this.seen.push(seen);
     return seen;
   }
 }
 
-class Author {
+export class Author {
   /** By host: the containers reported running, and those of them that the node has been told to stop. */
   nodes = new Map();
   hardware = new Map();

@@ -1,14 +1,16 @@
 import { compare } from './compare.js';
+import { recordEager } from './eager-scripts.js';
 import { withHadoop } from './hadoop.js';
 import { record } from './scripts.js';
 
-/** Plays each case, `{ seed, queues?, name? }`, on both sides. `onResult` hears of each as it ends. */
+const add = (counts, name, count) => Object.assign(counts, { [name]: (counts[name] ?? 0) + count });
+
+/** Plays each case, `{ seed, queues?, name?, eager? }`, on both sides. `onResult` hears of each as it ends. */
 export function survey(cases, onResult = () => {}) {
   return withHadoop(async (play) => {
     const summary = { scripts: 0, agreed: 0, steps: 0, allowed: {}, differedOnPurpose: {}, unexplained: [] };
-    const add = (counts, name, count) => Object.assign(counts, { [name]: (counts[name] ?? 0) + count });
-    for (const { seed, queues, name } of cases) {
-      const recording = await record(seed, queues);
+    for (const { seed, queues, name, eager } of cases) {
+      const recording = await (eager ? recordEager(seed) : record(seed, queues));
       const { allowed, difference } = compare(recording, await play(recording.script));
       summary.scripts++;
       summary.steps += difference?.index ?? recording.steps.length;
@@ -16,6 +18,26 @@ export function survey(cases, onResult = () => {}) {
       if (!difference) summary.agreed++;
       else if (difference.cause) add(summary.differedOnPurpose, difference.cause, 1);
       else summary.unexplained.push({ name, seed, step: difference.index, found: difference.found });
+      onResult(seed, recording, difference);
+    }
+    return summary;
+  });
+}
+
+/** Plays each case on a Hadoop in which nothing is adjusted, and counts the kind of value that first differs. */
+export function surveyUnadjusted(cases, onResult = () => {}) {
+  return withHadoop(async (play) => {
+    const summary = { scripts: 0, agreed: 0, agreedButForHeadroom: 0, steps: 0, agreedSteps: 0, firstDifferedIn: {} };
+    for (const { seed } of cases) {
+      const recording = await record(seed);
+      const hadoop = await play({ ...recording.script, unadjusted: true });
+      const { difference } = compare(recording, hadoop);
+      summary.scripts++;
+      summary.steps += recording.steps.length;
+      summary.agreedSteps += difference?.index ?? recording.steps.length;
+      if (difference) add(summary.firstDifferedIn, difference.found[0].path.replace(/ \S+ /, ' '), 1);
+      else summary.agreed++;
+      if (!compare(recording, hadoop, 'reply headroom').difference) summary.agreedButForHeadroom++;
       onResult(seed, recording, difference);
     }
     return summary;
