@@ -33,6 +33,7 @@ export function faultsFor({ served, random, pick }) {
   return {
     loseNode: () => inject(`/nodes/${pick(NODES)}/lose?returns=true`),
     restartNode: () => inject(`/nodes/${pick(NODES)}/restart`),
+    restartNodeKeepingWork: () => inject(`/nodes/${pick(NODES)}/restart?keepWork=true`),
     async sickenNode() {
       const [node, forMs] = [pick(NODES), random(2000)];
       await inject(`/nodes/${node}/unhealthy`);

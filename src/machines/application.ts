@@ -11,9 +11,11 @@ import { assign, type ChartTypes, eventOf, ignore, ignored, tell } from '../runt
 export interface ApplicationInput {
   readonly nodeId: NodeId;
   readonly applicationId: ApplicationId;
+  /** The containers whose processes were there before the NodeManager restarted. */
+  readonly recovered?: readonly ContainerId[];
 }
 
-export interface ApplicationContext extends ApplicationInput {
+export interface ApplicationContext extends Omit<ApplicationInput, 'recovered'> {
   readonly containers: Bag;
 }
 
@@ -69,11 +71,15 @@ export const application = setup({
   },
 }).createMachine({
   id: 'application',
-  context: ({ input }) => ({ ...input, containers: EMPTY_BAG }),
+  context: ({ input: { recovered = [], ...input } }) => ({
+    ...input,
+    containers: recovered.reduce<Bag>(withMember, EMPTY_BAG),
+  }),
   initial: 'NEW',
   states: {
     NEW: {
       description: 'The node has just been given its first container.',
+      always: { guard: 'hasContainers', target: 'RUNNING' },
       on: { INIT_APPLICATION: 'INITING' },
     },
     INITING: {

@@ -6,6 +6,7 @@ import { applicationOfContainer } from '../records/ids.ts';
 import type { LaunchSpec } from '../records/launch.ts';
 import { type CacheScope, type ResourceRequest, resourceRequest, type Visibility } from '../records/local-resource.ts';
 import type { ContainerEvent } from '../records/node-manager-messages.ts';
+import type { RecoveredProcess } from '../records/node-recovery.ts';
 import { send } from '../runtime/effects.ts';
 import { tabulate } from '../runtime/tabulate.ts';
 import { assign, type ChartTypes, eventOf, ignore, ignored, tell } from '../runtime/tell.ts';
@@ -14,6 +15,7 @@ export interface ContainerInput {
   readonly container: Container;
   readonly user: string;
   readonly spec: LaunchSpec;
+  readonly recovered?: RecoveredProcess;
 }
 
 export interface ContainerContext extends ContainerInput {
@@ -40,7 +42,19 @@ function initialContext(input: ContainerInput): ContainerContext {
   // Two links to one file are one request.
   const requests = [...new Map(named.map(({ request }) => [request.key, request])).values()];
   const keys = Object.fromEntries(named.map(({ name, request }) => [name, request.key]));
-  return { ...input, keys, requests, awaited: requests.length, arrived: EMPTY_BAG, exitStatus: null, diagnostics: '' };
+  const fresh = {
+    ...input,
+    keys,
+    requests,
+    awaited: requests.length,
+    arrived: EMPTY_BAG,
+    exitStatus: null,
+    diagnostics: '',
+  };
+  if (!input.recovered) return fresh;
+  const { links, ending } = input.recovered;
+  const pairs = new Set(Object.entries(links).map(([name, path]) => `${keys[name]} ${path}`));
+  return { ...fresh, awaited: 0, arrived: [...pairs].reduce<Bag>(withMember, EMPTY_BAG), ...ending };
 }
 
 /** The cached path of each resource that has arrived, by link name. */
@@ -62,6 +76,8 @@ const lateResources = { RESOURCE_LOCALIZED: ignored, RESOURCE_FAILED: ignored } 
 export const container = setup({
   types: {} as ChartTypes<ContainerInput, ContainerContext, ContainerEvent>,
   guards: {
+    isRecovered: ({ context }) => context.recovered !== undefined,
+    wasBeingKilled: ({ context }) => context.recovered?.ending !== undefined,
     needsResources: ({ context }) => context.awaited > 0,
     isLastResource: ({ context }) => context.awaited === 1,
   },
@@ -116,6 +132,10 @@ export const container = setup({
   states: {
     NEW: {
       description: 'Taken by the node, and waiting for its application to be set up there.',
+      always: [
+        { guard: 'wasBeingKilled', target: 'KILLING', actions: 'stopProcess' },
+        { guard: 'isRecovered', target: 'RUNNING' },
+      ],
       on: {
         INIT_CONTAINER: [{ guard: 'needsResources', target: 'LOCALIZING' }, { target: 'SCHEDULED' }],
         KILL_CONTAINER: { target: 'DONE', actions: 'recordExit' },

@@ -94,7 +94,7 @@ const oldHeartbeats = [
 
 /** What a node that the scheduler knows does in every state. */
 const scheduled = {
-  RECONNECTED: { actions: [...reconnect, 'reportRestart'] },
+  RECONNECTED: { actions: ['reportRestart', ...reconnect] },
   DECOMMISSION: { target: 'DECOMMISSIONED', actions: 'leaveScheduler' },
   EXPIRE: { target: 'LOST', actions: 'leaveScheduler' },
   SHUTDOWN: { target: 'SHUTDOWN', actions: 'leaveScheduler' },
@@ -127,7 +127,10 @@ export const rmNode = setup({
       const why = WHY_REMOVED[event.type] ?? `is out of service${healthReport && `: ${healthReport}`}`;
       return send(rm.scheduler, { type: 'NODE_REMOVED', nodeId: node.id, diagnostics: `${node.id} ${why}.` });
     }),
-    reportRestart: tell(({ context }) => send(rm.scheduler, { type: 'NODE_RESTARTED', nodeId: context.node.id })),
+    reportRestart: tell(({ context: { node, generation }, event }) => {
+      const { recoveredFrom = Number.POSITIVE_INFINITY } = eventOf(event, 'RECONNECTED');
+      return send(rm.scheduler, { type: 'NODE_RESTARTED', nodeId: node.id, keptWork: recoveredFrom <= generation });
+    }),
     startDraining: drain(true),
     stopDraining: drain(false),
     reportContainers: reportContainers(newlyCompleted, vanished),

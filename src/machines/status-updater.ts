@@ -1,5 +1,7 @@
 import { setup } from 'xstate';
 import { nm, rm } from '../records/addresses.ts';
+import type { Completion, RunningContainer } from '../records/container.ts';
+import type { ApplicationId } from '../records/ids.ts';
 import type { NodeHealth, NodeInfo } from '../records/node.ts';
 import type { StatusUpdaterMessage } from '../records/node-manager-messages.ts';
 import { nextResponseId } from '../records/response-id.ts';
@@ -12,9 +14,17 @@ export interface StatusUpdaterInput {
   readonly responseIdModulus?: number;
   /** How often a NodeManager of this name has been started before. Default 0. */
   readonly epoch?: number;
+  /** What it reported on before its NodeManager restarted. */
+  readonly recovered?: {
+    readonly running: readonly RunningContainer[];
+    readonly completed: readonly Completion[];
+    readonly applications: readonly ApplicationId[];
+  };
+  /** After such a restart, the first generation of which it has forgotten nothing. */
+  readonly recoveredFrom?: number;
 }
 
-export interface StatusUpdaterContext extends Omit<StatusUpdaterInput, 'epoch'> {
+export interface StatusUpdaterContext extends Omit<StatusUpdaterInput, 'epoch' | 'recovered'> {
   readonly generation: number;
   readonly responseId: number;
   /** Something has happened that no heartbeat has told yet. */
@@ -26,6 +36,8 @@ const TIMER = 'heartbeat';
 
 /** Each start counts its registrations from a number of its own, so no message is taken for another start's. */
 const GENERATIONS_PER_EPOCH = 1_000_000;
+
+export const firstGenerationOf = (generation: number): number => generation - (generation % GENERATIONS_PER_EPOCH);
 
 const killAll = ({ node }: StatusUpdaterContext, diagnostics: string, shutdown: boolean): Effect =>
   send(nm.manager(node.id), { type: 'KILL_ALL', diagnostics, shutdown });
@@ -94,7 +106,7 @@ export const statusUpdaterChart = setup({
   },
 }).createMachine({
   id: 'status-updater',
-  context: ({ input: { epoch = 0, ...input } }) => ({
+  context: ({ input: { epoch = 0, recovered: _, ...input } }) => ({
     ...input,
     generation: epoch * GENERATIONS_PER_EPOCH,
     responseId: 0,

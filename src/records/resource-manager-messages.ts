@@ -24,7 +24,7 @@ export interface Heartbeat {
 
 export type RMNodeEvent =
   | { type: 'STARTED' }
-  | { type: 'RECONNECTED'; generation: number }
+  | { type: 'RECONNECTED'; generation: number; recoveredFrom?: number }
   | { type: 'REGISTRATION_REPEATED' }
   | Heartbeat
   | { type: 'CLEANUP_CONTAINER'; containerId: ContainerId }
@@ -48,7 +48,14 @@ export type NodeRegistryMessage =
    * `occupied` are the containers that the node is still killing, after an order to resync. `generation` is the least
    * that the node will take, and is the same in a retry.
    */
-  | { type: 'REGISTER_NODE'; node: NodeInfo; occupied: readonly RunningContainer[]; generation?: number }
+  /** A node that has restarted and kept its work has forgotten nothing since the generation `recoveredFrom`. */
+  | {
+      type: 'REGISTER_NODE';
+      node: NodeInfo;
+      occupied: readonly RunningContainer[];
+      generation?: number;
+      recoveredFrom?: number;
+    }
   | { type: 'UNREGISTER_NODE'; nodeId: NodeId }
   | NodeChange
   | Undelivered<RMNodeEvent>;

@@ -30,7 +30,7 @@ export type NodeLifeMessage =
   | { type: 'NODE_ADDED'; node: NodeInfo; occupied: readonly RunningContainer[] }
   | { type: 'NODE_REMOVED'; nodeId: NodeId; diagnostics: string }
   /** Its NodeManager has registered again, and knows nothing of what it was given before. */
-  | { type: 'NODE_RESTARTED'; nodeId: NodeId }
+  | { type: 'NODE_RESTARTED'; nodeId: NodeId; keptWork?: boolean }
   /** A draining node keeps its containers and gets no more. */
   | { type: 'NODE_DRAINING'; nodeId: NodeId; draining: boolean }
   /** Each start and each completion comes once. Only a `periodic` update counts as a missed opportunity. */

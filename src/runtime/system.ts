@@ -8,7 +8,7 @@ import { type Beginning, RunningActor } from './running-actor.ts';
 import { isService, summarized } from './service.ts';
 import type { ActorSnapshot, AnySystemEvent, SystemEvent } from './system-events.ts';
 import type { ActorView, SystemView } from './view.ts';
-import { type ActorSpec, deliveryOf, logicOf, nearestAbove, type Wiring } from './wiring.ts';
+import { type ActorSpec, deliveryOf, goesWithDaemon, logicOf, nearestAbove, type Wiring } from './wiring.ts';
 
 /** Each actor's logic also restores what it saved in an earlier format. */
 const SAVED_VERSION = 2;
@@ -23,7 +23,7 @@ export interface SavedSystem {
 
 interface Entry {
   readonly actor: RunningActor;
-  readonly owner: Entry | undefined;
+  owner?: Entry;
   children?: Set<Entry>;
 }
 
@@ -86,14 +86,31 @@ export class System implements SystemView {
    * go unanswered, and messages under way to it are lost, so nothing reaches a daemon that is spawned in its place.
    */
   stopDaemon(daemon: string): void {
-    for (const [address, entry] of this.#entries) if (isAtOrBeneath(address, daemon)) this.#remove(entry);
-    for (const open of this.requests().filter(({ owner }) => isAtOrBeneath(owner, daemon))) {
+    this.restartDaemon(daemon, [], () => false);
+  }
+
+  /**
+   * Stops a daemon as `stopDaemon` does, and starts these actors in its place. The actors and port requests whose
+   * addresses `survive` carry on beneath the new ones, and their messages are not lost.
+   */
+  restartDaemon(daemon: string, actors: readonly ActorSpec[], survives: (address: string) => boolean): void {
+    const beneath = [...this.#entries.values()].filter(({ actor }) => isAtOrBeneath(actor.address, daemon));
+    const survivors = beneath.filter(({ actor }) => survives(actor.address));
+    for (const entry of survivors) {
+      entry.owner?.children?.delete(entry);
+      this.#entries.delete(entry.actor.address);
+    }
+    for (const entry of beneath) if (this.#entries.has(entry.actor.address)) this.#remove(entry);
+    for (const open of this.requests()) {
+      if (!goesWithDaemon(daemon, survives, portAddress(open), open.owner)) continue;
       this.#unanswerable.add(open);
       this.#requests.cancel(open.owner, open.name);
       this.#requests.close(open);
     }
-    this.bus.lose(({ to }) => isAtOrBeneath(to, daemon));
+    this.bus.lose(({ from, to }) => goesWithDaemon(daemon, survives, from, to));
     this.#replies.abandon(daemon);
+    for (const actor of actors) this.spawn(actor);
+    for (const entry of survivors) this.#enter(entry);
   }
 
   /** Stops every actor, and ends `events$`. Whoever still waits for a reply is rejected. */
@@ -189,15 +206,19 @@ export class System implements SystemView {
     if (this.#entries.has(address)) throw new Error(`There is an actor at ${address} already.`);
     const parent = this.#host.withoutActors ? 'no-actor' : undefined;
     const actor = new RunningActor(address, kind, logicOf(this.#wiring, kind), beginning, parent);
-    const entry: Entry = { actor, owner: nearestAbove(address, this.#findEntry) };
-    this.#entries.set(address, entry);
-    if (entry.owner) {
-      entry.owner.children ??= new Set();
-      entry.owner.children.add(entry);
-    }
+    const entry: Entry = { actor, owner: undefined };
+    this.#enter(entry);
     if (this.#events.observed)
       this.#events.next({ type: 'spawned', at: this.#host.now(), address, kind, snapshot: actor.snapshot });
     this.#carryOut(entry);
+  }
+
+  #enter(entry: Entry): void {
+    entry.owner = nearestAbove(entry.actor.address, this.#findEntry);
+    this.#entries.set(entry.actor.address, entry);
+    if (!entry.owner) return;
+    entry.owner.children ??= new Set();
+    entry.owner.children.add(entry);
   }
 
   #remove(entry: Entry): void {

@@ -1,6 +1,6 @@
 import type { AnyActorLogic } from 'xstate';
 import type { Envelope } from './bus.ts';
-import { type Message, parentAddress, type Undelivered } from './effects.ts';
+import { isAtOrBeneath, type Message, parentAddress, type Undelivered } from './effects.ts';
 
 /** Which logic runs each kind of actor, and how messages travel between them. */
 export interface Wiring {
@@ -42,3 +42,11 @@ export function deliveryOf<Actor>(
   const late: Undelivered = { type: 'UNDELIVERED', to, message };
   return owner === undefined ? undefined : { actor: owner, message: late };
 }
+
+/** Whether what passes from one address to another is lost when a daemon stops, and only some of it `survives`. */
+export const goesWithDaemon = (
+  daemon: string,
+  survives: (address: string) => boolean,
+  from: string,
+  to: string,
+): boolean => isAtOrBeneath(to, daemon) && !survives(from) && !survives(to);

@@ -17,6 +17,7 @@ import {
   noteCompletions,
   noteLaunches,
   removeNode,
+  repeatKillOrders,
   setDraining,
   stopStray,
   writeOffUnreported,
@@ -126,9 +127,9 @@ const handlers: StepHandlers = {
     removeNode(step, node, diagnostics);
     step.state.scheduler.activateAll(step.state);
   },
-  NODE_RESTARTED(step, { nodeId }) {
+  NODE_RESTARTED(step, { nodeId, keptWork }) {
     const node = step.state.nodes.get(nodeId);
-    if (node) writeOffUnreported(step, node);
+    if (node) (keptWork ? repeatKillOrders : writeOffUnreported)(step, node);
   },
   NODE_DRAINING(step, { nodeId, draining }) {
     const node = step.state.nodes.get(nodeId);

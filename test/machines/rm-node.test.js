@@ -246,9 +246,9 @@ describe.each(Object.keys(ROUTES))('in %s', (state) => {
   });
 
   test('a reconnection is not a second node, and outdates earlier heartbeats', () => {
-    const restarted = state === 'UNHEALTHY' ? [] : [to('rm/scheduler', 'NODE_RESTARTED', { nodeId })];
+    const restarted = state === 'UNHEALTHY' ? [] : [to('rm/scheduler', 'NODE_RESTARTED', { nodeId, keptWork: false })];
     start()
-      .takes(RECONNECTED, state, ...confirmed(2), ...restarted)
+      .takes(RECONNECTED, state, ...restarted, ...confirmed(2))
       .takes(beat(0), state, resync)
       .takes(beat(1), state, resync);
   });

@@ -128,7 +128,7 @@ test.each([...machines])('the table of %s equals the interpreter on walks throug
       }
     }
   });
-  fc.assert(walk, { seed: 1, numRuns: 15 });
+  fc.assert(walk, { seed: 1, numRuns: 30 });
   expect([...reached].sort()).toEqual(Object.keys(machine.states).sort());
 });
 

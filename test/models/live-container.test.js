@@ -1,9 +1,11 @@
 // The container's model drives a live NodeManager. Each event that the container gets has a real cause:
 // an HTTP response, a process that starts, exits or dies of a signal. The path only decides when.
+
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { outlivesNodeManager, recoveryOf } from '../../src/actors/node-manager/recovery.ts';
 import { nodeManager } from '../../src/actors/node-manager/wiring.ts';
 import { Coverage, describeCoverage, gigabytes, nm, testModel, testPath } from '../../src/api/testing.ts';
 import { openNodePorts } from '../../src/hosts/live/node-ports.ts';
@@ -44,7 +46,7 @@ class LiveContainer {
     rmSync(this.#directory, { recursive: true });
   }
 
-  async #create(input) {
+  async #create({ recovered, ...input }) {
     const address = nm.container(NODE.id, input.container.id);
     this.input = input;
     this.server = await new FileServer().start();
@@ -66,7 +68,22 @@ class LiveContainer {
     system.send(nm.manager(NODE.id), { type: 'START_CONTAINER', ...input, replyTo: 'master' });
     system.bus.drain();
     this.snapshot = () => system.snapshot(address);
-    return { state: this.snapshot().value, outputs: [] };
+    const outputs = recovered ? await this.#restartWhileRunning(recovered.ending) : [];
+    return { state: this.snapshot().value, outputs };
+  }
+
+  /** Gives what the container says as it starts again. */
+  async #restartWhileRunning(ending) {
+    await this.send({ type: 'INIT_CONTAINER' });
+    for (const { key } of this.snapshot().context.requests) await this.send({ type: 'RESOURCE_LOCALIZED', key, path: key });
+    await this.send({ type: 'CONTAINER_LAUNCHED' });
+    if (ending) await this.send({ type: 'KILL_CONTAINER', ...ending });
+    const { system } = this.node;
+    const manager = nodeManager(NODE, DEFAULT_CLUSTER_CONFIG, { recovery: recoveryOf(system, NODE.id) });
+    system.restartDaemon(manager.address, [manager], (address) => outlivesNodeManager(NODE.id, address));
+    system.bus.drain();
+    const said = system.messages().filter(({ from }) => from === nm.container(NODE.id, this.input.container.id));
+    return said.map(({ to, message }) => ({ type: 'SEND', to, message }));
   }
 
   async #cause({ type, key, exitStatus = 0 }) {

@@ -57,7 +57,7 @@ test("a path calls @xstate/test's event and state functions, and the latter only
   const calls = [];
   const path = testModel('application')
     .getSimplePaths()
-    .findLast(({ state }) => state.value === 'FINISHED');
+    .findLast(({ state, steps }) => state.value === 'FINISHED' && !steps.some(({ event }) => event.input?.recovered));
   await path.test({
     events: { CREATE: ({ event }) => calls.push(event.input.nodeId) },
     states: { FINISHED: ({ outputs }) => calls.push(outputs.length), '*': ({ value }) => calls.push(value) },

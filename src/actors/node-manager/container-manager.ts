@@ -6,6 +6,7 @@ import { type Container, ExitStatus } from '../../records/container.ts';
 import { type ApplicationId, applicationOfContainer, type ContainerId } from '../../records/ids.ts';
 import type { NodeInfo } from '../../records/node.ts';
 import type { ContainerManagerMessage, KillOrder } from '../../records/node-manager-messages.ts';
+import type { NodeRecovery } from '../../records/node-recovery.ts';
 import { type Calculator, describeResource, fitsIn } from '../../records/resource.ts';
 import { publish } from '../../records/timeline.ts';
 import { spawn } from '../../runtime/effects.ts';
@@ -19,12 +20,13 @@ import type { TrackerInput } from './tracker.ts';
 const ENDED_CONTAINERS_REMEMBERED = 1024;
 const ENDED_APPLICATIONS_REMEMBERED = 256;
 
-export interface NodeManagerInput extends StatusUpdaterInput {
+export interface NodeManagerInput extends Omit<StatusUpdaterInput, 'recovered' | 'recoveredFrom'> {
   readonly calculator: Calculator;
   readonly cacheTargetBytes: number;
   readonly maxDownloads: number;
   /** Whether to publish each container's start and end to the timeline port. */
   readonly timeline?: boolean;
+  readonly recovery?: NodeRecovery;
 }
 
 export interface ContainerManagerState {
@@ -76,6 +78,55 @@ function noteEndedContainer(state: ContainerManagerState, ids: Set<ContainerId>,
 const hasTaken = (state: ContainerManagerState, id: ContainerId): boolean =>
   state.containers.has(id) || state.endedContainers.has(id);
 
+function addApplication(
+  state: ContainerManagerState,
+  applicationId: ApplicationId,
+  out: Outbox,
+  recovered?: readonly ContainerId[],
+): void {
+  const nodeId = state.node.id;
+  const address = nm.application(nodeId, applicationId);
+  state.applications.add(applicationId);
+  out.emit(spawn<ApplicationInput>(address, 'application', { nodeId, applicationId, ...(recovered && { recovered }) }));
+  if (!recovered?.length) out.send(address, { type: 'INIT_APPLICATION' });
+}
+
+function addContainer(state: ContainerManagerState, input: ContainerInput, out: Outbox): void {
+  const { id: containerId } = input.container;
+  const application = nm.application(state.node.id, applicationOfContainer(containerId));
+  state.containers.add(containerId);
+  out.emit(spawn(nm.container(state.node.id, containerId), 'container', input));
+  if (!input.recovered) out.send(application, { type: 'INIT_CONTAINER', containerId });
+}
+
+function recover(state: ContainerManagerState, recovery: NodeRecovery, out: Outbox): void {
+  const launched = recovery.containers.flatMap(({ container, recovered }) => (recovered ? container.id : []));
+  for (const id of recovery.applications)
+    addApplication(
+      state,
+      id,
+      out,
+      launched.filter((each) => applicationOfContainer(each) === id),
+    );
+  for (const input of recovery.containers) addContainer(state, input, out);
+  for (const id of recovery.endedApplications) finishApplication(state, id, out);
+  for (const id of recovery.endedContainers) noteEndedContainer(state, state.endedContainers, id);
+  state.barredContainers = new Set(recovery.barredContainers);
+  for (const completion of state.timeline ? recovery.completed : [])
+    out.emit(publish({ type: 'CONTAINER_DONE', completion }));
+}
+
+/** Each service's share of what the node has found again. */
+function sharesOf({ containers, completed, applications, endedApplications, cache, recoveredFrom }: NodeRecovery) {
+  const running = containers.map(({ container: { id, resource } }) => ({ id, resource }));
+  const staying = applications.filter((id) => !endedApplications.includes(id));
+  return {
+    tracker: { recovered: cache },
+    launcher: { recovered: containers.filter(({ recovered }) => recovered) },
+    updater: { recovered: { running, completed, applications: staying }, recoveredFrom },
+  };
+}
+
 const summarize = ({ node, open, containers, applications }: ContainerManagerState) => ({
   node,
   open,
@@ -90,13 +141,16 @@ export const containerManager = service<
   ContainerManagerMessage,
   ReturnType<typeof summarize>
 >({
-  create({ node, calculator, timeline, cacheTargetBytes, maxDownloads, ...heartbeats }, out) {
+  create({ node, calculator, timeline, cacheTargetBytes, maxDownloads, recovery, ...heartbeats }, out) {
     const { id: nodeId, capacity } = node;
-    out.emit(spawn<TrackerInput>(nm.tracker(nodeId), 'tracker', { nodeId, targetBytes: cacheTargetBytes }));
+    const { tracker, launcher, updater } = recovery ? sharesOf(recovery) : {};
+    out.emit(spawn<TrackerInput>(nm.tracker(nodeId), 'tracker', { nodeId, targetBytes: cacheTargetBytes, ...tracker }));
     out.emit(spawn<LocalizerInput>(nm.localizer(nodeId), 'localizer', { nodeId, maxDownloads }));
-    out.emit(spawn<LauncherInput>(nm.launcher(nodeId), 'launcher', { nodeId, capacity, calculator }));
-    out.emit(spawn<StatusUpdaterInput>(nm.statusUpdater(nodeId), 'status-updater', { node, ...heartbeats }));
-    return {
+    out.emit(spawn<LauncherInput>(nm.launcher(nodeId), 'launcher', { nodeId, capacity, calculator, ...launcher }));
+    out.emit(
+      spawn<StatusUpdaterInput>(nm.statusUpdater(nodeId), 'status-updater', { node, ...heartbeats, ...updater }),
+    );
+    const state: ContainerManagerState = {
       node,
       calculator,
       timeline,
@@ -107,6 +161,8 @@ export const containerManager = service<
       barredContainers: new Set(),
       endedApplications: new Set(),
     };
+    if (recovery) recover(state, recovery, out);
+    return state;
   },
   on: {
     START_CONTAINER(state, { container, user, spec, replyTo }, out) {
@@ -116,16 +172,9 @@ export const containerManager = service<
       if (diagnostics) return out.send(replyTo, { type: 'LAUNCH_FAILED', containerId, diagnostics });
       const nodeId = state.node.id;
       const applicationId = applicationOfContainer(containerId);
-      const application = nm.application(nodeId, applicationId);
-      if (!state.applications.has(applicationId)) {
-        state.applications.add(applicationId);
-        out.emit(spawn<ApplicationInput>(application, 'application', { nodeId, applicationId }));
-        out.send(application, { type: 'INIT_APPLICATION' });
-      }
-      state.containers.add(containerId);
-      out.emit(spawn<ContainerInput>(nm.container(nodeId, containerId), 'container', { container, user, spec }));
+      if (!state.applications.has(applicationId)) addApplication(state, applicationId, out);
+      addContainer(state, { container, user, spec }, out);
       if (state.timeline) out.emit(publish({ type: 'CONTAINER_STARTED', container, user }));
-      out.send(application, { type: 'INIT_CONTAINER', containerId });
       out.send(nm.statusUpdater(nodeId), { type: 'CONTAINER_STARTED', container: { id: containerId, resource } });
       out.send(replyTo, { type: 'LAUNCHED', containerId });
     },

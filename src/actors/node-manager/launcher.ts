@@ -14,15 +14,19 @@ export interface LauncherInput {
   readonly capacity: Resource;
   /** The scheduler's, so that what it placed side by side may run side by side. */
   readonly calculator: Calculator;
+  /** What was running before the NodeManager restarted. */
+  readonly recovered?: readonly Pick<Launch, 'container' | 'spec'>[];
 }
 
 interface Running {
   readonly resource: Resource;
   readonly isActor: boolean;
   killed: boolean;
+  /** Its container takes it for launched already. */
+  readonly recovered?: true;
 }
 
-export interface LauncherState extends LauncherInput {
+export interface LauncherState extends Omit<LauncherInput, 'recovered'> {
   readonly queued: OrderedMap<ContainerId, Launch>;
   readonly running: Map<ContainerId, Running>;
   free: Resource;
@@ -70,7 +74,15 @@ const summarize = ({ capacity, free, running, queued }: LauncherState) => ({
 
 /** Starts and stops a node's processes. A launch waits until it fits, so the node never runs more than it has. */
 export const launcher = service<LauncherInput, LauncherState, LauncherMessage, ReturnType<typeof summarize>>({
-  create: (input) => ({ ...input, queued: new OrderedMap(), running: new Map(), free: input.capacity }),
+  create({ recovered = [], ...input }) {
+    const state: LauncherState = { ...input, queued: new OrderedMap(), running: new Map(), free: input.capacity };
+    for (const { container, spec } of recovered) {
+      const { id, resource } = container;
+      state.running.set(id, { resource, isActor: spec.command.kind === 'actor', killed: false, recovered: true });
+      state.free = minus(state.free, resource);
+    }
+    return state;
+  },
   on: {
     LAUNCH_CONTAINER({ queued }, { launch }) {
       queued.set(launch.container.id, launch);
@@ -84,8 +96,9 @@ export const launcher = service<LauncherInput, LauncherState, LauncherMessage, R
       running.killed = true;
       out.emit(cancel(id));
     },
-    PROCESS_STARTED: (state, { containerId }, out) =>
-      tellContainer(state, containerId, { type: 'CONTAINER_LAUNCHED' }, out),
+    PROCESS_STARTED(state, { containerId: id }, out) {
+      if (!state.running.get(id)?.recovered) tellContainer(state, id, { type: 'CONTAINER_LAUNCHED' }, out);
+    },
     PROCESS_EXITED(state, { containerId: id, exitStatus, diagnostics }, out) {
       const running = state.running.get(id);
       if (!running) return;

@@ -23,7 +23,12 @@ const sortedById = <Item extends { id: string }>(items: Map<string, Item>): Item
 /** The status updater's chart, with the containers and applications that it reports on. */
 export const statusUpdater = chartService<typeof statusUpdaterChart, StatusUpdaterState>({
   chart: statusUpdaterChart,
-  create: () => ({ unanswered: null, running: new Map(), completed: new Map(), applications: new Set() }),
+  create: ({ recovered }) => ({
+    unanswered: null,
+    running: new Map(recovered?.running.map((each) => [each.id, each])),
+    completed: new Map(recovered?.completed.map((each) => [each.id, each])),
+    applications: new Set(recovered?.applications),
+  }),
   actions: {
     addContainer({ running, applications }, { event }) {
       const { container } = eventOf(event, 'CONTAINER_STARTED');
@@ -39,10 +44,17 @@ export const statusUpdater = chartService<typeof statusUpdaterChart, StatusUpdat
     forgetContainers({ running, completed }) {
       running.clear();
       completed.clear();
+      return { recoveredFrom: undefined };
     },
     forgetApplications: ({ applications }) => applications.clear(),
-    register: ({ running }, { context: { node, generation } }, out) =>
-      out.send(rm.nodes, { type: 'REGISTER_NODE', node, occupied: sortedById(running), generation: generation + 1 }),
+    register: ({ running }, { context: { node, generation, recoveredFrom } }, out) =>
+      out.send(rm.nodes, {
+        type: 'REGISTER_NODE',
+        node,
+        occupied: sortedById(running),
+        generation: generation + 1,
+        recoveredFrom,
+      }),
     sendHeartbeat(state, { context: { node, generation, responseId, health }, event }, out) {
       state.unanswered = {
         type: 'STATUS_UPDATE',

@@ -5,6 +5,7 @@ import { members } from '../../records/bag.ts';
 import type { NodeId } from '../../records/ids.ts';
 import { displayUrl, type LocalCopy, type ResourceRequest } from '../../records/local-resource.ts';
 import type { LocalizedResourceEvent, TrackerMessage } from '../../records/node-manager-messages.ts';
+import type { RecoveredCache } from '../../records/node-recovery.ts';
 import { open } from '../../runtime/effects.ts';
 import type { Outbox } from '../../runtime/outbox.ts';
 import { RunningActor } from '../../runtime/running-actor.ts';
@@ -19,15 +20,15 @@ export interface TrackerInput {
   readonly nodeId: NodeId;
   /** What the public and private caches may hold together before idle files are evicted. */
   readonly targetBytes: number;
+  readonly recovered?: RecoveredCache;
 }
 
-export interface TrackerState extends TrackerInput {
+export interface TrackerState extends Omit<TrackerInput, 'recovered'> {
   readonly cache: CacheIndex;
   generations: number;
 }
 
-interface SavedTracker extends TrackerInput {
-  readonly generations: number;
+interface SavedTracker extends Omit<TrackerState, 'cache'> {
   readonly entries: readonly { address: string; snapshot: unknown; retired: boolean }[];
   readonly passedOver: number;
 }
@@ -129,7 +130,18 @@ export function tracker(options: TrackerOptions = {}) {
   }
 
   return service<TrackerInput, TrackerState, TrackerMessage, TrackerSummary>({
-    create: ({ nodeId, targetBytes }) => ({ nodeId, targetBytes, cache: new CacheIndex(), generations: 0 }),
+    create({ nodeId, targetBytes, recovered }, out) {
+      const state = { nodeId, targetBytes, cache: new CacheIndex(), generations: recovered?.generations ?? 0 };
+      for (const { resource, copy, holders } of recovered?.copies ?? []) {
+        const entry = create(state, resource, out);
+        step(state, entry, { type: 'RECOVERED', copy }, out);
+        // They have their links already, so the answer is not passed on.
+        for (const holder of holders) out.stepChild(holder, entry.actor, { type: 'REQUEST', holder });
+        state.cache.update(entry);
+      }
+      evict(state, targetBytes, out);
+      return state;
+    },
     on: {
       REQUEST(state, { holder, resources }, out) {
         for (const resource of resources) {
@@ -154,8 +166,9 @@ export function tracker(options: TrackerOptions = {}) {
         if (entry) step(state, entry, { type: 'LOCALIZATION_FAILED', diagnostics: result.diagnostics }, out);
       },
       RECOVERED(state, { resource, copy }, out) {
-        if (state.cache.entries.has(resource.key)) deleteCopy(state, ++state.generations, copy, out);
-        else step(state, create(state, resource, out), { type: 'RECOVERED', copy }, out);
+        const entry = state.cache.entries.get(resource.key);
+        if (!entry) step(state, create(state, resource, out), { type: 'RECOVERED', copy }, out);
+        else if (contextOf(entry).copy?.path !== copy.path) deleteCopy(state, ++state.generations, copy, out);
       },
       CACHE_CLEANUP: (state, { targetBytes = state.targetBytes }, out) => evict(state, targetBytes, out),
       RETIRE(state, { key }, out) {

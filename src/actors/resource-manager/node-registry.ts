@@ -51,7 +51,7 @@ function admit({ settings }: NodeRegistryState, known: KnownNode, out: Outbox): 
 export const nodeRegistry = service<NodeRegistryInput, NodeRegistryState, NodeRegistryMessage, { count: number }>({
   create: (settings) => ({ settings, nodes: new Map() }),
   on: {
-    REGISTER_NODE(state, { node, occupied, generation: asked }, out) {
+    REGISTER_NODE(state, { node, occupied, generation: asked, recoveredFrom }, out) {
       const before = state.nodes.get(node.id);
       const isReconnecting = before !== undefined && !hasEnded(before.state);
       if (isReconnecting && asked !== undefined && asked === before.asked) {
@@ -70,7 +70,7 @@ export const nodeRegistry = service<NodeRegistryInput, NodeRegistryState, NodeRe
       };
       state.nodes.set(node.id, known);
       // The RMNode confirms a reconnection itself, so the node cannot heartbeat before its response ids restart.
-      if (isReconnecting) out.send(rm.node(node.id), { type: 'RECONNECTED', generation });
+      if (isReconnecting) out.send(rm.node(node.id), { type: 'RECONNECTED', generation, recoveredFrom });
       else admit(state, known, out);
     },
     UNREGISTER_NODE({ nodes }, { nodeId }, out) {

@@ -17,16 +17,26 @@ export interface Stimulus {
 /** The explorer acts on these itself, for all at and beneath `daemon`. Either does nothing if it is so already. */
 export type DaemonOrder =
   | { readonly type: 'STOP_DAEMON'; readonly daemon: string }
-  | { readonly type: 'START_DAEMON'; readonly daemon: string; readonly epoch: number };
+  | { readonly type: 'START_DAEMON'; readonly daemon: string; readonly epoch: number }
+  /** Both in one step, with the work that the platform lets it keep. It does nothing to one that is stopped. */
+  | { readonly type: 'RESTART_DAEMON'; readonly daemon: string; readonly epoch: number };
 
 export const isDaemonOrder = (message: Message): message is DaemonOrder =>
-  'daemon' in message && (message.type === 'STOP_DAEMON' || message.type === 'START_DAEMON');
+  'daemon' in message && ['STOP_DAEMON', 'START_DAEMON', 'RESTART_DAEMON'].includes(message.type);
 
 /** The scenario's actors that make up a daemon, each with the `epoch` of this start in its input. */
-export const actorsOfDaemon = ({ actors }: SystemSpec, daemon: string, epoch: number): ActorSpec[] =>
+export const actorsOfDaemon = ({ actors }: SystemSpec, daemon: string, epoch: number, more?: object): ActorSpec[] =>
   actors
     .filter(({ address }) => isAtOrBeneath(address, daemon))
-    .map((actor) => ({ ...actor, input: { ...(actor.input as object), epoch } }));
+    .map((actor) => ({ ...actor, input: { ...(actor.input as object), epoch, ...more } }));
+
+/** What a daemon keeps across a restart. */
+export interface KeptWork {
+  /** Added to the input of its new actors. */
+  readonly input: object;
+  /** Whether the actor or the port request at this address carries on. */
+  survives(address: string): boolean;
+}
 
 export interface TimerBudget {
   /** The type of the timer's message. */
@@ -90,6 +100,8 @@ export interface Platform {
   /** For each budget of a port's, why a search may find no use for it. */
   readonly unspent: Readonly<Record<string, string>>;
   crossesNetwork(envelope: Envelope): boolean;
+  /** Undefined if the daemon is not running. */
+  keptWork(view: SystemView, daemon: string): KeptWork | undefined;
   readonly heartbeatTimers: readonly string[];
   /** After so many idle heartbeats, a system is back in the same state. */
   readonly heartbeatPeriod: number;

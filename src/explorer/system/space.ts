@@ -1,6 +1,8 @@
 import { isAtOrBeneath } from '../../runtime/effects.ts';
 import { InputError } from '../../runtime/errors.ts';
 import type { Breach } from '../../runtime/invariant.ts';
+import { portAddress } from '../../runtime/port-requests.ts';
+import { goesWithDaemon } from '../../runtime/wiring.ts';
 import { LONGEST_RUN } from '../runs.ts';
 import { firstByName, isBreach, isProgress, isSameState, type StateSpace } from '../state-space.ts';
 import { Checker } from './checker.ts';
@@ -148,6 +150,7 @@ export class Space implements StateSpace<TraceStep> {
   }
 
   #obey(draft: Component[], order: DaemonOrder): State | Breach {
+    if (order.type === 'RESTART_DAEMON') return this.#restart(draft, order.daemon, order.epoch);
     const belongs = (component: Component): boolean => isAtOrBeneath(holderOf(component), order.daemon);
     if (order.type === 'STOP_DAEMON') {
       for (const { slot } of draft.filter(belongs)) setSlot(draft, slot, undefined);
@@ -156,6 +159,18 @@ export class Space implements StateSpace<TraceStep> {
     if (draft.some((component) => component.type === 'actor' && belongs(component))) return draft;
     const starts = actorsOfDaemon(this.scenario, order.daemon, order.epoch).flatMap((actor) => this.steps.spawn(actor));
     return this.#change(draft, starts);
+  }
+
+  #restart(draft: Component[], daemon: string, epoch: number): State | Breach {
+    const kept = this.scenario.platform.keptWork(viewOf(draft, this), daemon);
+    if (!kept) return draft;
+    const lost = draft.filter((each) => goesWithDaemon(daemon, kept.survives, senderOf(each), holderOf(each)));
+    for (const { slot } of lost) setSlot(draft, slot, undefined);
+    const actors = actorsOfDaemon(this.scenario, daemon, epoch, kept.input);
+    return this.#change(
+      draft,
+      actors.flatMap((actor) => this.steps.spawn(actor)),
+    );
   }
 
   #post(draft: Component[], interned: InternedEnvelope): void {
@@ -270,6 +285,11 @@ export function receiverOf(state: State, { receivers }: InternedEnvelope): Compo
 function holderOf({ type, content }: Component): string {
   if (type === 'channel') return content[0].envelope.to;
   return type === 'actor' ? content.address : type === 'request' ? content.owner : '';
+}
+
+function senderOf({ type, content }: Component): string {
+  if (type === 'channel') return content[0].envelope.from;
+  return type === 'request' ? portAddress(content) : '';
 }
 
 /** The ordinary move of each component that `picks`. */

@@ -76,7 +76,11 @@ export class SteppedSystem implements Host {
   #obey(order: DaemonOrder): void {
     const { system, held } = this;
     if (order.type === 'STOP_DAEMON') system.stopDaemon(order.daemon);
-    else {
+    else if (order.type === 'RESTART_DAEMON') {
+      const { daemon, epoch } = order;
+      const kept = this.#scenario.platform.keptWork(system, daemon);
+      if (kept) system.restartDaemon(daemon, actorsOfDaemon(this.#scenario, daemon, epoch, kept.input), kept.survives);
+    } else {
       const actors = actorsOfDaemon(this.#scenario, order.daemon, order.epoch);
       if (!actors.some(({ address }) => system.snapshot(address))) for (const actor of actors) system.spawn(actor);
     }

@@ -8,7 +8,7 @@ import { resourceManager } from '../../actors/resource-manager/wiring.ts';
 import { wiring } from '../../actors/wiring.ts';
 import type { DaemonOrder, Stimulus } from '../../explorer/system/scenario.ts';
 import type { JobPlan } from '../../machines/job-master.ts';
-import { rm } from '../../records/addresses.ts';
+import { nm, rm } from '../../records/addresses.ts';
 import type { Submission } from '../../records/application.ts';
 import { DEFAULT_RACK } from '../../records/ask.ts';
 import { DEFAULT_CLUSTER_CONFIG } from '../../records/cluster-config.ts';
@@ -113,6 +113,10 @@ export const stopDaemon = (daemon: string): Stimulus => order({ type: 'STOP_DAEM
 
 /** Starts a stopped daemon afresh. Give each further start of the same daemon a higher `epoch`. */
 export const startDaemon = (daemon: string, epoch = 1): Stimulus => order({ type: 'START_DAEMON', daemon, epoch });
+
+/** Restarts a NodeManager, such as `node1`, which keeps its work. Give each further start of it a higher `epoch`. */
+export const restartNode = (nodeId: string, epoch = 1): Stimulus =>
+  order({ type: 'RESTART_DAEMON', daemon: nm.manager(nodeId), epoch });
 
 /** For `canHappen`: an actor of one of these kinds starts. */
 export const starts =

@@ -50,6 +50,7 @@ const PHRASES: Phrases = {
   HEALTH_CHANGED: ({ health }, _, to) => `${to} turns ${health.healthy ? 'healthy' : 'unhealthy'}`,
   RESTART: (_, __, to) => `${to}'s NodeManager restarts`,
   STOP_DAEMON: (_, __, to) => `${to} stops`,
+  RESTART_DAEMON: (_, __, to) => `${to} restarts, and keeps its work`,
   START_DAEMON: (_, __, to) => `${to} starts again`,
   SHUT_DOWN: (_, __, to) => `${to} shuts down`,
   REGISTER_NODE: ({ node }) => `${node.id} registers`,

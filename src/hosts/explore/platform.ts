@@ -2,9 +2,12 @@
 
 import { invariants } from '../../actors/invariants/index.ts';
 import { crossesNetwork } from '../../actors/network.ts';
+import { outlivesNodeManager, recoveryOf } from '../../actors/node-manager/recovery.ts';
 import { wiring } from '../../actors/wiring.ts';
-import type { HostedScenario, Platform } from '../../explorer/system/scenario.ts';
+import type { HostedScenario, KeptWork, Platform } from '../../explorer/system/scenario.ts';
+import { nm } from '../../records/addresses.ts';
 import type { PortRequest } from '../../runtime/effects.ts';
+import type { SystemView } from '../../runtime/view.ts';
 import { hasNoAnswer, isLastAnswer, outcomesOf } from './outcomes.ts';
 import { HEARTBEAT_TIMERS, RESPONSE_ID_MODULUS, type Scenario } from './scenario.ts';
 import { checkScenario } from './validation.ts';
@@ -19,6 +22,12 @@ export const isYarnAddress = (address: string): boolean => /^(rm|nm)\//.test(add
 const shippedLogic = new Set(Object.values(wiring.logic));
 const shippedChecks = new Set(invariants.map(({ check }) => check));
 
+function keptWork(view: SystemView, daemon: string): KeptWork | undefined {
+  const nodeId = daemon.slice(nm.manager('').length);
+  const recovery = recoveryOf(view, nodeId);
+  return recovery && { input: { recovery }, survives: (address) => outlivesNodeManager(nodeId, address) };
+}
+
 /** Checks a scenario, and gives it YARN's platform. `downloads` gets each URL that is fetched. */
 export function onYarn(scenario: Scenario, downloads?: Set<string>): HostedScenario {
   checkScenario(scenario);
@@ -32,6 +41,7 @@ export function onYarn(scenario: Scenario, downloads?: Set<string>): HostedScena
     isLastAnswer,
     unspent: { failedDownloads: 'nothing was downloaded', failedProcesses: 'no process ran' },
     crossesNetwork,
+    keptWork,
     heartbeatTimers: HEARTBEAT_TIMERS,
     heartbeatPeriod: RESPONSE_ID_MODULUS,
     steppedKinds: STEPPED_KINDS,

@@ -43,9 +43,13 @@ export class Faults {
     if (report !== undefined) this.setNodeHealth(node, false, report);
   }
 
-  /** The NodeManager restarts: its containers die unreported, and it reconnects. */
-  restartNode(node: NodeId): void {
-    this.stopNode(node);
+  /**
+   * The NodeManager restarts, and reconnects. Its containers die unreported. With `keepWork` their processes carry on,
+   * and it finds them, their exit codes and its cache again.
+   */
+  restartNode(node: NodeId, { keepWork = false } = {}): void {
+    if (keepWork) this.#having(node).restartNodeKeepingWork(node);
+    else this.stopNode(node);
     this.startNode(node);
   }
 

@@ -1,5 +1,6 @@
 import { Subject } from 'rxjs';
 import type { ContainerManagerState } from '../../actors/node-manager/container-manager.ts';
+import { outlivesNodeManager, recoveryOf } from '../../actors/node-manager/recovery.ts';
 import { nodeManager } from '../../actors/node-manager/wiring.ts';
 import { applicationReport } from '../../actors/reports/applications.ts';
 import { ContainerHistory } from '../../actors/reports/container-history.ts';
@@ -127,6 +128,24 @@ export class LiveCluster {
     const ended = this.live.portsDone(({ owner }) => isAtOrBeneath(owner, nm.manager(id)));
     const cleared = this.ports.clearNode(id, ended).catch((failure) => this.#fail(failure));
     this.#stops.set(id, { epoch: (this.#stops.get(id)?.epoch ?? 0) + 1, cleared });
+  }
+
+  /** Its processes carry on. It does nothing to a node that is stopped. */
+  restartNodeKeepingWork(id: NodeId): void {
+    const node = this.nodes.findLast((each) => each.id === id);
+    const recovery = recoveryOf(this.system, id);
+    if (!node || !recovery) return;
+    const stop = this.#stops.get(id);
+    const epoch = (stop?.epoch ?? 0) + 1;
+    const manager = nodeManager(node, this.config, { timeline: true, epoch, recovery });
+    const known = new Set(recovery.cache.copies.map(({ copy }) => copy.path));
+    this.system.restartDaemon(nm.manager(id), [manager], (address) => outlivesNodeManager(id, address));
+    // A download may have ended, and the tracker not yet have heard of it.
+    const cleared = Promise.all([stop?.cleared, this.ports.takeBackCopies(id, known)]).then(
+      () => this.#recover(id),
+      (failure) => this.#fail(failure),
+    );
+    this.#stops.set(id, { epoch, cleared });
   }
 
   newApplicationId(): ApplicationId {

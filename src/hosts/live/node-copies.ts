@@ -60,9 +60,9 @@ export class NodeCopies {
     return copies;
   }
 
-  /** A node has stopped. Its applications' own copies go, and the others are kept for its next start. */
-  async takeBack(nodeId: NodeId): Promise<void> {
-    const slots = [...this.#slots].filter(([, { copy }]) => copy.nodeId === nodeId);
+  /** A node has stopped. Of the copies that it no longer knows, its applications' go, and the others await its start. */
+  async takeBack(nodeId: NodeId, known?: ReadonlySet<string>): Promise<void> {
+    const slots = [...this.#slots].filter(([path, { copy }]) => copy.nodeId === nodeId && !known?.has(path));
     const copies = slots.map(([path, { copy }]) => ({ ...copy, path }));
     const isShared = ({ resource }: StoredCopy): boolean => resource.scope.visibility !== 'APPLICATION';
     this.#recovered.set(nodeId, copies.filter(isShared));

@@ -107,6 +107,9 @@ export async function openNodePorts(options: NodePortsOptions = {}) {
       try {
         await options.beforeDownload?.(request);
         const { path, size } = await copies.download(request, signal);
+        // Nobody may be left to hear of it.
+        if (signal.aborted) await copies.delete(path);
+        signal.throwIfAborted();
         answer<DownloadAnswer>({ type: 'DOWNLOADED', downloadId, copy: { path, size } });
       } catch (failure) {
         const prefix =
@@ -162,6 +165,8 @@ export async function openNodePorts(options: NodePortsOptions = {}) {
       clearing.set(nodeId, cleared);
       return cleared;
     },
+    /** For a node that has restarted: the copies that its tracker does not know are `recovered` again, or removed. */
+    takeBackCopies: (nodeId: NodeId, known: ReadonlySet<string>) => copies.takeBack(nodeId, known),
     /** A private directory that goes when the cluster does, however it ends. */
     scratchDir: scratch,
     /** Says whether the container was running. */

@@ -60,6 +60,12 @@ export function writeOffUnreported(step: Step, node: Node): void {
   }
 }
 
+/** A node that restarts may have heard an order, and not yet have acted on it. */
+export function repeatKillOrders({ out }: Step, { info, stopping }: Node): void {
+  for (const containerId of [...stopping.keys()].sort())
+    out.send(rm.node(info.id), { type: 'CLEANUP_CONTAINER', containerId });
+}
+
 export function setDraining(step: Step, node: Node, draining: boolean): void {
   if (draining && node.reservation) unreserve(step, node.reservation);
   changeNode(step.state, node, { draining });

@@ -26,7 +26,8 @@ function faultRoutes(context: RestContext): Hono {
   const injectors: Record<string, (request: HonoRequest) => void> = {
     '/nodes/:node/lose?returns': (request) =>
       faults.loseNode(node(request), { returns: flagParameter(request, 'returns') }),
-    '/nodes/:node/restart': (request) => faults.restartNode(node(request)),
+    '/nodes/:node/restart?keepWork': (request) =>
+      faults.restartNode(node(request), { keepWork: flagParameter(request, 'keepWork') }),
     '/nodes/:node/stop': (request) => faults.stopNode(node(request)),
     '/nodes/:node/start': (request) => faults.startNode(node(request)),
     '/resource-manager/stop': () => faults.stopResourceManager(),

@@ -12,7 +12,7 @@ import { remembered } from '../../../explorer/remembered.ts';
 import { canonicalText } from '../../../runtime/canonical.ts';
 import type { Message } from '../../../runtime/effects.ts';
 import { RunningActor } from '../../../runtime/running-actor.ts';
-import { coverageOf, transitionsOfStep } from './coverage.ts';
+import { coverageOf, transitionsOfStart, transitionsOfStep } from './coverage.ts';
 import type { Script } from './scripts/script.ts';
 
 interface Node {
@@ -69,7 +69,7 @@ export class ActorGraph implements Graph {
   #creations(): Edge[] {
     return this.#script.inputs.map((input) => {
       const actor = new RunningActor(this.name, this.name, this.#script.logic, { input });
-      return this.#edge(UNBORN, { type: 'CREATE', input }, actor, []);
+      return this.#edge(UNBORN, { type: 'CREATE', input }, actor, transitionsOfStart(this.name, actor.snapshot));
     });
   }
 

@@ -55,6 +55,18 @@ function transitionsTaken({ value, context }: ActorSnapshot, { kind, message, sn
   return [first, ...eventless].map((row) => nameOf(kind, row));
 }
 
+/** The eventless transition that an actor took as it started, if it took one. */
+export function transitionsOfStart(kind: string, { value }: ActorSnapshot): string[] {
+  const chart = machines.get(kind);
+  const isTaken = ({ from, to, definition }: Row) =>
+    !definition.eventType && from === chart?.config.initial && to === value;
+  return chart
+    ? rowsOf(chart)
+        .filter(isTaken)
+        .map((row) => nameOf(kind, row))
+    : [];
+}
+
 /** Steps an actor, and says which transitions that took: its own, and those of the lifecycles that it steps itself. */
 export function transitionsOfStep(
   actor: RunningActor,
@@ -65,6 +77,8 @@ export function transitionsOfStep(
   for (const { address, kind, snapshot } of [actor, ...serviceChildren(actor.snapshot)]) {
     coverage.observe({ type: 'spawned', at: 0, address, kind, snapshot });
   }
+  // They started before this step.
+  coverage.taken.clear();
   const step = actor.step(from, message, 0);
   for (const event of eventsOfStep(step, actor)) coverage.observe(event);
   return { step, transitions: [...coverage.taken] };
@@ -84,6 +98,8 @@ export class Coverage {
   readonly observe = (event: AnySystemEvent): void => {
     if (!('kind' in event) || !machines.has(event.kind)) return;
     const before = this.#latest.get(event.address);
+    if (event.type === 'spawned')
+      for (const name of transitionsOfStart(event.kind, event.snapshot)) this.taken.add(name);
     if (event.type === 'stepped' && before) {
       for (const name of transitionsTaken(before, event)) this.taken.add(name);
     }

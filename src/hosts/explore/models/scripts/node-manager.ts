@@ -2,11 +2,13 @@ import { application } from '../../../../machines/application.ts';
 import { type ContainerContext, container } from '../../../../machines/container.ts';
 import { members } from '../../../../records/bag.ts';
 import { ExitStatus } from '../../../../records/container.ts';
+import { containerId as nthOf } from '../../../../records/ids.ts';
 import type { ResourceRequest } from '../../../../records/local-resource.ts';
 import type { ContainerEvent } from '../../../../records/node-manager-messages.ts';
 import { PRIVATE_FILE, PUBLIC_FILE } from './localization.ts';
 import {
   APPLICATION,
+  ATTEMPT,
   COMMAND,
   FIRST_CONTAINER,
   GRANT,
@@ -20,6 +22,9 @@ import {
 
 const linked = ({ source, scope }: ResourceRequest) => ({ ...source, visibility: scope.visibility });
 const resources = { 'job.jar': linked(PUBLIC_FILE), 'data.csv': linked(PRIVATE_FILE) };
+
+const links = { 'job.jar': '/cache/1', 'data.csv': '/cache/2' };
+const STOPPED = { exitStatus: ExitStatus.KILLED_BY_APPMASTER, diagnostics: 'Stopped by its ApplicationMaster.' };
 
 type ContainerSituation = Situation<ContainerContext, ContainerEvent>;
 
@@ -36,9 +41,9 @@ function trackerNews({ context, heard, said }: ContainerSituation): ContainerEve
 }
 
 /** The launcher reports a launch's start at most once, and its end once. */
-function launcherNews({ heard, said }: ContainerSituation): (ContainerEvent | false)[] {
-  if (!has(said, 'LAUNCH_CONTAINER') || has(said, 'RELEASE')) return [];
-  const isRunning = has(heard, 'CONTAINER_LAUNCHED');
+function launcherNews({ context, heard, said }: ContainerSituation): (ContainerEvent | false)[] {
+  if (!(context.recovered || has(said, 'LAUNCH_CONTAINER')) || has(said, 'RELEASE')) return [];
+  const isRunning = context.recovered || has(heard, 'CONTAINER_LAUNCHED');
   const failure = isRunning
     ? { exitStatus: 3, diagnostics: 'The process ended with exit code 3.' }
     : { exitStatus: ExitStatus.INVALID, diagnostics: 'The command could not be started.' };
@@ -52,10 +57,12 @@ function launcherNews({ heard, said }: ContainerSituation): (ContainerEvent | fa
 export const containerScript: ScriptFor<'container'> = {
   logic: container,
   description:
-    'A container with two files or none. Its downloads and its process may fail, and a kill may come at any time.',
+    'A container with two files or none, new or found running after a restart. Its downloads and its process may fail, and a kill may come at any time.',
   inputs: [
     { container: GRANT, user: USER, spec: { command: COMMAND, resources } },
     { container: GRANT, user: USER, spec: { command: COMMAND } },
+    { container: GRANT, user: USER, spec: { command: COMMAND, resources }, recovered: { links } },
+    { container: GRANT, user: USER, spec: { command: COMMAND }, recovered: { links: {}, ending: STOPPED } },
   ],
   remembers: true,
   events: (situation) => [
@@ -63,18 +70,17 @@ export const containerScript: ScriptFor<'container'> = {
     has(situation.said, 'RELEASE') && { type: 'CONTAINER_RESOURCES_CLEANEDUP' },
     ...trackerNews(situation),
     ...launcherNews(situation),
-    {
-      type: 'KILL_CONTAINER',
-      exitStatus: ExitStatus.KILLED_BY_APPMASTER,
-      diagnostics: 'Stopped by its ApplicationMaster.',
-    },
+    { type: 'KILL_CONTAINER', ...STOPPED },
   ],
 };
 
 export const applicationScript: ScriptFor<'application'> = {
   logic: application,
   description: 'An application runs up to two containers on a node, and may end at any time.',
-  inputs: [{ nodeId: NODE, applicationId: APPLICATION }],
+  inputs: [
+    { nodeId: NODE, applicationId: APPLICATION },
+    { nodeId: NODE, applicationId: APPLICATION, recovered: [nthOf(ATTEMPT, 3)] },
+  ],
   remembers: true,
   events: ({ context, heard }) => [
     { type: 'INIT_APPLICATION' },
