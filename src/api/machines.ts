@@ -75,6 +75,7 @@ export {
   schedulerConfig,
 } from '../records/scheduler-config.ts';
 export type * from '../records/scheduler-messages.ts';
+export type * from '../records/state-store.ts';
 export type { TimelineEvent, TimelineRequest } from '../records/timeline.ts';
 export { Bus, type Envelope, type Interceptor } from '../runtime/bus.ts';
 export type {

@@ -75,7 +75,8 @@ class LiveContainer {
   /** Gives what the container says as it starts again. */
   async #restartWhileRunning(ending) {
     await this.send({ type: 'INIT_CONTAINER' });
-    for (const { key } of this.snapshot().context.requests) await this.send({ type: 'RESOURCE_LOCALIZED', key, path: key });
+    for (const { key } of this.snapshot().context.requests)
+      await this.send({ type: 'RESOURCE_LOCALIZED', key, path: key });
     await this.send({ type: 'CONTAINER_LAUNCHED' });
     if (ending) await this.send({ type: 'KILL_CONTAINER', ...ending });
     const { system } = this.node;
