@@ -21,6 +21,8 @@ export interface UnmanagedMaster {
   readonly command?: ActorCommand;
 }
 
+export type ApplicationAccess = 'VIEW_APP' | 'MODIFY_APP';
+
 /** Hadoop's ApplicationSubmissionContext. */
 export interface Submission {
   readonly id: ApplicationId;
@@ -28,6 +30,8 @@ export interface Submission {
   readonly user: string;
   /** The user's groups, primary first, for ACLs and mappings. */
   readonly groups?: readonly string[];
+  /** Who else may see or change it, in Hadoop's form: users, a space, groups. */
+  readonly acls?: Readonly<Partial<Record<ApplicationAccess, string>>>;
   /** The queue asked for. Mappings may choose another. */
   readonly queue: string;
   readonly master: ManagedMaster | UnmanagedMaster;

@@ -8,7 +8,7 @@ import type { AttemptRecord } from './resource-manager-messages.ts';
 import type { WaitingReason } from './waiting.ts';
 
 /** What a ResourceManager keeps of a submission. */
-export interface SubmissionReport extends Pick<Submission, 'name' | 'user' | 'type' | 'tags' | 'label'> {
+export interface SubmissionReport extends Pick<Submission, 'name' | 'user' | 'type' | 'tags' | 'label' | 'acls'> {
   readonly managed: boolean;
   readonly startedAt: number;
   /** When its lifetime ends, if it has one. */

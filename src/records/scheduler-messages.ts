@@ -76,6 +76,8 @@ export interface AppUpdate {
   applicationId: ApplicationId;
   /** Without one, no ACL is checked. */
   caller?: Caller;
+  /** Whether the caller is known to have the right to change it, by an ACL that is not the scheduler's. */
+  mayModify?: boolean;
   replyTo: Address<AppUpdateReply>;
 }
 

@@ -4,7 +4,7 @@ import { rm } from '../records/addresses.ts';
 import type { ApplicationId, AttemptId, ContainerId, NodeId } from '../records/ids.ts';
 import { NO_LABEL } from '../records/queue-config.ts';
 import type { Resource } from '../records/resource.ts';
-import type { Caller } from '../records/scheduler-messages.ts';
+import type { Caller, SchedulerSubmission } from '../records/scheduler-messages.ts';
 import type { WaitingReason } from '../records/waiting.ts';
 import { type SystemView, serviceAt } from '../runtime/view.ts';
 import { findAttempt } from './common/applications.ts';
@@ -12,7 +12,7 @@ import { inOrder } from './common/containers.ts';
 import { type App, type AskTable, bySubmission, type QueueCapacity } from './common/model.ts';
 import { nodesInOrder } from './common/nodes.ts';
 import type { QueueReport } from './common/queue-report.ts';
-import { findQueue, lineage, maximumAllocationOf, mayAdminister, maySubmit, passesAcl } from './common/queues.ts';
+import { findQueue, lineage, maximumAllocationOf, type QueueRights, rightsIn } from './common/queues.ts';
 import {
   clusterTotals,
   describeApp,
@@ -23,7 +23,7 @@ import {
   type ScheduledContainer,
   type ScheduledNode,
 } from './common/reports.ts';
-import type { SchedulerState } from './common/state.ts';
+import type { SchedulerState, SubmissionRefusal } from './common/state.ts';
 
 // These read a configuration, and need no running scheduler.
 export { queueTest } from './capacity/capacity-scheduler.ts';
@@ -99,19 +99,20 @@ export class SchedulerReader {
     };
   }
 
-  /** What a caller may do in each queue. */
-  queueRights(caller: Caller): { path: string; submit: boolean; administer: boolean }[] {
-    return [...this.#state.queues].map(([path, queue]) => ({
-      path,
-      submit: maySubmit(this.#state, queue, caller),
-      administer: passesAcl(this.#state, queue, 'administerAcl', caller),
-    }));
+  /** What a caller may do in a queue. */
+  rightsIn(name: string, caller: Caller): QueueRights | undefined {
+    const queue = findQueue(this.#state, name);
+    return queue && rightsIn(this.#state, queue, caller);
   }
 
-  /** Whether the caller owns an application that has not ended, or administers its queue. */
-  mayAdminister(id: ApplicationId, caller: Caller): boolean {
-    const app = this.#state.apps.get(id);
-    return app ? mayAdminister(this.#state, app, caller) : !this.#state.config.aclsEnabled;
+  /** What a caller may do in each queue. */
+  queueRights(caller: Caller): QueueRights[] {
+    return [...this.#state.queues.values()].map((queue) => rightsIn(this.#state, queue, caller));
+  }
+
+  /** What is wrong with a submission, among the faults for which Hadoop's call fails and makes no application. */
+  submissionRefusal(submission: SchedulerSubmission): SubmissionRefusal | undefined {
+    return this.#state.scheduler.submissionRefusal(this.#state, submission);
   }
 
   node(id: NodeId): ScheduledNode | undefined {

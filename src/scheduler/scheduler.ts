@@ -51,11 +51,11 @@ type StepHandlers = {
 
 /** Checks that the caller may change the application. `change` says why, if it makes no change. */
 function updateApp({ state, out }: Step, update: AppUpdate, change: (app: App) => string | undefined): void {
-  const { applicationId, caller, replyTo } = update;
+  const { applicationId, caller, mayModify, replyTo } = update;
   const app = state.apps.get(applicationId);
   let diagnostics: string | undefined;
   if (!app) diagnostics = `${applicationId} is not in any queue`;
-  else if (!caller || mayAdminister(state, app, caller)) diagnostics = change(app);
+  else if (!caller || mayModify || mayAdminister(state, app, caller)) diagnostics = change(app);
   else diagnostics = `${caller.user} neither owns ${applicationId} nor administers ${app.queue.config.path}`;
   if (diagnostics) out.send(replyTo, { type: 'APP_UPDATE_REFUSED', applicationId, diagnostics });
   if (diagnostics || !app) return;

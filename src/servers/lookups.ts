@@ -14,12 +14,14 @@ import {
 import type { ApplicationReport, AttemptReport, ContainerReport } from '../records/reports.ts';
 import type { ApplicationResults } from './application-results.ts';
 import type { NodeDirectory } from './node-directory.ts';
+import type { Users } from './users.ts';
 
 export interface ServerContext {
   readonly cluster: LiveCluster;
   readonly nodes: NodeDirectory;
   readonly results: ApplicationResults;
   readonly terms: ClusterTerms;
+  readonly users: Users;
 }
 
 export function findApplication({ cluster }: ServerContext, id: ApplicationId): ApplicationReport {

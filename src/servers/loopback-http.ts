@@ -2,29 +2,23 @@ import { createServer, type RequestListener } from 'node:http';
 import type { Hono } from 'hono';
 import { nanoid } from 'nanoid';
 import { messageOf } from '../runtime/errors.ts';
-import type { Refuse } from './http-guard.ts';
+import type { GuardOptions } from './http-guard.ts';
 import { hostAndPort, listenOnLoopback } from './loopback.ts';
 
 const MOST_CONNECTIONS = 1024;
 const REQUEST_TIMEOUT_MS = 30_000;
 
-export interface GuardOptions {
-  /** Default: a random one. */
-  readonly token?: string;
-  /** Default: plain text. */
-  readonly refuse?: Refuse;
-}
-
 /**
- * Serves routes on loopback, behind the guard. Given as a function, they are loaded at the first request, as the guard
+ * Serves routes on loopback, behind the guard, by default with a random token.
+ * Given as a function, they are loaded at the first request, as the guard
  * is: the web framework takes a sixth of a cluster's start, and many clusters never get a request.
  */
-export async function serveGuarded(routes: Hono | (() => Promise<Hono>), options: GuardOptions = {}) {
-  const { token = nanoid(32), refuse } = options;
+export async function serveGuarded(routes: Hono | (() => Promise<Hono>), options: Partial<GuardOptions> = {}) {
+  const { token = nanoid(32) } = options;
   let listener: Promise<RequestListener> | undefined;
   const load = async (): Promise<RequestListener> => {
     const { guardedListener } = await import('./http-guard.ts');
-    return guardedListener(typeof routes === 'function' ? await routes() : routes, token, refuse);
+    return guardedListener(typeof routes === 'function' ? await routes() : routes, { ...options, token });
   };
   const server = createServer({ requestTimeout: REQUEST_TIMEOUT_MS }, (request, response) => {
     response.setHeader('Cache-Control', 'no-store');

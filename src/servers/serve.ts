@@ -29,9 +29,10 @@ import {
 import { NodeDirectory } from './node-directory.ts';
 import { serveRest } from './rest/server.ts';
 import { HadoopServers } from './rpc/hadoop-servers.ts';
+import { isAboutUsers, Users } from './users.ts';
 
 export interface ServeOptions extends ClusterOptions {
-  /** Whom the client configuration's token stands for, in queues and reports. Default: the user of this process. */
+  /** Whom clients count as in queues and reports, unless they claim another name. Default: the user of this process. */
   readonly user?: string;
   /**
    * What a path without a scheme means to clients: `keep` the `fs.defaultFS` of `conf`, or else of `HADOOP_CONF_DIR`,
@@ -66,6 +67,7 @@ const honours = (key: string): boolean =>
   key in FIXED_SETTINGS ||
   key in DEFAULT_SETTINGS ||
   ADDRESS_KEY.test(key) ||
+  isAboutUsers(key) ||
   key.includes('.aux-services');
 
 async function readClientSettings({ conf, defaultFs }: ServeOptions, warn: (warning: string) => void) {
@@ -119,8 +121,9 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
     units: new Map(cluster.host.config.scheduler.resourceTypes.map((type) => [type, unitOf(type)])),
     defaultFs: isLocalFilesystem(filesystems[0]) ? undefined : filesystems[0],
   };
-  const context = { cluster: cluster.host, nodes: new NodeDirectory(), results, terms };
-  const web = await serveRest({ ...context, faults: cluster.faults, user });
+  const users = new Users(user, given.settings);
+  const context = { cluster: cluster.host, nodes: new NodeDirectory(), results, terms, users };
+  const web = await serveRest({ ...context, faults: cluster.faults });
   const hadoop = new HadoopServers(context, web);
   let withdraw: (() => void) | undefined;
   let stopping: Promise<void> | undefined;

@@ -81,11 +81,9 @@ test('a ResourceManager that never answers is a typed error that names it', asyn
   expect(failure.message).toContain(address);
 });
 
-test('without its token, a client is refused', async () => {
+test("without its token, a client of the cluster's own user is admitted", async () => {
   const cluster = await connected({ ...settings, 'hadoop.token.files': '' });
-  await expect(cluster.yarn.nodes()).rejects.toMatchObject({
-    className: expect.stringContaining('AccessControlException'),
-  });
+  expect(await cluster.yarn.nodes()).not.toEqual([]);
 });
 
 test('a cluster that demands Kerberos is refused by name', async () => {

@@ -22,12 +22,8 @@ const refusal = (text) => ({ status: 400, body: { RemoteException: { message: ex
 describe('REST', () => {
   test('a master that asks for four GPUs does not run on a cluster with none', async () => {
     const served = await serve();
-    const id = await served.launch('sleep 600', { resource: { memory: 1024, ...sized(GPUS).resource } });
-    await until(() => served.cluster.application(id).state !== 'SUBMITTED');
-    expect(served.cluster.application(id)).toMatchObject({
-      state: 'FAILED',
-      diagnostics: expect.stringContaining('4 yarn.io/gpu'),
-    });
+    const body = { ...withSpec(), resource: { memory: 1024, ...sized(GPUS).resource } };
+    expect(await served.rest('POST', APPS, body)).toMatchObject(refusal('4 yarn.io/gpu'));
   });
 
   test("named amounts are granted in the cluster's units, which its answers give", async () => {
@@ -101,8 +97,6 @@ describe('REST', () => {
       ['healthy', 'GET', '/ws/v1/cluster/nodes?healthy=false'],
       ['queue', 'GET', '/ws/v1/cluster/appstatistics?queue=a'],
       ['gracefull', 'POST', '/yarnlet/v1/nodes/node1/decommission?gracefull=true'],
-      ['user.name', 'POST', `${APPS}?user.name=bob`, withSpec()],
-      ['doAs', 'PUT', `${APPS}/${id}/state?doAs=bob`, { state: 'KILLED' }],
       ['priority', 'PUT', `${APPS}/${id}/queue`, { queue: 'default', priority: 3 }],
     ]) {
       expect(await served.rest(...request), named).toMatchObject(refusal(named));

@@ -283,7 +283,7 @@ describe('tokens', () => {
     for (const [own, endpoint, protocol, method] of doors) {
       for (const identity of ['ada', ...doors.map(([token]) => token)]) {
         const call = RpcClient.connect(protocol, { ...endpoint, identity }).then((rpc) => rpc.call(method, {}));
-        if (identity === own) await call;
+        if (identity === own || (identity === 'ada' && protocol === clientProtocol)) await call;
         else await expect(call).rejects.toMatchObject({ code: 'FATAL_UNAUTHORIZED' });
       }
     }

@@ -103,15 +103,19 @@ describe("Hadoop's routes", () => {
   });
 
   test("a queue's ACL decides who may kill another user's application", async () => {
-    const conf = { 'yarn.acl.enable': true, 'yarn.scheduler.capacity.root.acl_administer_queue': 'admin' };
+    const conf = {
+      'yarn.acl.enable': true,
+      'yarn.admin.acl': ' ',
+      'yarn.scheduler.capacity.root.acl_administer_queue': 'admin',
+    };
     const { rest, cluster } = await serve({ conf });
     const job = cluster.submit({ command: ['sleep', '600'], user: 'bob' });
     await until(() => cluster.counts().processes === 1);
-    expect((await rest('PUT', `${APPS}/${job.id}/state`, { state: 'KILLED' })).status).toBe(403);
+    expect((await rest('PUT', `${APPS}/${job.id}/state?user.name=eve`, { state: 'KILLED' })).status).toBe(403);
   });
 });
 
-test('every route needs the token, the right host and no foreign origin', async () => {
+test('every route needs a browser to have the token, the right host and no foreign origin', async () => {
   const { url, token } = await serve();
   const status = (method, path, headers) =>
     new Promise((resolve) =>
@@ -126,7 +130,7 @@ test('every route needs the token, the right host and no foreign origin', async 
     ['POST', `${OWN}/nodes/node1/lose`],
     ['GET', '/ws/v1/node/containerlogs/container_1_0001_01_000001/stdout'],
   ]) {
-    expect(await status(method, path, {})).toBe(401);
+    expect(await status(method, path, { 'user-agent': 'Mozilla/5.0' })).toBe(401);
     expect(await status(method, path, { authorization: `Bearer ${(await serve()).token}` })).toBe(401);
     expect(await status(method, path, { authorization, host: 'elsewhere.invalid' })).toBe(403);
     expect(await status(method, path, { authorization, origin: 'http://elsewhere.invalid' })).toBe(403);

@@ -71,7 +71,7 @@ describe('ACLs', () => {
     const rig = guarded();
     const { id } = rig.submit();
     const callers = [{ user: 'ann' }, { user: 'bob' }, { user: 'eve', groups: ['ops'] }];
-    expect(callers.map((caller) => rig.reader.mayAdminister(id, caller))).toEqual([true, false, true]);
+    expect(callers.map((caller) => rig.reader.rightsIn('default', caller).administer)).toEqual([false, false, true]);
     const allowed = (update) =>
       callers.map(
         (caller) => rig.send({ ...update, applicationId: id, caller, replyTo: 'me' })[0].type === 'APP_UPDATED',

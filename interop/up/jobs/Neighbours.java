@@ -114,7 +114,7 @@ public class Neighbours {
       Token<?> nodeToken = caller.equals("neighbour") ? neighbour.nodeToken() : null;
       seen.put(caller, Map.of(
           "client", outcome(ApplicationClientProtocol.class, client, masterToken, "RM_DELEGATION_TOKEN",
-              proxy -> proxy.getApplications(GetApplicationsRequest.newInstance())),
+              proxy -> proxy.getApplications(GetApplicationsRequest.newInstance()).getApplicationList().size()),
           "scheduler", outcome(ApplicationMasterProtocol.class, scheduler, masterToken, "YARN_AM_RM_TOKEN",
               proxy -> proxy.allocate(AllocateRequest.newInstance(0, 0, List.of(), owned, null))),
           "node", outcome(ContainerManagementProtocol.class, owner.node(), nodeToken, "NMToken", proxy -> {

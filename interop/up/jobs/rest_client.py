@@ -42,6 +42,7 @@ until(lambda: yarn.cluster_application_state(app).data["state"] == "KILLED")
 try:
     # With no endpoint, it finds the ResourceManager through HADOOP_CONF_DIR.
     ResourceManager().cluster_applications()
+    ResourceManager().cluster_new_application()
 except APIError as refusal:
     seen["withoutToken"] = str(refusal)
 print(json.dumps(seen))

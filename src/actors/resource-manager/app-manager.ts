@@ -49,10 +49,10 @@ export const appManager = service<AppManagerInput, AppManagerState, AppManagerMe
   create: (input) => ({ ...input, live: new Map(), history: new OrderedMap() }),
   on: {
     SUBMIT(state, { submission, replyTo }, out) {
-      const { id, name, user, type, tags, label, master, lifetimeMs } = submission;
+      const { id, name, user, type, tags, label, acls, master, lifetimeMs } = submission;
       if (replyTo) out.send(replyTo, { type: 'SUBMITTED' });
       if (state.live.has(id) || state.history.has(id)) return;
-      state.live.set(id, { name, user, type, tags, label, managed: master.managed, startedAt: out.now });
+      state.live.set(id, { name, user, type, tags, label, acls, managed: master.managed, startedAt: out.now });
       const maxAttempts = submission.maxAttempts ?? state.maxAttempts;
       out.emit(spawn<AppInput>(rm.app(id), 'app', { submission, maxAttempts, masterExpiryMs: state.masterExpiryMs }));
       out.send(rm.app(id), { type: 'START' });

@@ -10,10 +10,12 @@ const PACKAGES = {
   ApplicationAttemptNotFoundException: YARN,
   ApplicationMasterNotRegisteredException: YARN,
   ApplicationNotFoundException: YARN,
+  AuthorizationException: 'org.apache.hadoop.security.authorize.',
   ContainerNotFoundException: YARN,
   InvalidApplicationMasterRequestException: YARN,
   InvalidAuxServiceException: YARN,
   InvalidContainerReleaseException: YARN,
+  InvalidLabelResourceRequestException: YARN,
   InvalidResourceRequestException: YARN,
   InvalidToken: 'org.apache.hadoop.security.token.SecretManager$',
   NotFoundException: 'org.apache.hadoop.yarn.webapp.',
@@ -48,6 +50,14 @@ export class HadoopException extends ClusterError {
 
 export const exception = (name: keyof typeof PACKAGES, message: string, code?: ErrorCode): HadoopException =>
   new HadoopException(PACKAGES[name] + name, message, code);
+
+const ACCESS_DENIED = `${PACKAGES.AccessControlException}AccessControlException: `;
+
+/** A ResourceManager wraps this one, so that only the message tells what it was. */
+export const accessDenied = (why: string): HadoopException => exception('YarnException', ACCESS_DENIED + why);
+
+export const isAccessDenied = ({ className, message }: HadoopException): boolean =>
+  /\.(AccessControl|Authorization)Exception$/.test(className) || message.startsWith(ACCESS_DENIED);
 
 /** For the parts of a request that the schema lets a caller leave out, and the method cannot do without. */
 export function present<Value>(value: Value | undefined, what: string): Value {

@@ -18,6 +18,8 @@ export interface RpcTarget {
   readonly port: number;
   /** A token, or the user name to claim where the server takes a caller's word. */
   readonly identity: Token | string;
+  /** With a claimed name: the user who acts for that one. */
+  readonly realUser?: string;
   /** Closes the connection, and so fails whatever waits on it. */
   readonly signal?: AbortSignal;
 }
@@ -37,7 +39,7 @@ export class RpcClient<Of extends Protocol> {
       connect({ host: target.host, port: target.port, signal: target.signal, noDelay: true }),
     );
     try {
-      await client.#introduce(target.identity);
+      await client.#introduce(target);
       return client;
     } catch (failure) {
       client.close();
@@ -70,11 +72,11 @@ export class RpcClient<Of extends Protocol> {
     this.#socket.destroy();
   }
 
-  async #introduce(identity: Token | string): Promise<void> {
+  async #introduce({ identity, realUser }: RpcTarget): Promise<void> {
     const named = typeof identity === 'string';
     this.#socket.write(preamble(!named));
     if (!named) await this.#prove(identity);
-    const user = named ? { effectiveUser: identity } : {};
+    const user = named ? { effectiveUser: identity, realUser } : {};
     this.#send(CallId.CONTEXT, ConnectionContext.encode({ user, protocol: this.#protocol.name }));
   }
 

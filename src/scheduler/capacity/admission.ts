@@ -4,8 +4,9 @@ import { queueKey, SCHEDULER_PREFIX } from '../../records/finding.ts';
 import { allows, NO_LABEL, partitionOf } from '../../records/queue-config.ts';
 import type { Caller, SchedulerSubmission } from '../../records/scheduler-messages.ts';
 import { defaultLabelOf, lineage, maximumAllocationOf, maySubmit } from '../common/queues.ts';
+import type { SubmissionRefusal } from '../common/state.ts';
 import { applicationLimits } from './capacities.ts';
-import { chooseQueue, destinationOf } from './queue-choice.ts';
+import { chooseQueue, destinationOf, existingQueueFor } from './queue-choice.ts';
 import { measuredUsage, pruneCreatedQueue } from './queues.ts';
 import type { CSApp, CSQueue, CSState } from './state.ts';
 import { labelRefusal, sizeRefusal } from './validation.ts';
@@ -52,12 +53,16 @@ function countRefusal(state: CSState, leaf: CSQueue, user: string): string | und
   return `${path} has ${own} applications from ${user} and admits ${limits.perUser} from one user; raise ${keys}`;
 }
 
+function aclRefusal(state: CSState, leaf: CSQueue, caller: Caller): string | undefined {
+  if (maySubmit(state, leaf, caller)) return undefined;
+  const { path } = leaf.config;
+  return `${caller.user} may not submit to ${path}; see ${queueKey(path, 'acl_submit_applications')}`;
+}
+
 /** Why a leaf takes no further application from this user, if it takes none. */
 function entryRefusal(state: CSState, leaf: CSQueue, user: string, caller: Caller | undefined): string | undefined {
-  const { path } = leaf.config;
-  if (caller && !maySubmit(state, leaf, caller)) {
-    return `${caller.user} may not submit to ${path}; see ${queueKey(path, 'acl_submit_applications')}`;
-  }
+  const barred = caller && aclRefusal(state, leaf, caller);
+  if (barred) return barred;
   const stopped = lineage(leaf).findLast(({ config }) => config.state === 'STOPPED')?.config.path;
   return stopped ? `${stopped} is STOPPED; see ${queueKey(stopped, 'state')}` : countRefusal(state, leaf, user);
 }
@@ -75,6 +80,19 @@ function admitTo(state: CSState, queue: CSQueue, submission: SchedulerSubmission
   if (!master) return { submission, queue, priority, master: { resource: state.math.step, label: NO_LABEL } };
   const resource = state.math.normalize(master.resource, maximumAllocationOf(state, queue));
   return { submission, queue, priority, master: { resource, label } };
+}
+
+export function submissionRefusal(state: CSState, submission: SchedulerSubmission): SubmissionRefusal | undefined {
+  const { master, priority } = submission;
+  const queue = existingQueueFor(state, submission);
+  const checks = [
+    ['size', master && sizeRefusal(state, queue ?? state.root, master.resource)],
+    ['label', master && queue && labelRefusal(queue, master.label ?? defaultLabelOf({ submission, queue }))],
+    ['priority', queue && priorityFor(state, queue, priority, submission)],
+    ['acl', queue && aclRefusal(state, queue, submission)],
+  ] as const;
+  for (const [cause, diagnostics] of checks) if (typeof diagnostics === 'string') return { cause, diagnostics };
+  return undefined;
 }
 
 /** The terms on which an application is accepted, or why it is not. */

@@ -4,7 +4,7 @@ import { mismatch, sum } from '../common/invariants.ts';
 import type { LeafReport } from '../common/queue-report.ts';
 import type { ResourceScheduler } from '../common/state.ts';
 import { activateAll, countStage, unhold } from './activation.ts';
-import { admissionLimits, admit } from './admission.ts';
+import { admissionLimits, admit, submissionRefusal } from './admission.ts';
 import { enterApp, leaveQueue, moveApp, removeAttempt, setPriority } from './applications.ts';
 import { headroomOf, limitFor, masterLimit, noteOverMaximum, usagesOverMaximum, userLimit } from './limits.ts';
 import { anyHeartbeatMayMatter, heartbeatMatters, placeEagerly, placeOnHeartbeat } from './placement.ts';
@@ -89,6 +89,7 @@ export const capacityScheduler: ResourceScheduler = {
     if (sign < 0) noteOverMaximum(state);
   },
 
+  submissionRefusal,
   usageOf,
   measuredUsage,
   leafReport,

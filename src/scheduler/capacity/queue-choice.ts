@@ -117,11 +117,21 @@ function mappedDestination(state: CSState, submission: SchedulerSubmission): Des
   return undefined;
 }
 
-/** The leaf for a submission, made if need be, or why there is none. */
-export function chooseQueue(state: CSState, submission: SchedulerSubmission): CSQueue | string {
+function choose(state: CSState, submission: SchedulerSubmission) {
   const named = { ...submission, queue: submission.queue.trim() || DEFAULT_QUEUE };
   const mapped = mappedDestination(state, named);
-  const found = mapped ?? destinationOf(state, named.queue);
+  return { mapped, found: mapped ?? destinationOf(state, named.queue) };
+}
+
+/** The leaf for a submission, if it exists already. */
+export function existingQueueFor(state: CSState, submission: SchedulerSubmission): CSQueue | undefined {
+  const { found } = choose(state, submission);
+  return typeof found === 'string' || found.missing.length > 0 ? undefined : found.queue;
+}
+
+/** The leaf for a submission, made if need be, or why there is none. */
+export function chooseQueue(state: CSState, submission: SchedulerSubmission): CSQueue | string {
+  const { mapped, found } = choose(state, submission);
   if (typeof found === 'string') return found;
   const { queue, missing } = found;
   const parent = missing.length > 0 ? queue : queue.parent;

@@ -25,6 +25,18 @@ export const passesAcl = (state: SchedulerState, queue: Queue, acl: 'submitAcl' 
 export const maySubmit = (state: SchedulerState, queue: Queue, caller: Caller): boolean =>
   passesAcl(state, queue, 'submitAcl', caller) || passesAcl(state, queue, 'administerAcl', caller);
 
+export interface QueueRights {
+  readonly path: string;
+  readonly submit: boolean;
+  readonly administer: boolean;
+}
+
+export const rightsIn = (state: SchedulerState, queue: Queue, caller: Caller): QueueRights => ({
+  path: queue.config.path,
+  submit: maySubmit(state, queue, caller),
+  administer: passesAcl(state, queue, 'administerAcl', caller),
+});
+
 export const mayAdminister = (state: SchedulerState, { submission, queue }: App, caller: Caller): boolean =>
   submission.user === caller.user || passesAcl(state, queue, 'administerAcl', caller);
 

@@ -52,6 +52,11 @@ export abstract class SchedulerState {
   }
 }
 
+export interface SubmissionRefusal {
+  readonly cause: 'size' | 'label' | 'priority' | 'acl';
+  readonly diagnostics: string;
+}
+
 /**
  * All that one kind of scheduler does in its own way. It is handed only the state, queues and applications that it made
  * itself, so it may take them as its own types. A string that it returns says why it has refused, and changed nothing.
@@ -87,6 +92,7 @@ export interface ResourceScheduler {
   nodeCounted(state: SchedulerState, partition: Partition, sign: Sign): void;
 
   // None of these changes what the scheduler will do.
+  submissionRefusal(state: SchedulerState, submission: SchedulerSubmission): SubmissionRefusal | undefined;
   usageOf(queue: Queue, partition: Partition): QueueUsage;
   /** The same, with its capacity and utilization up to date. */
   measuredUsage(state: SchedulerState, queue: Queue, label: string): QueueUsage;

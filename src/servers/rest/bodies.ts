@@ -16,7 +16,7 @@ import type { LaunchSpec } from '../../records/launch.ts';
 import type { Resource } from '../../records/resource.ts';
 import { InputError, messageOf } from '../../runtime/errors.ts';
 import { fields, validate } from '../../runtime/schema.ts';
-import type { RestContext } from './context.ts';
+import { type RestContext, userOf } from './context.ts';
 
 // Hadoop's JSON is a view of XML: any value may come as a string, and a list of one may come as its item.
 const integer = v.pipe(
@@ -33,8 +33,8 @@ const listOf = <Item extends v.GenericSchema>(item: Item) =>
     v.transform((items): unknown[] => [items].flat()),
     v.array(item),
   );
-const mapOf = <Value extends v.GenericSchema>(value: Value) =>
-  v.nullish(fields({ entry: listOf(fields({ key: v.string(), value })) }), {});
+const mapOf = <Value extends v.GenericSchema>(value: Value, key: v.GenericSchema<string> = v.string()) =>
+  v.nullish(fields({ entry: listOf(fields({ key, value })) }), {});
 const isEmpty = (value: unknown): boolean => /^(null|""|\{\}|\{"entry":(null|\[\])\})$/.test(JSON.stringify(value));
 /** Clients that write out a whole object send it empty. */
 const lacking = (feature: string) =>
@@ -73,7 +73,7 @@ const LaunchContext = fields({
   environment: mapOf(v.string()),
   'local-resources': mapOf(LocalResource),
   'service-data': mapOf(v.string()),
-  'application-acls': harmless,
+  'application-acls': mapOf(v.string(), v.picklist(['VIEW_APP', 'MODIFY_APP'])),
   credentials: v.nullish(
     fields({ tokens: lacking('credentials over REST'), secrets: lacking('credentials over REST') }),
   ),
@@ -151,15 +151,19 @@ function launchOf(context: v.InferOutput<typeof LaunchContext> | undefined, term
   };
 }
 
-export async function readSubmission(request: HonoRequest, { user, cluster, terms }: RestContext): Promise<Submission> {
+export async function readSubmission(request: HonoRequest, context: RestContext): Promise<Submission> {
+  const { cluster, terms } = context;
+  const user = await userOf(context, request);
   const body = await read(request, SubmissionContext);
   const resource = resourceOf(body.resource, terms);
+  const acls = body['am-container-spec']?.['application-acls'].entry ?? [];
   const validityMs = body['attempt-failures-validity-interval'];
   const label = body['am-container-node-label-expression'] || undefined;
   return {
     id: body['application-id'] ?? cluster.newApplicationId(),
     name: body['application-name'],
     user,
+    acls: acls.length > 0 ? Object.fromEntries(acls.map(({ key, value }) => [key, value])) : undefined,
     queue: body.queue,
     master: body['unmanaged-AM']
       ? { managed: false }

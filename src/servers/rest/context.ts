@@ -1,3 +1,4 @@
+import type { HonoRequest } from 'hono';
 import { nodeReport } from '../../actors/reports/nodes.ts';
 import { exception } from '../../hadoop/wire/exceptions.ts';
 import type { Faults } from '../../hosts/live/faults.ts';
@@ -8,8 +9,12 @@ import { hostAndPort } from '../loopback.ts';
 
 export interface RestContext extends ServerContext {
   readonly faults: Faults;
-  /** Whom the bearer token stands for. */
-  readonly user: string;
+}
+
+/** The guard lets in only the cluster's own user, who may claim a name as in Hadoop's simple mode. */
+export function userOf({ users }: ServerContext, request: HonoRequest): Promise<string> {
+  const [named = users.own, actedFor] = [request.query('user.name'), request.query('doAs')];
+  return users.admit(actedFor === undefined ? { user: named } : { user: actedFor, realUser: named });
 }
 
 /** A node's id as Hadoop's clients know it: `host:port`. */

@@ -1,6 +1,6 @@
 // Failures, as Hadoop's web services word them.
 import type { Context } from 'hono';
-import { HadoopException } from '../../hadoop/wire/exceptions.ts';
+import { HadoopException, isAccessDenied } from '../../hadoop/wire/exceptions.ts';
 import { InputError } from '../../runtime/errors.ts';
 
 const WEBAPP = 'org.apache.hadoop.yarn.webapp.';
@@ -25,6 +25,6 @@ export function refuse(context: Context, status: keyof typeof CLASS_NAMES, messa
 
 export function statusOf(failure: Error): keyof typeof CLASS_NAMES {
   if (!(failure instanceof HadoopException)) return failure instanceof InputError ? 400 : 500;
-  if (failure.className.endsWith('AccessControlException')) return 403;
+  if (isAccessDenied(failure)) return 403;
   return failure.className.endsWith('NotFoundException') ? 404 : 400;
 }

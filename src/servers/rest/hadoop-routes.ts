@@ -7,8 +7,8 @@ import { killApplication, moveApplication, setPriority, submitApplication } from
 import { findApplication, findAttempt, findContainer, runningContainers, shown } from '../lookups.ts';
 import { appInfo, attemptInfo, containerInfo } from './application-shapes.ts';
 import { clusterInfo, clusterMetrics, nodeInfo, resourceInfo, schedulerInfo } from './cluster-shapes.ts';
-import { findNode, type RestContext } from './context.ts';
-import { actsOnlyAs, choicesParameter, listParameter, numberParameter, takes } from './query.ts';
+import { findNode, type RestContext, userOf } from './context.ts';
+import { choicesParameter, listParameter, numberParameter, takes } from './query.ts';
 
 const APP_STATES = ['NEW', 'NEW_SAVING', 'SUBMITTED', 'ACCEPTED', 'RUNNING', 'FINISHED', 'FAILED', 'KILLED'] as const;
 const FINAL_STATUSES = ['UNDEFINED', 'SUCCEEDED', 'FAILED', 'KILLED', 'ENDED'] as const;
@@ -53,9 +53,9 @@ function statistics({ cluster }: RestContext, { states, types }: ApplicationFilt
 }
 
 function applicationRoutes(context: RestContext): Hono {
-  const { cluster, user } = context;
+  const { cluster } = context;
   return new Hono()
-    .on(['POST', 'PUT'], '*', takes(), actsOnlyAs(user))
+    .on(['POST', 'PUT'], '*', takes())
     .get('/', takes(...APP_FILTERS, 'deSelects'), ({ req, json }) => {
       const origin = new URL(req.url);
       const app = findApplications(cluster.system, filterOf(req)).map((each) =>
@@ -84,18 +84,18 @@ function applicationRoutes(context: RestContext): Hono {
     })
     .put('/:id/state', async ({ req, json }) => {
       const { diagnostics } = await (await bodies()).readKill(req);
-      const isOver = await killApplication(context, req.param('id'), user, diagnostics);
+      const isOver = await killApplication(context, req.param('id'), await userOf(context, req), diagnostics);
       return json({ state: findApplication(context, req.param('id')).state }, isOver ? 200 : 202);
     })
     .get('/:id/queue', ({ req, json }) => json({ queue: findApplication(context, req.param('id')).queue }))
     .put('/:id/queue', async ({ req, json }) => {
       const { queue } = await (await bodies()).readQueue(req);
-      return json({ queue: await moveApplication(context, req.param('id'), user, queue) });
+      return json({ queue: await moveApplication(context, req.param('id'), await userOf(context, req), queue) });
     })
     .get('/:id/priority', ({ req, json }) => json({ priority: findApplication(context, req.param('id')).priority }))
     .put('/:id/priority', async ({ req, json }) => {
       const { priority } = await (await bodies()).readPriority(req);
-      return json({ priority: await setPriority(context, req.param('id'), user, priority) });
+      return json({ priority: await setPriority(context, req.param('id'), await userOf(context, req), priority) });
     })
     .get('/:id/appattempts', ({ req, json }) => {
       const { attempts } = findApplication(context, req.param('id'));

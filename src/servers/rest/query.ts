@@ -17,16 +17,6 @@ export const takes =
     throw new InputError(`${req.path} has no parameter ${unknown}. It takes ${names.join(', ') || 'none'}.`);
   };
 
-export const actsOnlyAs =
-  (user: string): MiddlewareHandler =>
-  ({ req }, next) => {
-    const other = IDENTITIES.find((name) => req.queries(name)?.some((named) => named !== user));
-    if (other === undefined) return next();
-    throw new InputError(
-      `${other}: this cluster's token stands for ${user} alone. Choose the user with \`up --user\`.`,
-    );
-  };
-
 /** Given many times, or once with commas. */
 export const listParameter = (request: HonoRequest, name: string): string[] =>
   (request.queries(name) ?? []).flatMap((list) => list.split(',').map((item) => item.trim())).filter(Boolean);

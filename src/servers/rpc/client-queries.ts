@@ -8,20 +8,38 @@ import { exception } from '../../hadoop/wire/exceptions.ts';
 import type { Read } from '../../hadoop/wire/proto.ts';
 import type { clientProtocol } from '../../hadoop/wire/schema/client-protocol.ts';
 import type { WrittenQueue } from '../../hadoop/wire/schema/reports.ts';
+import { type ApplicationId, applicationOfAttempt, applicationOfContainer } from '../../records/ids.ts';
 import { NO_LABEL } from '../../records/queue-config.ts';
+import type { ApplicationReport } from '../../records/reports.ts';
 import type { QueueReport } from '../../scheduler/reader.ts';
-import { callerNamed } from '../application-control.ts';
+import { hasAccess } from '../application-access.ts';
 import { findApplication, findAttempt, findContainer, runningContainers, shown } from '../lookups.ts';
 import type { MethodHandlers } from './connection.ts';
 import type { RpcContext } from './context.ts';
-import { applicationToWire, attemptToWire, containerToWire, nodeToWire, queueToWire } from './reports.ts';
+import {
+  applicationToWire,
+  attemptToWire,
+  containerToWire,
+  nodeToWire,
+  outlineToWire,
+  queueToWire,
+} from './reports.ts';
 
 type Methods = typeof clientProtocol.methods;
 
-function describeQueue(
+const mayView = (context: RpcContext, app: ApplicationReport, user: string) =>
+  hasAccess(context, app, user, 'VIEW_APP');
+
+async function viewable(context: RpcContext, apps: ApplicationReport[], user: string): Promise<ApplicationReport[]> {
+  const verdicts = await Promise.all(apps.map((app) => mayView(context, app, user)));
+  return apps.filter((_, index) => verdicts[index]);
+}
+
+async function describeQueue(
   context: RpcContext,
   request: Read<Methods['getQueueInfo']['request']>,
-): WrittenQueue | undefined {
+  user: string,
+): Promise<WrittenQueue | undefined> {
   const { system } = context.cluster;
   const scheduler = schedulerOf(system);
   const depth = !request.withChildren ? 0 : request.recursive ? Number.POSITIVE_INFINITY : 1;
@@ -32,39 +50,60 @@ function describeQueue(
     children: each.children.map(tree),
   });
   const reports = request.withApplications ? applicationReports(system, scheduler.applicationsIn(queue.path)) : [];
-  return { ...tree(queue), applications: reports.map((report) => applicationToWire(context, report)) };
+  return {
+    ...tree(queue),
+    applications: (await viewable(context, reports, user)).map((report) => applicationToWire(context, report)),
+  };
 }
 
 export function clientQueries(context: RpcContext): MethodHandlers<typeof clientProtocol, string> {
-  const { cluster, authority } = context;
+  const { cluster, authority, users } = context;
+
+  const reportFor = async (app: ApplicationReport, user: string) =>
+    (await mayView(context, app, user)) ? applicationToWire(context, shown(context, app)) : outlineToWire(context, app);
+
+  async function demandView(id: ApplicationId, user: string, subject = `application ${id}`) {
+    const app = findApplication(context, id);
+    if (await mayView(context, app, user)) return app;
+    throw exception('YarnException', `User ${user} does not have privilege to see this ${subject}`);
+  }
+
   return {
-    getApplicationReport({ id }, caller) {
-      const report = shown(context, findApplication(context, applicationIdFromWire(id)));
+    async getApplicationReport({ id }, user) {
+      const report = findApplication(context, applicationIdFromWire(id));
       const attempt = report.attempts.at(-1);
       // The submitter of an unmanaged ApplicationMaster gets the token that a container would have been given.
-      const getsToken = !report.managed && report.user === caller && attempt?.state === 'LAUNCHED';
+      const getsToken = !report.managed && report.user === user && attempt?.state === 'LAUNCHED';
       const masterToken = getsToken ? authority.masterToken(attempt.id) : undefined;
-      return { report: { ...applicationToWire(context, report), masterToken } };
+      return { report: { ...(await reportFor(report, user)), masterToken } };
     },
-    getApplications: (filter, caller) => ({
-      reports: findApplications(cluster.system, filter.scope === 'OWN' ? { ...filter, users: [caller] } : filter).map(
-        (app) => applicationToWire(context, shown(context, app)),
-      ),
-    }),
-    getApplicationAttemptReport: ({ id }) => ({
-      report: attemptToWire(context, findAttempt(context, attemptIdFromWire(id))),
-    }),
-    getApplicationAttempts: ({ id }) => ({
-      reports: findApplication(context, applicationIdFromWire(id)).attempts.map((attempt) =>
-        attemptToWire(context, attempt),
-      ),
-    }),
-    getContainerReport: ({ id }) => ({
-      report: containerToWire(context, findContainer(context, containerIdFromWire(id))),
-    }),
-    getContainers: ({ id }) => ({
-      reports: runningContainers(context, attemptIdFromWire(id)).map((report) => containerToWire(context, report)),
-    }),
+    async getApplications({ scope, limit, ...filter }, user) {
+      const all = findApplications(cluster.system, filter).filter((app) => scope !== 'OWN' || app.user === user);
+      const apps = (scope === 'VIEWABLE' ? await viewable(context, all, user) : all).slice(
+        0,
+        limit && Math.max(0, limit),
+      );
+      return { reports: await Promise.all(apps.map((app) => reportFor(app, user))) };
+    },
+    async getApplicationAttemptReport(request, user) {
+      const id = attemptIdFromWire(request.id);
+      await demandView(applicationOfAttempt(id), user, `attempt ${id}`);
+      return { report: attemptToWire(context, findAttempt(context, id)) };
+    },
+    async getApplicationAttempts({ id }, user) {
+      const { attempts } = await demandView(applicationIdFromWire(id), user);
+      return { reports: attempts.map((attempt) => attemptToWire(context, attempt)) };
+    },
+    async getContainerReport(request, user) {
+      const id = containerIdFromWire(request.id);
+      await demandView(applicationOfContainer(id), user);
+      return { report: containerToWire(context, findContainer(context, id)) };
+    },
+    async getContainers(request, user) {
+      const id = attemptIdFromWire(request.id);
+      await demandView(applicationOfAttempt(id), user);
+      return { reports: runningContainers(context, id).map((report) => containerToWire(context, report)) };
+    },
     getClusterNodes: ({ states }) => ({
       reports: nodeReports(cluster.system)
         .filter(({ state }) => states.length === 0 || states.includes(state))
@@ -72,10 +111,10 @@ export function clientQueries(context: RpcContext): MethodHandlers<typeof client
     }),
     getClusterMetrics: () => ({ metrics: nodeCounts(cluster.system) }),
     // Hadoop too answers an unknown name with no queue, which is what its clients look for.
-    getQueueInfo: (request) => ({ queue: describeQueue(context, request) }),
+    getQueueInfo: async (request, user) => ({ queue: await describeQueue(context, request, user) }),
     getQueueUserAcls: async (_, user) => ({
       queues: schedulerOf(cluster.system)
-        .queueRights(await callerNamed(user))
+        .queueRights(await users.callerNamed(user))
         .map(({ path, submit, administer }) => ({
           queue: path,
           rights: [...(submit ? ['SUBMIT' as const] : []), ...(administer ? ['ADMINISTER' as const] : [])],

@@ -1,4 +1,4 @@
-// ApplicationClientProtocol. The caller's user name comes from its token alone.
+// ApplicationClientProtocol. The caller's user name comes from its token, or from its claim if it is the cluster's own user.
 import { schedulerOf } from '../../actors/reports/nodes.ts';
 import {
   applicationIdFromWire,
@@ -12,13 +12,8 @@ import { exception, present } from '../../hadoop/wire/exceptions.ts';
 import { clientProtocol } from '../../hadoop/wire/schema/client-protocol.ts';
 import { rm } from '../../records/addresses.ts';
 import { applicationOfAttempt, applicationOfContainer } from '../../records/ids.ts';
-import {
-  demandControl,
-  killApplication,
-  moveApplication,
-  setPriority,
-  submitApplication,
-} from '../application-control.ts';
+import { demandControl } from '../application-access.ts';
+import { killApplication, moveApplication, setPriority, submitApplication } from '../application-control.ts';
 import { findApplication, findAttempt, findContainer } from '../lookups.ts';
 import { clientQueries } from './client-queries.ts';
 import type { Service } from './connection.ts';
@@ -33,6 +28,7 @@ export function clientService(context: RpcContext): Service<typeof clientProtoco
   return {
     protocol: clientProtocol,
     secretManager: context.authority.clientSecretManager(),
+    admit: (claim) => context.users.admit(claim),
     // A stopped ResourceManager must not say that it knows no such application.
     beforeCall: () => schedulerOf(cluster.system),
     handlers: {
@@ -65,7 +61,7 @@ export function clientService(context: RpcContext): Service<typeof clientProtoco
 
       async updateApplicationTimeouts({ id, expiries }, user) {
         const applicationId = applicationIdFromWire(id);
-        await demandControl(context, applicationId, user);
+        await demandControl(context, findApplication(context, applicationId), user);
         const time = present(expiries[0]?.time, 'expiry time');
         const expiresAt = Date.parse(time);
         if (!(expiresAt > cluster.live.now())) throw exception('YarnException', `${time} is not a time to come.`);
@@ -78,14 +74,14 @@ export function clientService(context: RpcContext): Service<typeof clientProtoco
 
       async failApplicationAttempt({ id }, user) {
         const attempt = findAttempt(context, attemptIdFromWire(id));
-        await demandControl(context, applicationOfAttempt(attempt.id), user);
+        await demandControl(context, findApplication(context, applicationOfAttempt(attempt.id)), user);
         cluster.system.send(rm.attempt(attempt.id), { type: 'FAIL', diagnostics: `Failed by ${user}.` });
         return {};
       },
 
       async signalToContainer({ id, signal }, user) {
         const { container } = findContainer(context, containerIdFromWire(id));
-        await demandControl(context, applicationOfContainer(container.id), user);
+        await demandControl(context, findApplication(context, applicationOfContainer(container.id)), user);
         if (cluster.ports.signal(container.id, SIGNALS[signal])) return {};
         throw exception('ContainerNotFoundException', `${container.id} has no running process.`);
       },

@@ -23,6 +23,8 @@ import {
 } from '../../hadoop/wire/schema/ipc.ts';
 import { InputError, messageOf } from '../../runtime/errors.ts';
 import { MessageLost } from '../../runtime/replies.ts';
+import { isOwnUser } from '../socket-owner.ts';
+import type { Claim } from '../users.ts';
 
 export const RPC_LIMITS = {
   /** For a frame before the caller is known. */
@@ -57,8 +59,10 @@ export type MethodHandlers<Of extends Protocol, Caller> = {
 export interface Service<Of extends Protocol, Caller> {
   readonly protocol: Of;
   readonly secretManager: SecretManager<Caller>;
+  /** With this, the cluster's own operating-system user needs no token, and is who it says. */
+  readonly admit?: (claim: Claim) => Promise<Caller>;
   readonly handlers: MethodHandlers<Of, Caller>;
-  /** Told of each caller that has proved its token. What it gives is called when that connection ends. */
+  /** Told of each caller that has been admitted. What it gives is called when that connection ends. */
   readonly onConnection?: (caller: Caller) => () => void;
   /** What it throws fails the call. */
   readonly beforeCall?: () => unknown;
@@ -66,6 +70,8 @@ export interface Service<Of extends Protocol, Caller> {
 
 /** Undefined if the kernel took the bytes at once. */
 type Sending = Promise<unknown> | undefined;
+
+const SIMPLE_AUTH = { method: 'SIMPLE', mechanism: '' };
 
 const outOfOrder = (why: string) => exception('RpcServerException', why, 'FATAL_INVALID_RPC_HEADER');
 
@@ -111,22 +117,37 @@ export class Connection<Of extends Protocol, Caller> {
   }
 
   async #handshake(): Promise<Caller> {
-    const { secretManager } = this.#service;
-    const unauthorized = (name: 'AccessControlException' | 'InvalidToken', why: string) =>
-      exception(name, `${why} ${secretManager.advice}`, 'FATAL_UNAUTHORIZED');
+    const { secretManager, admit } = this.#service;
     const { sasl } = readPreamble(await this.#frames.bytes(PREAMBLE_BYTES));
-    if (!sasl) throw unauthorized('AccessControlException', 'This port needs a token.');
+    const takesClaim = admit !== undefined && (await isOwnUser(this.#socket));
+    const identifier = sasl ? await this.#negotiate(takesClaim) : undefined;
+    const context = async () => (await this.#expect(CallId.CONTEXT, 'the connection context')).next(ConnectionContext);
+    if (identifier) return context().then(() => secretManager.callerOf(identifier));
+    if (!takesClaim) {
+      const unless = admit ? ", unless the system shows that the caller is the cluster's own user" : '';
+      throw this.#unauthorized('AccessControlException', `This port needs a token${unless}.`);
+    }
+    const { user } = await context();
+    return admit({ user: user?.effectiveUser, realUser: user?.realUser });
+  }
 
+  /** Gives the identifier of the token that the caller has proved, or nothing if it has chosen to claim a name. */
+  async #negotiate(takesClaim: boolean): Promise<Uint8Array | undefined> {
     await this.#saslStep('NEGOTIATE');
     const challenge = new Challenge();
-    await this.#reply(RpcSasl.encode({ state: 'NEGOTIATE', auths: [{ ...TOKEN_AUTH, challenge: challenge.bytes }] }));
-    const { token: response } = await this.#saslStep('INITIATE');
-    const proven = response && challenge.verify(response, secretManager.passwordOf);
-    if (!proven) throw unauthorized('InvalidToken', 'This token was not issued for this port.');
+    // Hadoop's client takes the first that it can use. So its name counts even if it has inherited a token.
+    const offered = [...(takesClaim ? [SIMPLE_AUTH] : []), { ...TOKEN_AUTH, challenge: challenge.bytes }];
+    await this.#reply(RpcSasl.encode({ state: 'NEGOTIATE', auths: offered }));
+    const { token: response, auths } = await this.#saslStep('INITIATE');
+    if (auths[0]?.method === SIMPLE_AUTH.method) return undefined;
+    const proven = response && challenge.verify(response, this.#service.secretManager.passwordOf);
+    if (!proven) throw this.#unauthorized('InvalidToken', 'This token was not issued for this port.');
     await this.#reply(RpcSasl.encode({ state: 'SUCCESS', token: proven.proof }));
+    return proven.identifier;
+  }
 
-    (await this.#expect(CallId.CONTEXT, 'the connection context')).next(ConnectionContext);
-    return secretManager.callerOf(proven.identifier);
+  #unauthorized(name: 'AccessControlException' | 'InvalidToken', why: string): HadoopException {
+    return exception(name, `${why} ${this.#service.secretManager.advice}`, 'FATAL_UNAUTHORIZED');
   }
 
   async #saslStep(state: 'NEGOTIATE' | 'INITIATE'): Promise<Read<typeof RpcSasl>> {

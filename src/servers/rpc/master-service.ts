@@ -102,7 +102,13 @@ export function masterService(context: RpcContext): Service<typeof masterProtoco
         unanswered.delete(attemptId);
         const { containers, nodeTokens } = grantsToWire(context, attemptId, terms.inherited);
         const { calculator } = cluster.config.scheduler;
+        const { VIEW_APP, MODIFY_APP } = admissionOf(cluster.system, applicationOfAttempt(attemptId))?.acls ?? {};
+        const acls = [
+          { access: 'VIEW_APP', acl: VIEW_APP },
+          { access: 'MODIFY_APP', acl: MODIFY_APP },
+        ] as const;
         return {
+          acls: acls.filter(({ acl }) => acl !== undefined),
           maximum: resourceToWire(terms.bounds.maximum),
           queue: terms.queue,
           inherited: containers,

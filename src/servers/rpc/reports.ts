@@ -74,6 +74,20 @@ export function applicationToWire(
   };
 }
 
+const NOT_TOLD = { memory: -1, vcores: -1 };
+
+/** What Hadoop tells of an application to a caller who may not view it. */
+export function outlineToWire(context: RpcContext, report: ApplicationReport) {
+  const whole = applicationToWire(context, { ...report, diagnostics: UNKNOWN, progress: 0 });
+  return {
+    ...whole,
+    ...endpointToWire(undefined),
+    currentAttempt: { application: whole.id, attempt: -1 },
+    usage: { usedContainers: -1, reservedContainers: -1, used: NOT_TOLD, reserved: NOT_TOLD, needed: NOT_TOLD },
+    logAggregation: undefined,
+  };
+}
+
 export const attemptToWire = (
   context: RpcContext,
   report: AttemptReport,

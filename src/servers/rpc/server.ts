@@ -3,13 +3,13 @@ import type { Protocol } from '../../hadoop/wire/proto.ts';
 import { type Listening, listenOnLoopback } from '../loopback.ts';
 import { Connection, RPC_LIMITS, type Service } from './connection.ts';
 
-/** Serves one Hadoop protocol on a free loopback port, to callers with a token. */
+/** Serves one Hadoop protocol on a free loopback port, to the callers that the service admits. */
 export function serveRpc<Of extends Protocol, Caller>(
   service: Service<Of, Caller>,
   limits = RPC_LIMITS,
 ): Promise<Listening> {
   const admitted = new Set<Socket>();
-  /** Those that have yet to prove a token, oldest first. */
+  /** Those that have yet to be admitted, oldest first. */
   const strangers = new Set<Socket>();
 
   async function accept(socket: Socket): Promise<void> {

@@ -111,10 +111,12 @@ export function submissionFromWire(
   if (tags.length > MAX_TAGS || tags.some((tag) => tag.length > MAX_TAG_LENGTH)) {
     throw exception('YarnException', `An application may have ${MAX_TAGS} tags of ${MAX_TAG_LENGTH} characters.`);
   }
+  const acls = (context.launch?.acls ?? []).flatMap(({ access, acl = ' ' }) => (access ? [[access, acl]] : []));
   return {
     id: applicationIdFromWire(context.id),
     name,
     user,
+    acls: acls.length > 0 ? Object.fromEntries(acls) : undefined,
     queue,
     master: context.unmanaged ? { managed: false } : managedMaster(context, terms),
     type,

@@ -49,7 +49,7 @@ export const RpcSasl = message('RpcSasl', {
 });
 
 export const ConnectionContext = message('ConnectionContext', {
-  user: [2, message('UserInformation', { effectiveUser: [1, string] })],
+  user: [2, message('UserInformation', { effectiveUser: [1, string], realUser: [2, string] })],
   protocol: [3, string],
 });
 

@@ -1,6 +1,7 @@
 // What an ApplicationMaster calls on the ResourceManager. A field typed as bytes is one that we only notice, to refuse.
 import { bool, bytes, enumeration, float, int32, message, protocol, string } from '../proto.ts';
 import {
+  ApplicationAcl,
   Container,
   ContainerId,
   ContainerStatus,
@@ -41,6 +42,7 @@ export const masterProtocol = protocol('org.apache.hadoop.yarn.api.ApplicationMa
     },
     {
       maximum: [1, Resource],
+      acls: [3, ApplicationAcl, 'repeated'],
       inherited: [4, Container, 'repeated'],
       queue: [5, string],
       nodeTokens: [6, NodeToken, 'repeated'],

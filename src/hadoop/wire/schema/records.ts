@@ -88,6 +88,11 @@ const RetryContext = message('RetryContext', {
   maxRetries: [3, int32],
 });
 
+export const ApplicationAcl = message('ApplicationAcl', {
+  access: [1, enumeration('ApplicationAccess', { VIEW_APP: 1, MODIFY_APP: 2 })],
+  acl: [2, string],
+});
+
 export const LocalResourceEntry = entry(LocalResource);
 
 export const LaunchContext = message('LaunchContext', {
@@ -96,6 +101,7 @@ export const LaunchContext = message('LaunchContext', {
   serviceData: [3, BytesEntry, 'repeated'],
   environment: [4, StringEntry, 'repeated'],
   commands: [5, string, 'repeated'],
+  acls: [6, ApplicationAcl, 'repeated'],
   retry: [7, RetryContext],
 });
 
