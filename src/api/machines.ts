@@ -5,12 +5,28 @@
 export { invariants } from '../actors/invariants/index.ts';
 export type { YarnKinds, YarnMessage } from '../actors/kinds.ts';
 export { type AmrmClientOptions, type AmrmClientState, amrmClient } from '../actors/master/amrm-client.ts';
+export { type JobMasterState, jobMaster } from '../actors/master/job-master.ts';
 export type { Row } from '../actors/master/request-table.ts';
 export { drop, duplicate } from '../actors/network.ts';
-export type { NodeManagerInput } from '../actors/node-manager/container-manager.ts';
-export { type LocalizerInput, localizer } from '../actors/node-manager/localizer.ts';
+export {
+  type ContainerManagerState,
+  containerManager,
+  type NodeManagerInput,
+} from '../actors/node-manager/container-manager.ts';
+export { type LauncherState, launcher } from '../actors/node-manager/launcher.ts';
+export {
+  type LocalizerInput,
+  type LocalizerOptions,
+  type LocalizerState,
+  localizer,
+  localizerWith,
+} from '../actors/node-manager/localizer.ts';
+export { type StatusUpdaterState, statusUpdater } from '../actors/node-manager/status-updater.ts';
 export * from '../actors/node-manager/tracker.ts';
 export { nodeManager } from '../actors/node-manager/wiring.ts';
+export { type AmServiceState, amService } from '../actors/resource-manager/am-service.ts';
+export { type AppManagerState, appManager } from '../actors/resource-manager/app-manager.ts';
+export { type NodeRegistryState, nodeRegistry } from '../actors/resource-manager/node-registry.ts';
 export { type ResourceManagerOptions, resourceManager } from '../actors/resource-manager/wiring.ts';
 export { wiring } from '../actors/wiring.ts';
 export { type AmSessionContext, type AmSessionEvent, type AmSessionInput, amSession } from '../machines/am-session.ts';
@@ -78,6 +94,7 @@ export type * from '../records/scheduler-messages.ts';
 export type * from '../records/state-store.ts';
 export type { TimelineEvent, TimelineRequest } from '../records/timeline.ts';
 export { Bus, type Envelope, type Interceptor } from '../runtime/bus.ts';
+export type { ChartServiceDefinition, ChartServiceLogic } from '../runtime/chart-service.ts';
 export type {
   Address,
   Effect,
@@ -92,8 +109,9 @@ export type {
 } from '../runtime/effects.ts';
 export { type Breach, findBreaches, type Invariant } from '../runtime/invariant.ts';
 export { delay, hold, type Match } from '../runtime/operators.ts';
+export type { Outbox } from '../runtime/outbox.ts';
 export type { Host, OpenRequest } from '../runtime/port-requests.ts';
-export type { Observed, ServiceActorLogic, ServiceLogic } from '../runtime/service.ts';
+export type { Handlers, Observed, ServiceActorLogic, ServiceDefinition, ServiceLogic } from '../runtime/service.ts';
 export type { Output } from '../runtime/stepper.ts';
 export { type Listener, type SavedSystem, System } from '../runtime/system.ts';
 export type * from '../runtime/system-events.ts';

@@ -12,8 +12,10 @@ export type { LeftOut } from '../explorer/system/left-out.ts';
 export type { ScenarioInvariant, Stimulus, TimerBudget } from '../explorer/system/scenario.ts';
 export type { Replay, SteppedSystem } from '../explorer/system/stepped-system.ts';
 export { choiceOf, type Trace, type TraceStep, type Violation } from '../explorer/system/trace.ts';
-export { type Fault, inject, withFault } from '../faults/fault.ts';
+export * from '../faults/alter.ts';
+export { type BugWithScenario, type Fault, inject, type KnownBug, withFault } from '../faults/fault.ts';
 export { faultNamed, faults, type ScenarioName, scenarios } from '../faults/index.ts';
+export { type ChartMutant, chartMutants } from '../faults/mutants.ts';
 export * from '../faults/test-models.ts';
 export * from '../hosts/explore/cluster.ts';
 export * from '../hosts/explore/explore.ts';
@@ -31,7 +33,7 @@ export { amrmOf, masterExit, spawnAmrmClient } from '../records/master-place.ts'
 export { cancel, type Effect, type KnownMessage, type Messages, send, spawn, stop, timer } from '../runtime/effects.ts';
 export type { Breach, Invariant } from '../runtime/invariant.ts';
 export type { Kinds, SystemEvent } from '../runtime/system-events.ts';
-export { ignore, tell } from '../runtime/tell.ts';
+export { assign, eventOf, ignore, tell } from '../runtime/tell.ts';
 export {
   lifecycleAt,
   lifecycles,

@@ -1,6 +1,6 @@
 // What `yarnlet bugs` has to say of one bug.
 import { type Comparison, compareInOrder, compareRuns } from '../faults/comparison.ts';
-import type { Fault } from '../faults/fault.ts';
+import type { BugWithScenario, KnownBug } from '../faults/fault.ts';
 import { yarn539 } from '../faults/yarn-539.ts';
 import { yarn539Counter } from '../faults/yarn-539-counter.ts';
 import { REPORTED_ORDER, yarn539Race } from '../faults/yarn-539-race.ts';
@@ -60,7 +60,8 @@ function storyOf539(comparison: Comparison, leak: Chapter): Pick<BugStory, 'summ
   };
 }
 
-export function bugStory(fault: Fault): BugStory {
+export function bugStory(bug: KnownBug): BugStory {
+  const fault = bug as BugWithScenario;
   const { id, title, mechanism, fix, scenario } = fault;
   const comparison = compareRuns(fault);
   const facts: Facts = [

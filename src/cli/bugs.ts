@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Comparison, ToldRun } from '../faults/comparison.ts';
-import type { Fault } from '../faults/fault.ts';
+import type { KnownBug } from '../faults/fault.ts';
 import { faultNamed, faults } from '../faults/index.ts';
 import { InputError } from '../runtime/errors.ts';
 import { bugStory, bugStoryText, TELLER } from './bug-story.ts';
@@ -10,13 +10,13 @@ import { pageWidth } from './stories.ts';
 import { printJson, table } from './terminal.ts';
 import { addWatchOptions, type WatchOptions, watching } from './watch.ts';
 
-const factsOf = ({ id, title, mechanism, fix, breaks, scenario }: Fault) => ({
+const factsOf = ({ id, title, mechanism, fix, breaks, scenario }: KnownBug) => ({
   id,
   title,
   mechanism,
   fix,
   invariant: breaks,
-  scenario: scenario.name,
+  scenario: scenario?.name ?? null,
 });
 
 function list({ json, ui, inspect, html }: WatchOptions): void {
@@ -35,7 +35,7 @@ const runsOf = ({ partAt, broken, fixed }: Comparison) => ({
   fixed: withoutScenario(fixed),
 });
 
-async function tell(fault: Fault, options: WatchOptions): Promise<void> {
+async function tell(fault: KnownBug, options: WatchOptions): Promise<void> {
   await watching(options, `${fault.id}: ${fault.title}`, async (watch) => {
     const story = bugStory(fault);
     if (watch) {

@@ -12,7 +12,7 @@ import { InputError } from '../runtime/errors.ts';
 import { wholeNumber } from './arguments.ts';
 import { chapterOf, recordChapter } from './chapters.ts';
 import { checkOutputs, printText } from './outputs.ts';
-import { type Explorer, isModulePath, withScenario } from './scenario-source.ts';
+import { type Explorer, isModulePath, loadFault, withScenario } from './scenario-source.ts';
 import { type SearchFlags, searching, setExitCode } from './search-flags.ts';
 import { endingOf, endsAtRest, originOf, pageWidth, record, storyText, wrapped } from './stories.ts';
 import { printJson } from './terminal.ts';
@@ -55,7 +55,7 @@ async function runMachine(module: string, scenario: AnyMachineScenario, flags: S
 
 async function run(given: Scenario, explorer: Explorer, options: SearchFlags): Promise<void> {
   if (options.test !== undefined) throw new InputError('--test is for a module that exports a machine.');
-  const fault = options.fault === undefined ? undefined : explorer.faultNamed(options.fault);
+  const fault = options.fault === undefined ? undefined : await loadFault(options.fault, explorer);
   const widened = (each: Scenario): Scenario => (options.everyOrder ? { ...each, prompt: undefined } : each);
   const fixed = widened(given);
   const scenario = fault ? widened(explorer.withFault(given, fault)) : fixed;
@@ -64,7 +64,7 @@ async function run(given: Scenario, explorer: Explorer, options: SearchFlags): P
   function show(watch: Watch, result: ExploreResult): void {
     const { violation } = result;
     const verdict = violation ? [] : verdictSentences(scenario, result, options.walks);
-    watch.description = [given.description, fault && `The bug: ${fault.mechanism}`, ...verdict]
+    watch.description = [given.description, fault?.mechanism && `The bug: ${fault.mechanism}`, ...verdict]
       .filter(Boolean)
       .join(' ');
     if (violation && fault) {
@@ -105,7 +105,10 @@ export function define(command: Command): void {
       'Try every ordering of a scenario or an xstate machine, and tell the shortest that breaks an invariant',
     )
     .argument('<scenario>', 'one of the names below, or a module that exports a scenario or { machine, ...options }')
-    .option('--fault <id>', 'bring an old bug back; `yarnlet bugs` lists them')
+    .option(
+      '--fault <id|module>',
+      'bring in an old bug, which `yarnlet bugs` lists, or the fault that a module exports',
+    )
     .option('--walks <n>', 'take random walks, for a scenario too large to search', wholeNumber(1))
     .option('--seed <n>', 'the seed of the walks (default: 1)', wholeNumber(0, 2 ** 31))
     .option(
@@ -126,9 +129,12 @@ export function define(command: Command): void {
     )
     .action(async (name: string, options: SearchFlags) => {
       if (options.seed !== undefined && options.walks === undefined) throw new InputError('--seed needs --walks.');
-      await checkOutputs(options, isModulePath(name) ? [name] : []);
-      await withScenario(name, (scenario, explorer) =>
-        'machine' in scenario ? runMachine(name, scenario, options) : run(scenario, explorer, options),
+      await checkOutputs(options, [name, options.fault ?? ''].filter(isModulePath));
+      await withScenario(
+        name,
+        (scenario, explorer) =>
+          'machine' in scenario ? runMachine(name, scenario, options) : run(scenario, explorer, options),
+        options.fault,
       );
     });
 }

@@ -1,12 +1,12 @@
 import { Console } from 'node:console';
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { relative, resolve } from 'node:path';
+import { basename, relative, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isMachine } from '../explorer/actors/kinds.ts';
 import type { AnyMachineScenario } from '../explorer/actors/machine-scenario.ts';
-import { withFault } from '../faults/fault.ts';
-import { faultNamed, scenarioNamed } from '../faults/index.ts';
+import { type Fault, withFault } from '../faults/fault.ts';
+import { faultNamed, type ScenarioName, scenarioNamed, scenarios } from '../faults/index.ts';
 import { explore, follow, startReplay } from '../hosts/explore/explore.ts';
 import type { Scenario } from '../hosts/explore/scenario.ts';
 import { narrate } from '../hosts/explore/story.ts';
@@ -14,9 +14,9 @@ import { InputError, messageOf } from '../runtime/errors.ts';
 
 type Source = Scenario | AnyMachineScenario;
 
-const bundled = { explore, faultNamed, follow, narrate, startReplay, withFault };
+const bundled = { explore, faultNamed, follow, narrate, scenarios, startReplay, withFault };
 
-/** The functions of `yarnlet/testing` that the commands use. */
+/** The parts of `yarnlet/testing` that the commands use. */
 export type Explorer = typeof bundled;
 
 /** The bin is a bundle with its own copy of every class, so a user's module is explored by the copy that it imports. */
@@ -71,9 +71,8 @@ function exitOncePrinted(): void {
   setImmediate(() => Promise.all([process.stdout, process.stderr].map(flush)).then(() => process.exit()));
 }
 
-async function load(path: string): Promise<{ scenario: Source; explorer: Explorer }> {
-  const file = resolve(path);
-  const exported = await importFile(file);
+async function load(path: string): Promise<Source> {
+  const exported = await importFile(resolve(path));
   const scenario = (exported.scenario ?? exported.default) as Source;
   const isObject = typeof scenario === 'object' && scenario !== null && !isMachine(scenario);
   if (!isObject || !['machine', 'name', 'wiring'].some((field) => field in scenario))
@@ -82,7 +81,7 @@ async function load(path: string): Promise<{ scenario: Source; explorer: Explore
     throw new InputError(
       `its "machine" is ${scenario.machine === undefined ? 'undefined' : "not from xstate 5's createMachine"}.`,
     );
-  return { scenario, explorer: await import(pathToFileURL(libraryFor(file)).href) };
+  return scenario;
 }
 
 /** How a file in `directory` imports a module. */
@@ -91,21 +90,47 @@ export const specifierOf = (module: string, directory = '.'): string =>
 
 export const isModulePath = (name: string): boolean => /\/|\.[cm]?[jt]s$/i.test(name);
 
-/**
- * Does `work` on a shipped scenario, or on the one that a module exports. What a module's code throws is bad input.
- * After a module, the caller has only the rest of this turn of the event loop.
- */
-export async function withScenario<Result>(
-  name: string,
-  work: (scenario: Source, explorer: Explorer) => Promise<Result>,
-): Promise<Result> {
-  if (!isModulePath(name)) return work(scenarioNamed(name), bundled);
+const importLibrary = (module: string): Promise<Explorer> => import(pathToFileURL(libraryFor(resolve(module))).href);
+
+/** What a module's code throws is bad input. After a module, the caller has only the rest of this turn of the event loop. */
+async function blaming<Result>(module: string, work: () => Promise<Result>): Promise<Result> {
   try {
-    const { scenario, explorer } = await load(name);
-    return await work(scenario, explorer);
+    return await work();
   } catch (failure) {
-    throw new InputError(`${name}: ${messageOf(failure)}`);
+    const message = messageOf(failure);
+    throw new InputError(message.startsWith(`${module}: `) ? message : `${module}: ${message}`);
   } finally {
     exitOncePrinted();
   }
+}
+
+/** The fault that `--fault` names: an old bug, or what a module exports. */
+export async function loadFault(name: string, explorer: Explorer): Promise<Fault> {
+  if (!isModulePath(name)) return explorer.faultNamed(name);
+  const exported = await importFile(resolve(name)).catch((failure) => {
+    throw new InputError(`${name}: ${messageOf(failure)}`);
+  });
+  const fault = exported.fault ?? exported.default;
+  if (typeof fault === 'object' && fault !== null && !isMachine(fault)) return { id: basename(name), ...fault };
+  throw new InputError(`${name}: it must export a fault, { logic } or { route }, as its default.`);
+}
+
+/** Does `work` with the explorer that can run the fault of this name. */
+export async function withExplorer<Result>(
+  fault: string | undefined,
+  work: (explorer: Explorer) => Promise<Result>,
+): Promise<Result> {
+  if (fault === undefined || !isModulePath(fault)) return work(bundled);
+  return blaming(fault, async () => work(await importLibrary(fault)));
+}
+
+/** Does `work` on a shipped scenario, or on the one that a module exports, with an explorer that can run `fault` too. */
+export async function withScenario<Result>(
+  name: string,
+  work: (scenario: Source, explorer: Explorer) => Promise<Result>,
+  fault?: string,
+): Promise<Result> {
+  if (isModulePath(name)) return blaming(name, async () => work(await load(name), await importLibrary(name)));
+  const shipped = scenarioNamed(name).name as ScenarioName;
+  return withExplorer(fault, (explorer) => work(explorer.scenarios[shipped], explorer));
 }

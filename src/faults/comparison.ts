@@ -4,7 +4,7 @@ import { nameOf, withShortIds } from '../hosts/explore/names.ts';
 import type { Scenario } from '../hosts/explore/scenario.ts';
 import { narrate } from '../hosts/explore/story.ts';
 import { canonicalText, fromCanonical, toCanonical } from '../runtime/canonical.ts';
-import { type Fault, withFault } from './fault.ts';
+import { type BugWithScenario, type Fault, withFault } from './fault.ts';
 import { type Order, traceIn } from './order.ts';
 
 export interface ToldRun extends Run {
@@ -84,7 +84,7 @@ export function compareOn(run: Run, faulty: Scenario, sound: Scenario, teller = 
 }
 
 /** Searches for the shortest run that the fault breaks: no trace is stored. */
-export function compareRuns(fault: Fault): Comparison {
+export function compareRuns(fault: BugWithScenario): Comparison {
   const faulty = withFault(fault.scenario, fault);
   const { violation } = explore(faulty);
   if (!violation) throw new Error(`${fault.id} breaks nothing in ${faulty.name}.`);

@@ -1,6 +1,6 @@
 import type { Scenario } from '../hosts/explore/scenario.ts';
 import { InputError } from '../runtime/errors.ts';
-import type { Fault } from './fault.ts';
+import type { KnownBug } from './fault.ts';
 import { wholeClusterScenarios } from './whole-cluster.ts';
 import { yarn293 } from './yarn-293.ts';
 import { yarn539 } from './yarn-539.ts';
@@ -45,18 +45,18 @@ export type FaultId = keyof typeof faults;
 export type ScenarioName =
   Lowercase<Exclude<FaultId, 'YARN-539-COUNTER'>> | 'yarn-539-race' | (typeof wholeClusterScenarios)[number]['name'];
 
-const everyFault = Object.values(faults);
+const everyFault: KnownBug[] = Object.values(faults);
 
 /** By name. */
 export const scenarios = Object.fromEntries(
-  [...everyFault.map(({ scenario }) => scenario), yarn539Race, ...wholeClusterScenarios].map((each) => [
+  [...everyFault.flatMap(({ scenario }) => scenario ?? []), yarn539Race, ...wholeClusterScenarios].map((each) => [
     each.name,
     each,
   ]),
 ) as Readonly<Record<ScenarioName, Scenario>>;
 
 /** Takes any letter case, and the number alone. */
-export function faultNamed(id: string): Fault {
+export function faultNamed(id: string): KnownBug {
   const fault = everyFault.find((each) => [id, `YARN-${id}`].some((name) => name.toUpperCase() === each.id));
   if (fault) return fault;
   throw new InputError(`There is no fault ${id}. There are: ${Object.keys(faults).join(', ')}.`);

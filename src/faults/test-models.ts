@@ -82,8 +82,9 @@ export function yarnletAdapter<Machine extends AnyStateMachine>(
     return scenarioAdapter({ ...scenario, wiring: { ...scenario.wiring, logic } });
   }
   const { kind, script } = found;
-  if (fault && !fault.logic[kind]) {
-    throw new InputError(`${fault.id} does not replace ${kind}. The tests of ${fault.scenario.name} cover it.`);
+  if (fault && !fault.logic?.[kind]) {
+    const advice = fault.scenario ? ` The tests of ${fault.scenario.name} cover it.` : '';
+    throw new InputError(`${fault.id ?? 'The fault'} does not replace ${kind}.${advice}`);
   }
-  return actorAdapter(kind, script, options.logic?.[kind] ?? fault?.logic[kind] ?? script.logic);
+  return actorAdapter(kind, script, options.logic?.[kind] ?? fault?.logic?.[kind] ?? script.logic);
 }

@@ -2,10 +2,10 @@ import { arrives, clusterScenario } from '../hosts/explore/cluster.ts';
 import { rmContainer } from '../machines/rm-container.ts';
 import { ignore } from '../runtime/tell.ts';
 import { scheduler } from '../scheduler/scheduler.ts';
-import type { Fault } from './fault.ts';
+import type { BugWithScenario } from './fault.ts';
 import { ask, MASTER, NO_EXPIRIES, preempt, submitClient, takenIn } from './workloads.ts';
 
-export const yarn1408: Fault = {
+export const yarn1408: BugWithScenario = {
   id: 'YARN-1408',
   title: 'Preempting an uncollected container loses its ask',
   mechanism:

@@ -1,9 +1,10 @@
 import { clusterScenario, reaches } from '../hosts/explore/cluster.ts';
 import { appAttempt } from '../machines/app-attempt.ts';
-import { alterTransition, type Fault } from './fault.ts';
+import { alterTransition } from './alter.ts';
+import type { BugWithScenario } from './fault.ts';
 import { NO_EXPIRIES, shutDown, submitProcessMaster, takenIn } from './workloads.ts';
 
-export const yarn2359: Fault = {
+export const yarn2359: BugWithScenario = {
   id: 'YARN-2359',
   title: "An attempt hangs when its ApplicationMaster's container dies uncollected",
   mechanism:

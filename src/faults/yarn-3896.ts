@@ -4,7 +4,8 @@ import { nm, rm } from '../records/addresses.ts';
 import type { NodeOrder } from '../records/node-manager-messages.ts';
 import type { RMNodeEvent } from '../records/resource-manager-messages.ts';
 import type { Envelope } from '../runtime/bus.ts';
-import { alterTransition, type Fault } from './fault.ts';
+import { alterTransition } from './alter.ts';
+import type { BugWithScenario } from './fault.ts';
 import { NO_EXPIRIES, restart } from './workloads.ts';
 
 /** The registry answers a reconnection itself, while the RMNode has yet to hear of it. */
@@ -15,7 +16,7 @@ function confirmEarly(envelope: Envelope): Envelope[] {
   return [envelope, { from: rm.nodes, to: nm.statusUpdater(envelope.to.slice(rm.node('').length)), message }];
 }
 
-export const yarn3896: Fault = {
+export const yarn3896: BugWithScenario = {
   id: 'YARN-3896',
   title: 'A node that reconnects is evicted as out of step',
   mechanism:

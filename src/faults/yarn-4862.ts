@@ -1,14 +1,14 @@
 import { arrives, clusterScenario } from '../hosts/explore/cluster.ts';
 import { reportContainers, rmNode } from '../machines/rm-node.ts';
 import { vanished } from '../machines/rm-node-status.ts';
-import type { Fault } from './fault.ts';
+import type { BugWithScenario } from './fault.ts';
 import { ask, MASTER, NO_EXPIRIES, start, submitClient } from './workloads.ts';
 
 const repeatingNode = rmNode.provide({
   actions: { reportContainers: reportContainers((_, { completed }) => completed, vanished) },
 });
 
-export const yarn4862: Fault = {
+export const yarn4862: BugWithScenario = {
   id: 'YARN-4862',
   title: 'Duplicate completions pile up for the scheduler',
   mechanism:

@@ -2,12 +2,12 @@ import { arrives, clusterScenario } from '../hosts/explore/cluster.ts';
 import { reportContainers, rmNode } from '../machines/rm-node.ts';
 import { newlyCompleted } from '../machines/rm-node-status.ts';
 import { ExitStatus } from '../records/container.ts';
-import type { Fault } from './fault.ts';
+import type { BugWithScenario } from './fault.ts';
 import { ask, MASTER, NO_EXPIRIES, restart, start, submitClient } from './workloads.ts';
 
 const unsuspectingNode = rmNode.provide({ actions: { reportContainers: reportContainers(newlyCompleted, () => []) } });
 
-export const yarn5197: Fault = {
+export const yarn5197: BugWithScenario = {
   id: 'YARN-5197',
   title: 'A container whose completion is lost is never freed',
   mechanism:

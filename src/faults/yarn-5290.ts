@@ -4,7 +4,8 @@ import { rmContainer } from '../machines/rm-container.ts';
 import { minus, NO_RESOURCE, plus } from '../records/resource.ts';
 import { ignore } from '../runtime/tell.ts';
 import { scheduler } from '../scheduler/scheduler.ts';
-import { alterService, type Fault } from './fault.ts';
+import { alterService } from './alter.ts';
+import type { BugWithScenario } from './fault.ts';
 import { NO_EXPIRIES, preempt } from './workloads.ts';
 
 /** Hadoop's NodeManager starts whatever the ResourceManager has granted, without counting. */
@@ -17,7 +18,7 @@ const trustingLauncher = alterService(launcher, ({ afterEach }) => ({
   },
 }));
 
-export const yarn5290: Fault = {
+export const yarn5290: BugWithScenario = {
   id: 'YARN-5290',
   title: 'Space is reused while it is still occupied',
   mechanism:

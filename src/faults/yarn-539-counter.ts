@@ -5,7 +5,7 @@ import { EMPTY_BAG, withMember, withoutMember } from '../records/bag.ts';
 import type { HolderMessage } from '../records/node-manager-messages.ts';
 import { send } from '../runtime/effects.ts';
 import { eventOf, tell } from '../runtime/tell.ts';
-import type { Fault } from './fault.ts';
+import type { BugWithScenario } from './fault.ts';
 import { yarn539 } from './yarn-539.ts';
 
 /** Every holder goes by this one name, which makes the bag of holders a counter. */
@@ -38,7 +38,7 @@ const countingResource = localizedResource.provide({
   },
 });
 
-export const yarn539Counter: Fault = {
+export const yarn539Counter: BugWithScenario = {
   id: 'YARN-539-COUNTER',
   title: 'The tempting wrong fix for YARN-539: holders as a counter',
   mechanism:

@@ -4,7 +4,8 @@ import { clusterScenario, reaches } from '../hosts/explore/cluster.ts';
 import { nm } from '../records/addresses.ts';
 import { members } from '../records/bag.ts';
 import type { HolderMessage } from '../records/node-manager-messages.ts';
-import { alterService, type Fault } from './fault.ts';
+import { alterService } from './alter.ts';
+import type { BugWithScenario } from './fault.ts';
 import { MASTER, needing, start } from './workloads.ts';
 
 /** The keys of the entries that nobody is fetching. The old cache had no such list: it fetched on every request. */
@@ -35,7 +36,7 @@ const bypassingTracker = alterService(tracker(), ({ on }) => ({
   },
 }));
 
-export const yarn539: Fault = {
+export const yarn539: BugWithScenario = {
   id: 'YARN-539',
   title: 'A failed download stays in the cache',
   mechanism:

@@ -2,7 +2,8 @@ import { localizer } from '../actors/node-manager/localizer.ts';
 import { tracker } from '../actors/node-manager/tracker.ts';
 import { clusterScenario } from '../hosts/explore/cluster.ts';
 import { localizedResource } from '../machines/localized-resource.ts';
-import { alterService, alterTransition, type Fault } from './fault.ts';
+import { alterService, alterTransition } from './alter.ts';
+import type { BugWithScenario } from './fault.ts';
 import { MASTER, needing, start, takenIn } from './workloads.ts';
 
 /** A second fetch of an entry waits for the entry's lock, and then goes ahead without another look. */
@@ -12,7 +13,7 @@ const lockingLocalizer = alterService(localizer, ({ afterEach }) => ({
   },
 }));
 
-export const yarn547: Fault = {
+export const yarn547: BugWithScenario = {
   id: 'YARN-547',
   title: 'A file that has just arrived is downloaded again',
   mechanism:

@@ -1,7 +1,7 @@
 import { type CacheIndex, contextOf, type Entry } from '../actors/node-manager/cache-index.ts';
 import { tracker } from '../actors/node-manager/tracker.ts';
 import { clusterScenario } from '../hosts/explore/cluster.ts';
-import type { Fault } from './fault.ts';
+import type { BugWithScenario } from './fault.ts';
 import { MASTER, needing, start, urlOf } from './workloads.ts';
 
 const MB = 2 ** 20;
@@ -27,7 +27,7 @@ function cacheByCache({ entries, idle }: CacheIndex, targetBytes: number): Entry
   return [...victims];
 }
 
-export const yarn5767: Fault = {
+export const yarn5767: BugWithScenario = {
   id: 'YARN-5767',
   title: 'Eviction is not LRU across caches',
   mechanism:

@@ -1,10 +1,10 @@
 import { amService } from '../actors/resource-manager/am-service.ts';
 import { arrives, clusterScenario } from '../hosts/explore/cluster.ts';
 import { amSession } from '../machines/am-session.ts';
-import type { Fault } from './fault.ts';
+import type { BugWithScenario } from './fault.ts';
 import { ask, MASTER, NO_EXPIRIES, submitClient } from './workloads.ts';
 
-export const yarn744: Fault = {
+export const yarn744: BugWithScenario = {
   id: 'YARN-744',
   title: 'An allocate call and its retry both take effect',
   mechanism:

@@ -1,14 +1,13 @@
 import { setup } from 'xstate';
+import { noGrantFromStaleRow } from '../actors/invariants/asks.ts';
 import { amrmClient } from '../actors/master/amrm-client.ts';
-import { AMRM_SETTINGS, arrives, clusterScenario, gigabytes, nthContainer, submit } from '../hosts/explore/cluster.ts';
+import { AMRM_SETTINGS, arrives, clusterScenario, gigabytes, submit } from '../hosts/explore/cluster.ts';
 import type { MasterPlace } from '../records/launch.ts';
 import type { AmrmNews } from '../records/master-messages.ts';
 import { amrmOf, spawnAmrmClient } from '../records/master-place.ts';
 import { send } from '../runtime/effects.ts';
-import type { Invariant } from '../runtime/invariant.ts';
 import { type ChartTypes, ignore, ignored, tell } from '../runtime/tell.ts';
-import { schedulerIn } from '../scheduler/reader.ts';
-import type { Fault } from './fault.ts';
+import type { BugWithScenario } from './fault.ts';
 import { NO_EXPIRIES } from './workloads.ts';
 
 const request = (id: string, hosts: string[]) =>
@@ -40,30 +39,17 @@ const twoStageMaster = setup({
   },
 });
 
-/** It holds because this master waits for each grant. One that doesn't can have a row go stale under way. */
-const noCapture: Invariant = {
-  name: 'no-grant-from-stale-ask-row',
-  says: 'No node-local grant rests on an ask row that no live request backs.',
-  holds: 'always',
-  reads: ['scheduler'],
-  *check(view) {
-    const second = schedulerIn(view)?.container(nthContainer(2));
-    if (second?.locality !== 'NODE_LOCAL' || second.host === 'node3') return;
-    yield `${second.id} counts as node-local on ${second.host}, though the only open request is for node3.`;
-  },
-};
-
 const grantOn = (node: string) =>
   arrives('CONTAINERS_ALLOCATED', ({ grants }) => grants.some(({ container }) => container.nodeId === node));
 
-export const yarn779: Fault = {
+export const yarn779: BugWithScenario = {
   id: 'YARN-779',
   title: 'Stale locality rows capture later requests',
   mechanism:
     'A grant lowered only the rows for the place where it landed. The rows for the alternatives stayed positive, ' +
     'and drew the next request at that priority to a host that it never named.',
   fix: 'The AMRM client keeps requests as the truth, and after each grant sends all the rows of the request again.',
-  breaks: noCapture.name,
+  breaks: noGrantFromStaleRow.name,
   logic: { 'amrm-client': amrmClient({ rowsChangedByGrant: () => [] }) },
   scenario: clusterScenario({
     name: 'yarn-779',
@@ -74,7 +60,7 @@ export const yarn779: Fault = {
     logic: { 'two-stage-master': twoStageMaster },
     setup: [submit('two-stage-master', {}, { managed: false })],
     budgets: { drops: 1, timers: NO_EXPIRIES },
-    invariants: [noCapture],
+    invariants: [noGrantFromStaleRow],
     canHappen: {
       'a container lands on node1': grantOn('node1'),
       'a container lands on node2': grantOn('node2'),

@@ -1,12 +1,13 @@
 import { clusterScenario } from '../hosts/explore/cluster.ts';
 import { rmNode } from '../machines/rm-node.ts';
 import { scheduler } from '../scheduler/scheduler.ts';
-import { alterTransition, type Fault } from './fault.ts';
+import { alterTransition } from './alter.ts';
+import type { BugWithScenario } from './fault.ts';
 import { NO_EXPIRIES, restart, setHealth, takenIn } from './workloads.ts';
 
 const RECONNECT_AND_JOIN = ['restartResponseIds', 'confirmRegistration', 'armExpiry', 'joinScheduler'];
 
-export const yarn876: Fault = {
+export const yarn876: BugWithScenario = {
   id: 'YARN-876',
   title: 'An unhealthy node that reconnects is counted twice',
   mechanism:

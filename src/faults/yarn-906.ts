@@ -1,9 +1,10 @@
 import { launcher } from '../actors/node-manager/launcher.ts';
 import { clusterScenario, reaches } from '../hosts/explore/cluster.ts';
-import { alterService, type Fault } from './fault.ts';
+import { alterService } from './alter.ts';
+import type { BugWithScenario } from './fault.ts';
 import { MASTER, start, stopContainer } from './workloads.ts';
 
-export const yarn906: Fault = {
+export const yarn906: BugWithScenario = {
   id: 'YARN-906',
   title: 'A container killed before its launch stays in KILLING',
   mechanism:

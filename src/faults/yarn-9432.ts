@@ -1,10 +1,10 @@
 import { arrives, clusterScenario, reaches } from '../hosts/explore/cluster.ts';
 import { applicationOfContainer } from '../records/ids.ts';
 import { scheduler } from '../scheduler/scheduler.ts';
-import type { Fault } from './fault.ts';
+import type { BugWithScenario } from './fault.ts';
 import { ask, cancelAsk, heartbeat, MASTER, NO_EXPIRIES, submitClient } from './workloads.ts';
 
-export const yarn9432: Fault = {
+export const yarn9432: BugWithScenario = {
   id: 'YARN-9432',
   title: 'A reservation outlives its ask',
   mechanism:

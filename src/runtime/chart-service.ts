@@ -14,7 +14,7 @@ import type { Stepper } from './stepper.ts';
 import { type Step, tableOf } from './tabulate.ts';
 
 /** A statechart whose large collections lie outside its context, and are changed in place. */
-interface ChartServiceDefinition<Chart extends AnyStateMachine, State>
+export interface ChartServiceDefinition<Chart extends AnyStateMachine, State>
   extends Pick<ServiceDefinition<never, State, never>, 'codec'> {
   readonly chart: Chart;
   create(input: InputFrom<Chart>): State;
@@ -111,9 +111,15 @@ function stepperFor<Chart extends AnyStateMachine, State>(definition: ChartServi
   };
 }
 
+export interface ChartServiceLogic<Chart extends AnyStateMachine, State>
+  extends ServiceActorLogic<InputFrom<Chart>, EventFromLogic<Chart>, Pick<StateFrom<Chart>, keyof Observed<unknown>>> {
+  /** What `alterService` builds a variant from. */
+  readonly definition: ChartServiceDefinition<Chart, State>;
+}
+
 /** A service whose chart decides what each message does. Events have no `now`; its actions have `out.now`. */
 export function chartService<Chart extends AnyStateMachine, State>(
   definition: ChartServiceDefinition<Chart, State>,
-): ServiceActorLogic<InputFrom<Chart>, EventFromLogic<Chart>, Pick<StateFrom<Chart>, keyof Observed<unknown>>> {
+): ChartServiceLogic<Chart, State> {
   return serviceLogic(definition, stepperFor(definition));
 }

@@ -136,7 +136,7 @@ export type ServiceActorLogic<Input, Accepted extends Message, View> = ActorLogi
 
 export interface ServiceLogic<Input, State, Accepted extends Message, Summary = unknown>
   extends ServiceActorLogic<Input, Accepted, Observed<Summary>> {
-  /** @internal So that a variant can be built from it, with one handler replaced. */
+  /** What `alterService` builds a variant from. */
   readonly definition: ServiceDefinition<Input, State, Accepted>;
 }
 

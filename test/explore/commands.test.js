@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { gunzipSync } from 'node:zlib';
 import { afterAll, expect, test } from 'vitest';
 
@@ -59,7 +60,24 @@ test("a user's module is explored", () => {
   ]);
 });
 
+const LIBRARY = pathToFileURL('dist/api/').href;
+
+const deafLauncher = moduleWith(
+  'deaf.mjs',
+  `import { launcher } from '${LIBRARY}machines.js';
+   import { alterService } from '${LIBRARY}testing.js';
+   export default { logic: { launcher: alterService(launcher, () => ({ on: { LAUNCH_CONTAINER() {} } })) } };`,
+);
+
+test("a user's fault is explored", () => {
+  const { status, stdout } = yarnlet('explore', 'yarn-906', '--fault', deafLauncher);
+  expect([status, stdout]).toEqual([1, expect.stringMatching(/^yarn-906 with deaf.mjs.*BROKEN/s)]);
+});
+
 test.each([
+  [['explore', 'yarn-906', '--fault', 'absent.js'], /absent.js: there is no such file/],
+  [['explore', 'yarn-906', '--fault', moduleWith('none.mjs', '')], /none.mjs: it must export a fault/],
+  [['explore', 'yarn-906', '--fault', moduleWith('idle.mjs', 'export default {}')], /it needs "logic" or "route"/],
   [['explore', 'yarn-1'], /no scenario yarn-1. There are: yarn-539/],
   [['explore', 'yarn-539', '--fault', 'YARN-1'], /no fault YARN-1/],
   [['explore', 'yarn-539', '--seed', '1'], /--seed needs --walks/],

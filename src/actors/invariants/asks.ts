@@ -1,5 +1,6 @@
 import type { AmrmClientContext } from '../../machines/amrm-client.ts';
 import { ANY_HOST } from '../../records/ask.ts';
+import { applicationOfAttempt, attemptOfContainer } from '../../records/ids.ts';
 import type { Invariant } from '../../runtime/invariant.ts';
 import { lifecycles, type SystemView, serviceAt } from '../../runtime/view.ts';
 import { schedulerIn } from '../../scheduler/reader.ts';
@@ -14,6 +15,8 @@ interface RowCounts {
   asked: number;
 }
 
+const isAllocating = (state: string): boolean => state === 'IDLE' || state === 'ALLOCATING';
+
 /** Every row that an allocating AMRM client or the scheduler has for the client's attempt. */
 function* rowCounts(view: SystemView): Iterable<RowCounts> {
   const scheduler = schedulerIn(view);
@@ -21,7 +24,7 @@ function* rowCounts(view: SystemView): Iterable<RowCounts> {
     const { attemptId } = context;
     const table = serviceAt<AmrmClientState>(view, address)?.table;
     const tables = scheduler?.asksOf(attemptId);
-    if ((value !== 'IDLE' && value !== 'ALLOCATING') || !table || !tables) continue;
+    if (!isAllocating(value) || !table || !tables) continue;
     const rows = new Map<string, RowCounts>();
     const rowAt = (group: Parameters<typeof rowKey>[0], location: string): RowCounts => {
       const row = rows.get(rowKey(group, location)) ?? { attemptId, location, wanted: 0, asked: 0 };
@@ -39,6 +42,37 @@ function* rowCounts(view: SystemView): Iterable<RowCounts> {
     yield* rows.values();
   }
 }
+
+/** Whether the client wants a container on the row's host, or has yet to tell the scheduler that it no longer does. */
+function backsRow({ table, staleRows, unanswered }: AmrmClientState, key: string): boolean {
+  const unsent = unanswered?.type === 'ALLOCATE_CALL' ? unanswered.asks : [];
+  const wanted = [...table.requests.values()].flatMap(({ request }) => table.rowsOf(request));
+  return staleRows.has(key) || [...unsent, ...wanted].some((row) => rowKey(row, row.location) === key);
+}
+
+/**
+ * The harm that `ask-rows-match-requests` forestalls. It compares two daemons in every state, which leaves a search no
+ * order to skip, so only the scenarios that name it have it.
+ */
+export const noGrantFromStaleRow: Invariant = {
+  name: 'no-grant-from-stale-ask-row',
+  says: 'No node-local grant rests on an ask row that no live request backs.',
+  holds: 'always',
+  reads: ['amrm-client', 'scheduler'],
+  *check(view) {
+    for (const { address, value, context } of lifecycles<AmrmClientContext>(view, 'amrm-client')) {
+      const client = serviceAt<AmrmClientState>(view, address);
+      if (!client || !isAllocating(value)) continue;
+      for (const grant of schedulerIn(view)?.containersOf(applicationOfAttempt(context.attemptId)) ?? []) {
+        const { id, state, locality, host } = grant;
+        if (state !== 'ALLOCATED' || locality !== 'NODE_LOCAL' || attemptOfContainer(id) !== context.attemptId)
+          continue;
+        if (!backsRow(client, rowKey(grant, host)))
+          yield `${id} counts as node-local on ${host}, though no open request names that host.`;
+      }
+    }
+  },
+};
 
 export const askInvariants: readonly Invariant[] = [
   {

@@ -23,27 +23,6 @@ export interface LocalizerState extends LocalizerInput {
 
 const requestName = (downloadId: number): string => `download/${downloadId}`;
 
-function leaveLane({ lanes, waiting }: LocalizerState, requester: string, downloadId: number): void {
-  const lane = lanes.get(requester);
-  lane?.delete(downloadId);
-  waiting.delete(downloadId);
-  if (lane?.size === 0) lanes.delete(requester);
-}
-
-function startDownloads(state: LocalizerState, out: Outbox): void {
-  // A lane that is moved to the back comes round again in this same loop.
-  for (const [requester, lane] of state.lanes) {
-    const [first] = lane;
-    if (state.active.size >= state.maxDownloads || !first) return;
-    const [downloadId, resource] = first;
-    state.lanes.delete(requester);
-    state.lanes.set(requester, lane);
-    leaveLane(state, requester, downloadId);
-    state.active.set(downloadId, resource.key);
-    out.emit(open(requestName(downloadId), { port: 'download', nodeId: state.nodeId, downloadId, resource }));
-  }
-}
-
 /** Frees the download's slot, and gives its key. */
 function finish({ active }: LocalizerState, downloadId: number): string {
   const key = active.get(downloadId) ?? '';
@@ -53,28 +32,59 @@ function finish({ active }: LocalizerState, downloadId: number): string {
 
 const summarize = ({ active, waiting }: LocalizerState) => ({ downloading: active.size, waiting: waiting.size });
 
+export interface LocalizerOptions {
+  /** Runs when a requester has no download left waiting (YARN-293). */
+  readonly closeLane?: (state: LocalizerState, requester: string) => void;
+}
+
+export function localizerWith({ closeLane = ({ lanes }, requester) => lanes.delete(requester) }: LocalizerOptions) {
+  function leaveLane(state: LocalizerState, requester: string, downloadId: number): void {
+    const lane = state.lanes.get(requester);
+    lane?.delete(downloadId);
+    state.waiting.delete(downloadId);
+    if (lane?.size === 0) closeLane(state, requester);
+  }
+
+  function startDownloads(state: LocalizerState, out: Outbox): void {
+    // A lane that is moved to the back comes round again in this same loop.
+    for (const [requester, lane] of state.lanes) {
+      if (state.active.size >= state.maxDownloads) return;
+      const [first] = lane;
+      if (!first) continue;
+      const [downloadId, resource] = first;
+      state.lanes.delete(requester);
+      state.lanes.set(requester, lane);
+      leaveLane(state, requester, downloadId);
+      state.active.set(downloadId, resource.key);
+      out.emit(open(requestName(downloadId), { port: 'download', nodeId: state.nodeId, downloadId, resource }));
+    }
+  }
+
+  return service<LocalizerInput, LocalizerState, LocalizerMessage, ReturnType<typeof summarize>>({
+    create: (input) => ({ ...input, lanes: new OrderedMap(), waiting: new Map(), active: new Map() }),
+    on: {
+      FETCH({ lanes, waiting }, { downloadId, resource, requester }) {
+        const lane = lanes.get(requester) ?? new OrderedMap<number, ResourceRequest>();
+        lanes.set(requester, lane.set(downloadId, resource));
+        waiting.set(downloadId, requester);
+      },
+      ABANDON(state, { downloadId }, out) {
+        const requester = state.waiting.get(downloadId);
+        if (requester !== undefined) leaveLane(state, requester, downloadId);
+        else if (state.active.has(downloadId)) out.emit(cancel(requestName(downloadId)));
+      },
+      DOWNLOADED(state, { downloadId, copy }, out) {
+        out.send(nm.tracker(state.nodeId), { type: 'LOCALIZED', key: finish(state, downloadId), downloadId, copy });
+      },
+      DOWNLOAD_FAILED(state, { downloadId, diagnostics }, out) {
+        const key = finish(state, downloadId);
+        out.send(nm.tracker(state.nodeId), { type: 'LOCALIZATION_FAILED', key, downloadId, diagnostics });
+      },
+    },
+    afterEach: startDownloads,
+    summarize,
+  });
+}
+
 /** Runs a node's downloads, a few at a time, and hands each result to the tracker. */
-export const localizer = service<LocalizerInput, LocalizerState, LocalizerMessage, ReturnType<typeof summarize>>({
-  create: (input) => ({ ...input, lanes: new OrderedMap(), waiting: new Map(), active: new Map() }),
-  on: {
-    FETCH({ lanes, waiting }, { downloadId, resource, requester }) {
-      const lane = lanes.get(requester) ?? new OrderedMap<number, ResourceRequest>();
-      lanes.set(requester, lane.set(downloadId, resource));
-      waiting.set(downloadId, requester);
-    },
-    ABANDON(state, { downloadId }, out) {
-      const requester = state.waiting.get(downloadId);
-      if (requester !== undefined) leaveLane(state, requester, downloadId);
-      else if (state.active.has(downloadId)) out.emit(cancel(requestName(downloadId)));
-    },
-    DOWNLOADED(state, { downloadId, copy }, out) {
-      out.send(nm.tracker(state.nodeId), { type: 'LOCALIZED', key: finish(state, downloadId), downloadId, copy });
-    },
-    DOWNLOAD_FAILED(state, { downloadId, diagnostics }, out) {
-      const key = finish(state, downloadId);
-      out.send(nm.tracker(state.nodeId), { type: 'LOCALIZATION_FAILED', key, downloadId, diagnostics });
-    },
-  },
-  afterEach: startDownloads,
-  summarize,
-});
+export const localizer = localizerWith({});

@@ -41,7 +41,7 @@ const BUDGETS = {
   timers: v.optional(v.array(fields({ type: v.string(), of: text, times: wholeNumber(0) }))),
 } satisfies Record<keyof Budgets, unknown>;
 
-const Logic = v.custom((it) => typeof Object(it).transition === 'function', 'is no xstate machine');
+export const Logic = v.custom((it) => typeof Object(it).transition === 'function', 'is no xstate machine');
 const Actor = fields({ address: v.string(), kind: v.string(), input: v.optional(v.unknown()) });
 
 const ScenarioSchema = fields({
