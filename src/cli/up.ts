@@ -15,6 +15,7 @@ import { say } from './terminal.ts';
 import { holdsUntilInputCloses, listIds, waitForApplications } from './up-wait.ts';
 
 interface UpFlags extends ClusterFlags {
+  ha?: boolean;
   user?: string;
   defaultFs?: DefaultFsChoice;
   json?: boolean;
@@ -84,6 +85,8 @@ async function runToEnd(command: string[], served: ServedCluster, flags: UpFlags
   const { cluster, results } = served;
   const stopped = new AbortController();
   const code = await runCommand(command, served, flags.json ?? false, stopped);
+  // The command may have left it down, and only it can say how the applications stand.
+  cluster.faults.startResourceManager();
   const waits = code === 0 && (flags.wait ?? !holdsUntilInputCloses(command));
   if (waits && !stopped.signal.aborted) await waitForApplications(served, stopped.signal);
   const unfinished = results.unfinished();
@@ -102,7 +105,8 @@ async function runToEnd(command: string[], served: ServedCluster, flags: UpFlags
 }
 
 async function up(command: string[], flags: UpFlags): Promise<void> {
-  const served = await serveCluster({ ...clusterOptions(flags), user: flags.user, defaultFs: flags.defaultFs });
+  const { ha, user, defaultFs } = flags;
+  const served = await serveCluster({ ...clusterOptions(flags), ha, user, defaultFs });
   const { url, token, confDir, viewer, environment, cluster } = served;
   try {
     // Listening for signals comes before saying that all is ready.
@@ -125,6 +129,7 @@ export function define(command: Command): void {
     .description("Serve a cluster that Spark, MapReduce and Hadoop's own clients can use")
     .usage('[options] [-- COMMAND...]')
     .argument('[command...]', 'run this against the cluster, wait for its applications, and stop')
+    .option('--ha', 'add a standby ResourceManager, to test clients against a failover')
     .option('--user <name>', 'whom clients count as in queues and reports (default: you)')
     .addOption(
       new Option('--default-fs <choice>', 'keep an fs.defaultFS that is not on loopback, or use local files').choices(

@@ -1,29 +1,15 @@
 // The variables that lead Hadoop's and Spark's clients to a served cluster, and the scripts that keep them in force.
-import {
-  type ClientPlaces,
-  DEFAULT_FS,
-  FIXED_SETTINGS,
-  placeSettings,
-  type Settings,
-  variable,
-} from './client-settings.ts';
+import { type ClientPlaces, DEFAULT_FS, routingSettings, type Settings, variable } from './client-settings.ts';
 import { LOOPBACK } from './loopback.ts';
 
 export const SPARK_ON_LOOPBACK: Settings = { SPARK_LOCAL_IP: LOOPBACK, SPARK_LOCAL_HOSTNAME: LOOPBACK };
-
-/** Spark is told these directly too, because another cluster's site files may come first on its class path. */
-const ROUTING_KEYS = [
-  'yarn.federation.enabled',
-  'yarn.resourcemanager.address',
-  'yarn.resourcemanager.ha.enabled',
-  'yarn.resourcemanager.scheduler.address',
-];
 
 export const shellWord = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** System properties rank below spark-defaults.conf and --conf, and a later one replaces an earlier. */
 function sparkProperties(places: ClientPlaces): string {
-  const settings = { ...FIXED_SETTINGS, ...placeSettings(places) };
+  // Spark is told these directly too, because another cluster's site files may come first on its class path.
+  const routing = { 'yarn.federation.enabled': 'false', ...routingSettings(places) };
   const [only = '', ...others] = places.filesystems;
   // Otherwise it is left to the site files, which Spark reads in its own order.
   const isPlain = others.length === 0 && /^[\w:/.@-]+$/.test(only);
@@ -33,7 +19,7 @@ function sparkProperties(places: ClientPlaces): string {
     `-Dspark.yarn.stagingDir=${places.stagingUrl}`,
     `-Dhadoop.token.files=${places.tokenFile}`,
     ...(isPlain ? [`-Dspark.hadoop.${DEFAULT_FS}=${only}`] : []),
-    ...ROUTING_KEYS.map((key) => `-Dspark.hadoop.${key}=${settings[key]}`),
+    ...Object.entries(routing).map(([key, value]) => `-Dspark.hadoop.${key}=${value}`),
   ].join(' ');
 }
 

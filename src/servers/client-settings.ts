@@ -12,10 +12,20 @@ export type DefaultFsChoice = (typeof DEFAULT_FS_CHOICES)[number];
 
 export const isLocalFilesystem = (uri: string): boolean => /^file:/i.test(uri);
 
-export interface ClientPlaces {
+export interface RpcEndpoints {
   readonly client: Endpoint;
   readonly scheduler: Endpoint;
+  readonly admin: Endpoint;
+}
+
+export interface Endpoints extends RpcEndpoints {
   readonly web: Endpoint;
+}
+
+/** Its own endpoints are for clients that know of no standby. */
+export interface ClientPlaces extends Endpoints {
+  /** Each ResourceManager by its id, if there are two. */
+  readonly pair: ReadonlyMap<string, Endpoints>;
   readonly confDir: string;
   /** Holds our spark-env.sh. */
   readonly sparkConfDir: string;
@@ -35,7 +45,6 @@ export const FIXED_SETTINGS: Settings = {
   'hadoop.security.authentication': 'simple',
   'hadoop.rpc.protection': 'authentication',
   'yarn.resourcemanager.hostname': LOOPBACK,
-  'yarn.resourcemanager.ha.enabled': 'false',
   'yarn.federation.enabled': 'false',
   'yarn.timeline-service.enabled': 'false',
   'yarn.http.policy': 'HTTP_ONLY',
@@ -57,25 +66,45 @@ const mapReduceStaging = ({ stagingUrl, filesystems }: ClientPlaces): Settings |
       }
     : undefined;
 
+export const HA = 'yarn.resourcemanager.ha.';
+
+const addressSettings = ({ client, scheduler, admin, web }: Endpoints, suffix = ''): Settings => ({
+  [`yarn.resourcemanager.address${suffix}`]: hostAndPort(client),
+  [`yarn.resourcemanager.scheduler.address${suffix}`]: hostAndPort(scheduler),
+  [`yarn.resourcemanager.admin.address${suffix}`]: hostAndPort(admin),
+  [`yarn.resourcemanager.webapp.address${suffix}`]: hostAndPort(web),
+});
+
+/** Where the ResourceManagers are. */
+export function routingSettings(places: ClientPlaces): Settings {
+  const ids = [...places.pair.keys()];
+  const settings = { ...addressSettings(places), [`${HA}enabled`]: String(ids.length > 0) };
+  if (!ids[0]) return settings;
+  return Object.assign(settings, ...Array.from(places.pair, ([id, own]) => addressSettings(own, `.${id}`)), {
+    [`${HA}rm-ids`]: ids.join(),
+    // Without this, Hadoop takes the id whose address is this machine's, and throws because both are.
+    [`${HA}id`]: ids[0],
+    // With it on, `yarn rmadmin` refuses to change a state.
+    [`${HA}automatic-failover.enabled`]: 'false',
+  });
+}
+
 export const placeSettings = (places: ClientPlaces): Settings => ({
   'hadoop.token.files': places.tokenFile,
-  'yarn.resourcemanager.address': hostAndPort(places.client),
-  'yarn.resourcemanager.scheduler.address': hostAndPort(places.scheduler),
-  // There is no admin service. This makes `yarn rmadmin` hear so, where Hadoop's default port might be another cluster's.
-  'yarn.resourcemanager.admin.address': hostAndPort(places.client),
-  'yarn.resourcemanager.webapp.address': hostAndPort(places.web),
+  ...routingSettings(places),
   'yarn.nodemanager.log-dirs': places.logDir,
   ...mapReduceStaging(places),
 });
 
 /** These give way to the user's own. */
 export const DEFAULT_SETTINGS: Settings = {
-  // Hadoop's default is to keep dialling a cluster that has gone for 15 minutes.
-  'yarn.resourcemanager.connect.max-wait.ms': '5000',
-  'yarn.resourcemanager.connect.retry-interval.ms': '1000',
+  // Hadoop's default is to dial every 30 s for 15 minutes. Masters must outlast a restart, and see its end at once.
+  'yarn.resourcemanager.connect.max-wait.ms': '60000',
+  'yarn.resourcemanager.connect.retry-interval.ms': '200',
   'yarn.client.nodemanager-connect.max-wait-ms': '5000',
   'yarn.client.nodemanager-connect.retry-interval-ms': '1000',
   'ipc.client.connect.max.retries': '1',
+  'ipc.client.connect.retry.interval': '100',
   // The nodes are on the submitter's machine, so its class path serves in place of a Hadoop installation.
   'yarn.application.classpath': `$HADOOP_CONF_DIR,${variable('java.class.path')}`,
   'mapreduce.application.classpath': '$HADOOP_CONF_DIR',

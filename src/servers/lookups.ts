@@ -1,5 +1,6 @@
 // What a caller names, over RPC or REST, or else the exception by which Hadoop says that there is no such thing.
 
+import { schedulerOf } from '../actors/reports/nodes.ts';
 import type { ClusterTerms } from '../hadoop/wire/convert/launch.ts';
 import { exception } from '../hadoop/wire/exceptions.ts';
 import type { LiveCluster } from '../hosts/live/live-cluster.ts';
@@ -26,6 +27,8 @@ export interface ServerContext {
 
 export function findApplication({ cluster }: ServerContext, id: ApplicationId): ApplicationReport {
   const report = cluster.report(id);
+  // A stopped ResourceManager must not say that it knows no such application.
+  if (!report) schedulerOf(cluster.system);
   if (!report) throw exception('ApplicationNotFoundException', `The cluster knows no ${id}.`);
   return report;
 }

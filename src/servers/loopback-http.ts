@@ -3,7 +3,7 @@ import type { Hono } from 'hono';
 import { nanoid } from 'nanoid';
 import { messageOf } from '../runtime/errors.ts';
 import type { GuardOptions } from './http-guard.ts';
-import { hostAndPort, listenOnLoopback } from './loopback.ts';
+import { hostAndPort, type Listen, listenOnLoopback } from './loopback.ts';
 
 const MOST_CONNECTIONS = 1024;
 const REQUEST_TIMEOUT_MS = 30_000;
@@ -13,7 +13,10 @@ const REQUEST_TIMEOUT_MS = 30_000;
  * Given as a function, they are loaded at the first request, as the guard
  * is: the web framework takes a sixth of a cluster's start, and many clusters never get a request.
  */
-export async function serveGuarded(routes: Hono | (() => Promise<Hono>), options: Partial<GuardOptions> = {}) {
+export async function serveGuarded(
+  routes: Hono | (() => Promise<Hono>),
+  options: Partial<GuardOptions & { listen: Listen }> = {},
+) {
   const { token = nanoid(32) } = options;
   let listener: Promise<RequestListener> | undefined;
   const load = async (): Promise<RequestListener> => {
@@ -32,7 +35,7 @@ export async function serveGuarded(routes: Hono | (() => Promise<Hono>), options
       .catch((failure) => response.writeHead(500).end(messageOf(failure)));
   });
   server.maxConnections = MOST_CONNECTIONS;
-  const listening = await listenOnLoopback(server);
+  const listening = await (options.listen ?? listenOnLoopback)(server);
   const url = `http://${hostAndPort(listening)}`;
   /** An address for a browser, with the token in it. */
   const link = (path = '/'): string => `${url}${path}?token=${encodeURIComponent(token)}`;

@@ -1,5 +1,7 @@
 import { once } from 'node:events';
-import type { AddressInfo, Server, Socket } from 'node:net';
+import { type AddressInfo, connect, createServer, type Server, type Socket } from 'node:net';
+import type { Observable } from 'rxjs';
+import { codeOf } from '../cache/disk/files.ts';
 import type { Endpoint } from '../records/node.ts';
 
 /** The one address that we listen on, and the one loopback address that every system has. */
@@ -12,18 +14,70 @@ export interface Listening extends Endpoint {
   close(): Promise<void>;
 }
 
-/** Listens on a port that the system picks. */
-export async function listenOnLoopback(server: Server): Promise<Listening> {
+/** Gives a server its port. */
+export type Listen = (server: Server) => Promise<Listening>;
+
+/** Gives the way to stop a server and end its connections. */
+function closerOf(server: Server): () => Promise<void> {
   const sockets = new Set<Socket>();
   server.on('connection', (socket) => sockets.add(socket.once('close', () => sockets.delete(socket))));
-  await once(server.listen(0, LOOPBACK), 'listening');
+  return () =>
+    new Promise((closed) => {
+      server.close(() => closed());
+      for (const socket of sockets) socket.destroy();
+    });
+}
+
+async function bind(server: Server, wanted: number): Promise<number> {
+  try {
+    await once(server.listen(wanted, LOOPBACK), 'listening');
+    return (server.address() as AddressInfo).port;
+  } catch (failure) {
+    if (wanted === 0 || codeOf(failure) !== 'EADDRINUSE') throw failure;
+    return bind(server, 0);
+  }
+}
+
+/** Listens on the `wanted` port if that is free, or else on one that the system picks. */
+export async function listenOnLoopback(server: Server, wanted = 0): Promise<Listening> {
+  const close = closerOf(server);
+  return { host: LOOPBACK, port: await bind(server, wanted), close };
+}
+
+/** Takes a port without listening on it. The system gives nobody else a port on which a connection is still open. */
+async function reserve(wanted: number): Promise<{ port: number; release(): void }> {
+  const listener = createServer();
+  const port = await bind(listener, wanted);
+  const near = connect(port, LOOPBACK);
+  const far = await new Promise<Socket>((resolve, reject) => {
+    near.on('error', reject);
+    listener.on('connection', (socket) => (socket.remotePort === near.localPort ? resolve(socket) : socket.destroy()));
+  }).finally(() => listener.close());
+  far.on('error', () => {});
+  return {
+    port,
+    release() {
+      far.destroy();
+      near.destroy();
+    },
+  };
+}
+
+/**
+ * Keeps one port, and listens on it only while `isOpen$` last said so. At other times connections are refused, as they
+ * are by a daemon that is down.
+ */
+export async function listenWhile(server: Server, isOpen$: Observable<boolean>, wanted = 0): Promise<Listening> {
+  const { port, release } = await reserve(wanted);
+  const close = closerOf(server);
+  const following = isOpen$.subscribe((isOpen) => void (isOpen ? server.listen(port, LOOPBACK) : close()));
   return {
     host: LOOPBACK,
-    port: (server.address() as AddressInfo).port,
-    close: () =>
-      new Promise((closed) => {
-        server.close(() => closed());
-        for (const socket of sockets) socket.destroy();
-      }),
+    port,
+    close() {
+      following.unsubscribe();
+      release();
+      return close();
+    },
   };
 }

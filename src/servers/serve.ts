@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { PRIVATE_DIRECTORY, reasonOf } from '../cache/disk/files.ts';
+import { reasonOf } from '../cache/disk/files.ts';
 import { currentUser, warnByDefault } from '../client/defaults.ts';
 import { type Cluster, startCluster } from '../client/embedded/cluster.ts';
 import { readConf } from '../client/options.ts';
@@ -18,20 +18,26 @@ import {
   type UserSettings,
   WRITTEN_SITE_FILES,
 } from './client-files.ts';
+import { makeClientScratch } from './client-scratch.ts';
 import {
   DEFAULT_FS,
   DEFAULT_FS_CHOICES,
   DEFAULT_SETTINGS,
+  type Endpoints,
   FIXED_SETTINGS,
+  HA,
   isLocalFilesystem,
   placeSettings,
 } from './client-settings.ts';
 import { NodeDirectory } from './node-directory.ts';
 import { serveRest } from './rest/server.ts';
 import { HadoopServers } from './rpc/hadoop-servers.ts';
+import { ServerState } from './server-state.ts';
 import { isAboutUsers, Users } from './users.ts';
 
 export interface ServeOptions extends ClusterOptions {
+  /** Adds a standby ResourceManager, with addresses of its own. Clients are configured for both. */
+  readonly ha?: boolean;
   /** Whom clients count as in queues and reports, unless they claim another name. Default: the user of this process. */
   readonly user?: string;
   /**
@@ -65,19 +71,20 @@ const ADDRESS_KEY = /^(yarn|mapreduce\.jobhistory)\.(.*[.-])?(address|hostname|b
 const honours = (key: string): boolean =>
   key === DEFAULT_FS ||
   key in FIXED_SETTINGS ||
+  key.startsWith(HA) ||
   key in DEFAULT_SETTINGS ||
   ADDRESS_KEY.test(key) ||
   isAboutUsers(key) ||
   key.includes('.aux-services');
 
-async function readClientSettings({ conf, defaultFs }: ServeOptions, warn: (warning: string) => void) {
+async function readClientSettings({ conf, defaultFs, ha = false }: ServeOptions, warn: (warning: string) => void) {
   if (defaultFs !== undefined && !DEFAULT_FS_CHOICES.includes(defaultFs)) {
     throw new InputError(`defaultFs must be ${DEFAULT_FS_CHOICES.join(' or ')}, and ${defaultFs} is not.`);
   }
   if (conf === undefined && !process.env.HADOOP_CONF_DIR && !process.env.YARN_CONF_DIR) return NO_USER_SETTINGS;
   const given = await (await import('./user-settings.ts')).readUserSettings(conf, defaultFs);
   const settings = new Map([...given.settings].filter(([key]) => !ADDRESS_KEY.test(key)));
-  const replaced = Object.entries(FIXED_SETTINGS)
+  const replaced = Object.entries({ [`${HA}enabled`]: String(ha), ...FIXED_SETTINGS })
     .filter(([key, value]) => (settings.get(key)?.trim() ?? value) !== value)
     .map(([key, value]) => `${key}=${value}`);
   if (replaced.length > 0) warn(`clients of this cluster get ${replaced.join(', ')}`);
@@ -98,19 +105,31 @@ function checkStateDirectory(stateDir: string, conf: Conf | undefined, given: Us
   }
 }
 
+type Web = Awaited<ReturnType<typeof serveRest>>;
+
+async function serveResourceManagers(hadoop: HadoopServers, web: Web) {
+  const first = await hadoop.serveResourceManager('rm1');
+  const pair = new Map<string, Endpoints>();
+  for (const [id, ownWeb] of web.pair) {
+    pair.set(id, { ...(id === 'rm1' ? first : await hadoop.serveResourceManager(id)), web: ownWeb });
+  }
+  return { ...first, web, pair };
+}
+
 /** Starts a cluster and its servers, on free ports of 127.0.0.1, and writes the configuration for its clients. */
 export async function serveCluster(options: ServeOptions = {}): Promise<ServedCluster> {
-  const { conf, stateDir, user = currentUser(), onWarning = warnByDefault } = options;
+  const { conf, stateDir, ha, user = currentUser(), onWarning = warnByDefault } = options;
   const config = conf === undefined ? undefined : await readConf(conf, onWarning, { honours });
   const given = await readClientSettings(options, onWarning);
   if (stateDir !== undefined) checkStateDirectory(stateDir, conf, given);
   const filesystems = defaultFilesystems(given);
-  // No container can start before the servers do.
   const cluster: Cluster = await startCluster(options, {
     config,
+    ha,
+    isDeferred: true,
     observe: inspecting(options),
-    environment: (launch) => ({ HADOOP_CONF_DIR: confDir, ...SPARK_ON_LOOPBACK, ...hadoop.environmentOf(launch) }),
-    credentials: (launch) => hadoop.credentialsOf(launch),
+    environment: (launch) => ({ HADOOP_CONF_DIR: confDir, ...SPARK_ON_LOOPBACK, ...hadoop?.environmentOf(launch) }),
+    credentials: (launch) => hadoop?.credentialsOf(launch),
   });
   const { scratchDir } = cluster.host.ports;
   const confDir = resolve(stateDir ?? scratchDir, 'conf');
@@ -123,37 +142,40 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
   };
   const users = new Users(user, given.settings);
   const context = { cluster: cluster.host, nodes: new NodeDirectory(), results, terms, users };
-  const web = await serveRest({ ...context, faults: cluster.faults });
-  const hadoop = new HadoopServers(context, web);
+  let hadoop: HadoopServers | undefined;
+  let web: Web | undefined;
+  let scratch: ReturnType<typeof makeClientScratch> | undefined;
   let withdraw: (() => void) | undefined;
   let stopping: Promise<void> | undefined;
   const stop = (): Promise<void> => {
     // The web server goes last, so that its event streams see the end.
-    stopping ??= Promise.all([withdraw?.(), hadoop.close()])
+    stopping ??= Promise.all([withdraw?.(), hadoop?.close(), scratch?.remove(false)])
       .then(() => cluster.stop())
-      .finally(web.close);
+      .finally(web?.close);
     return stopping;
   };
 
-  const { url, token } = web;
   try {
-    const ports = await hadoop.listen();
-    const stagingDir = join(scratchDir, 'staging');
+    const state = new ServerState(cluster.host);
+    web = await serveRest({ ...context, faults: cluster.faults }, state);
+    hadoop = new HadoopServers(context, web, state);
+    scratch = makeClientScratch(cluster.host.ports, state.name);
+    const { url, token } = web;
     const places = {
-      ...ports,
-      web,
+      ...(await serveResourceManagers(hadoop, web)),
+      ...scratch,
       confDir,
-      sparkConfDir: join(scratchDir, 'spark'),
-      // Not in confDir, all of which Spark copies into each job's files.
-      tokenFile: join(scratchDir, 'client.token'),
-      stagingUrl: `file://${stagingDir}`,
+      stagingUrl: `file://${scratch.stagingDir}`,
       logDir: cluster.logRoot,
       filesystems,
     };
-    writePrivateFile(places.tokenFile, hadoop.clientCredentials(user, ports.client));
-    for (const directory of [stagingDir, places.sparkConfDir]) mkdirSync(directory, PRIVATE_DIRECTORY);
+    await hadoop.serveNodes();
+    state.save();
+    const clientPorts = (ha ? [...places.pair.values()] : [places]).map(({ client }) => client);
+    writePrivateFile(places.tokenFile, hadoop.clientCredentials(user, clientPorts));
     writeClientDirectory(confDir, clientFiles(given, { ...FIXED_SETTINGS, ...placeSettings(places) }, confDir));
     writePrivateFile(join(places.sparkConfDir, 'spark-env.sh'), sparkEnvScript(places, process.env));
+    await cluster.host.startDaemons();
     withdraw = announceCluster({ url, token }, scratchDir, stateDir);
     const environment = { YARNLET_URL: url, YARNLET_TOKEN: token, ...clientEnvironment(places, process.env) };
     return {

@@ -17,7 +17,7 @@ test('daemons are stopped and started, and their messages lost, over REST', asyn
 
   for (const path of ['/resource-manager/stop', '/nodes/node1/stop', '/nodes/node1/start'])
     expect(await inject(path)).toBe(202);
-  expect((await get('/ws/v1/cluster/metrics')).RemoteException.message).toBe('The ResourceManager has stopped.');
+  await expect(get('/ws/v1/cluster/metrics')).rejects.toThrow('fetch failed');
   await expect(client.call('getApplications', {})).rejects.toMatchObject({ name: 'ConnectionClosed' });
 
   await inject('/resource-manager/start');

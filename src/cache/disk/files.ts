@@ -1,5 +1,6 @@
-import { chmodSync, rmdirSync, type Stats } from 'node:fs';
+import { chmodSync, closeSync, fsyncSync, openSync, renameSync, rmdirSync, type Stats, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { messageOf } from '../../runtime/errors.ts';
 import { onDisk } from './names.ts';
@@ -38,6 +39,23 @@ export async function removeTree(path: string): Promise<void> {
   };
   await visitTree(path, unlock).catch(() => {});
   await rm(path, { recursive: true, force: true }).catch(() => {});
+}
+
+/** Makes a file's name, new or moved, outlast a loss of power. */
+export function flushName(path: string): void {
+  const directory = openSync(dirname(path), 'r');
+  try {
+    fsyncSync(directory);
+  } finally {
+    closeSync(directory);
+  }
+}
+
+/** A crash at any moment leaves the old content or the new. */
+export function replaceFile(path: string, content: string): void {
+  writeFileSync(`${path}.draft`, content, { mode: PRIVATE_FILE, flush: true });
+  renameSync(`${path}.draft`, path);
+  flushName(path);
 }
 
 /** Undefined if it throws. */

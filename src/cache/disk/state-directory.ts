@@ -23,6 +23,11 @@ type StoreKind = (typeof KINDS)[number];
 
 const formatOf = (kind: StoreKind): string => `${JSON.stringify({ version: FORMAT_VERSION, kind })}\n`;
 
+export const newerFormat = (path: string, found: unknown, known: number): InputError =>
+  new InputError(
+    `${path} has format version ${found}, and this yarnlet knows only version ${known}. Use a newer yarnlet, or another directory.`,
+  );
+
 export type StateDirectory = Awaited<ReturnType<typeof openStateDirectory>>;
 
 /** Opens the store inside a directory that the user named, for this process alone. Nothing else in it is touched. */
@@ -74,11 +79,7 @@ function hasKnownFormat(store: string, kind: StoreKind): boolean {
   }
   const format = parseJson<{ version?: unknown; kind?: StoreKind }>(readFileSync(file, 'utf8').trim());
   if (typeof format?.version !== 'number') throw notOurs('its format.json names no version');
-  if (format.version !== FORMAT_VERSION) {
-    throw new InputError(
-      `${store} has format version ${format.version}, and this yarnlet knows only version ${FORMAT_VERSION}. Use a newer yarnlet, or another directory.`,
-    );
-  }
+  if (format.version !== FORMAT_VERSION) throw newerFormat(store, format.version, FORMAT_VERSION);
   if (!format.kind || !KINDS.includes(format.kind)) throw notOurs('its format.json names no kind of store');
   if (format.kind !== kind)
     throw new InputError(`${store} belongs to a ${format.kind}. Give the ${kind} another directory.`);

@@ -103,7 +103,7 @@ export class Cluster extends Submitter {
 /** @internal What the commands and servers need beyond a user's options. */
 export interface HostOptions
   extends Pick<NodePortsOptions, 'environment' | 'credentials'>,
-    Pick<LiveClusterOptions, 'observe'> {
+    Pick<LiveClusterOptions, 'observe' | 'ha' | 'isDeferred'> {
   /** In place of the options' `conf`. */
   readonly config?: LiveCluster['config'];
 }
@@ -111,7 +111,7 @@ export interface HostOptions
 /** @internal */
 export async function startCluster(
   options: ClusterSettings,
-  { config, observe, ...hooks }: HostOptions = {},
+  { config, observe, ha, isDeferred, ...hooks }: HostOptions = {},
 ): Promise<Cluster> {
   const { stateDir, logDir, downloads, wiring, conf, onWarning = warnByDefault } = options;
   const given = config ?? (conf === undefined ? undefined : await readConf(conf, onWarning));
@@ -122,6 +122,8 @@ export async function startCluster(
     ports: { ...hooks, stateDir, logDir, downloads, beforeDownload: (request) => faults.beforeDownload(request) },
     onInvalidEvent: onWarning,
     observe,
+    ha,
+    isDeferred,
   });
   return new Cluster(host, faults, options);
 }

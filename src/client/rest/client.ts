@@ -2,11 +2,11 @@
 import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
-import { parseJson, reasonOf } from '../../cache/disk/files.ts';
+import { codeOf, parseJson, reasonOf } from '../../cache/disk/files.ts';
 import * as wire from '../../hadoop/wire/rest.ts';
 import type { ApplicationSummary, LeafSummary } from '../../records/summaries.ts';
 import type { WaitingReason } from '../../records/waiting.ts';
-import { InputError } from '../../runtime/errors.ts';
+import { ClusterError, InputError } from '../../runtime/errors.ts';
 import type { ClusterClient } from '../cluster-client.ts';
 import { request } from '../http.ts';
 import type { RunningCluster } from './running-cluster.ts';
@@ -14,6 +14,9 @@ import type { RunningCluster } from './running-cluster.ts';
 const { HADOOP_ROOT, OWN_ROOT } = wire;
 const TIMEOUT_MS = 30_000;
 const KILL_POLL_MS = 20;
+const RETRY_MS = 100;
+/** How long a ResourceManager may be down: before it has ever answered, and after. */
+const [FIRST_WAIT_MS, LATER_WAIT_MS] = [5000, 60_000];
 
 function summaryOf(app: wire.AppInfo): ApplicationSummary {
   const { id, name, user, queue, state, finalStatus, diagnostics, trackingUrl } = app;
@@ -34,14 +37,29 @@ const leavesOf = (queue: wire.QueueInfo): LeafSummary[] =>
   ];
 
 export function restClient({ url, token }: RunningCluster): ClusterClient {
-  async function send(method: string, path: string, headers = {}, body?: object): Promise<IncomingMessage> {
+  let waitMs = FIRST_WAIT_MS;
+
+  /** Undefined if the cluster is there, but its ResourceManager is down. */
+  async function sendOnce(path: string, call: Parameters<typeof request>[2]): Promise<IncomingMessage | undefined> {
     try {
-      const call = { method, headers, body: JSON.stringify(body) };
       // A log's reader may pause for as long as it likes.
-      return (await request({ token, timeoutMs: TIMEOUT_MS }, new URL(path, url), call)).setTimeout(0);
+      const response = (await request({ token, timeoutMs: TIMEOUT_MS }, new URL(path, url), call)).setTimeout(0);
+      return response.statusCode === 503 ? void response.resume() : response;
     } catch (failure) {
-      throw new InputError(`Cannot reach the cluster at ${url}: ${reasonOf((failure as Error).cause ?? failure)}.`);
+      const cause = (failure as Error).cause ?? failure;
+      if (codeOf(cause) === 'ECONNRESET') return undefined;
+      throw new InputError(`Cannot reach the cluster at ${url}: ${reasonOf(cause)}.`);
     }
+  }
+
+  async function send(method: string, path: string, headers = {}, body?: object): Promise<IncomingMessage> {
+    for (const deadline = performance.now() + waitMs; performance.now() < deadline; await setTimeout(RETRY_MS)) {
+      const response = await sendOnce(path, { method, headers, body: JSON.stringify(body) });
+      if (!response) continue;
+      waitMs = LATER_WAIT_MS;
+      return response;
+    }
+    throw new ClusterError(`The cluster at ${url} has had no active ResourceManager for ${waitMs / 1000} s.`);
   }
 
   async function jsonOf<Body>(response: IncomingMessage): Promise<Body> {

@@ -23,6 +23,8 @@ const PACKAGES = {
   RpcNoSuchProtocolException: 'org.apache.hadoop.ipc.',
   RpcServerException: 'org.apache.hadoop.ipc.',
   SaslException: 'javax.security.sasl.',
+  ServiceFailedException: 'org.apache.hadoop.ha.',
+  StandbyException: 'org.apache.hadoop.ipc.',
   VersionMismatch: 'org.apache.hadoop.ipc.RPC$',
   YARNFeatureNotEnabledException: YARN,
   YarnException: YARN,

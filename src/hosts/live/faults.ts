@@ -55,12 +55,17 @@ export class Faults {
 
   /** It forgets every application, and whoever waits for one is rejected. The nodes and their containers carry on. */
   stopResourceManager(): void {
-    this.#cluster().stopResourceManager();
+    this.#cluster().ha.stop();
   }
 
   /** Starts a fresh one. Each node kills its containers, and registers with it. */
   startResourceManager(): void {
-    this.#cluster().startResourceManager();
+    this.#cluster().ha.start();
+  }
+
+  /** The active ResourceManager becomes the standby, and the standby takes over. With none, it restarts at once. */
+  failover(): void {
+    this.#cluster().ha.failover();
   }
 
   /** An unhealthy node loses its containers, and gets no more until it is healthy again. */

@@ -21,6 +21,7 @@ import type { OpenRequest } from '../../runtime/port-requests.ts';
 import type { System } from '../../runtime/system.ts';
 import { lifecycles, serviceAt } from '../../runtime/view.ts';
 import type { Wiring } from '../../runtime/wiring.ts';
+import { HighAvailability } from './high-availability.ts';
 import { LiveSystem } from './live-system.ts';
 import { type NodePorts, type NodePortsOptions, openNodePorts } from './node-ports.ts';
 
@@ -33,6 +34,10 @@ export interface LiveClusterOptions {
   /** Called before the first actor starts, so that it can watch them all. What it gives is called after the last. */
   readonly observe?: (system: System) => Promise<(() => Promise<void>) | undefined>;
   readonly onInvalidEvent: (description: string) => void;
+  /** Whether there is a standby ResourceManager. */
+  readonly ha?: boolean;
+  /** Nothing runs until `startDaemons`, so that servers can be there before any recovered application needs them. */
+  readonly isDeferred?: boolean;
 }
 
 /** A ResourceManager and its NodeManagers in this process, with real disks and real processes. */
@@ -40,8 +45,9 @@ export class LiveCluster {
   readonly live: LiveSystem;
   readonly system: System;
   readonly ports: NodePorts;
-  readonly nodes: NodeInfo[] = [];
-  readonly nodeIds = new Set<NodeId>();
+  readonly ha: HighAvailability;
+  readonly nodes: NodeInfo[];
+  readonly nodeIds: Set<NodeId>;
   readonly containers = new ContainerHistory();
   /** The cluster timestamp of every id. Each start of the ResourceManager has its own. */
   startedAt = 0;
@@ -58,25 +64,25 @@ export class LiveCluster {
   private constructor(options: LiveClusterOptions, ports: NodePorts) {
     this.config = options.config;
     this.ports = ports;
+    this.ha = new HighAvailability(this, options.ha);
+    this.nodes = [...options.nodes];
+    this.nodeIds = new Set(options.nodes.map(({ id }) => id));
     this.live = new LiveSystem({
       wiring: options.wiring ?? wiring,
       ports: { ...ports.ports, timeline: async ({ event }) => this.#record(event) },
       onInvalidEvent: options.onInvalidEvent,
-      onFailure: (failure) => this.#fail(failure),
+      onFailure: (failure) => this.fail(failure),
     });
     this.system = this.live.system;
   }
 
-  /** Resolves when every node has joined the scheduler. */
   static async start(options: LiveClusterOptions): Promise<LiveCluster> {
     const { node, maxCompletedApplications: logsKept } = options.config;
     const ports = await openNodePorts({ ...node, logsKept, ...options.ports });
     const cluster = new LiveCluster(options, ports);
     try {
       cluster.#stopObserving = await options.observe?.(cluster.system);
-      cluster.startResourceManager();
-      for (const node of options.nodes) cluster.addNode(node);
-      cluster.system.bus.drain();
+      if (!options.isDeferred) await cluster.startDaemons();
     } catch (failure) {
       await cluster.stop();
       throw failure;
@@ -84,14 +90,21 @@ export class LiveCluster {
     return cluster;
   }
 
+  /** Resolves when every node has joined the scheduler. */
+  async startDaemons(): Promise<void> {
+    this.ha.start();
+    for (const node of this.nodes) this.#startNode(node);
+    this.system.bus.drain();
+  }
+
   addNode(node: NodeInfo): void {
     this.nodes.push(node);
     this.nodeIds.add(node.id);
-    this.startNode(node.id);
+    this.#startNode(node);
     this.nodeAdded$.next(node);
   }
 
-  /** Starting a daemon that runs, or stopping one that does not, does nothing. */
+  /** For `ha`. Starting a daemon that runs, or stopping one that does not, does nothing. */
   startResourceManager(): void {
     if (this.#stopping || this.system.snapshot(rm.apps)) return;
     this.startedAt = Math.max(Date.now(), this.startedAt + 1);
@@ -110,7 +123,12 @@ export class LiveCluster {
 
   startNode(id: NodeId): void {
     const node = this.nodes.findLast((each) => each.id === id);
-    if (this.#stopping || !node || this.system.snapshot(nm.manager(id))) return;
+    if (node) this.#startNode(node);
+  }
+
+  #startNode(node: NodeInfo): void {
+    const { id } = node;
+    if (this.#stopping || this.system.snapshot(nm.manager(id))) return;
     const stop = this.#stops.get(id);
     this.system.spawn(nodeManager(node, this.config, { timeline: true, epoch: stop?.epoch }));
     if (stop) void stop.cleared.then(() => this.#recover(id));
@@ -126,7 +144,7 @@ export class LiveCluster {
     }
     this.system.stopDaemon(nm.manager(id));
     const ended = this.live.portsDone(({ owner }) => isAtOrBeneath(owner, nm.manager(id)));
-    const cleared = this.ports.clearNode(id, ended).catch((failure) => this.#fail(failure));
+    const cleared = this.ports.clearNode(id, ended).catch((failure) => this.fail(failure));
     this.#stops.set(id, { epoch: (this.#stops.get(id)?.epoch ?? 0) + 1, cleared });
   }
 
@@ -143,7 +161,7 @@ export class LiveCluster {
     // A download may have ended, and the tracker not yet have heard of it.
     const cleared = Promise.all([stop?.cleared, this.ports.takeBackCopies(id, known)]).then(
       () => this.#recover(id),
-      (failure) => this.#fail(failure),
+      (failure) => this.fail(failure),
     );
     this.#stops.set(id, { epoch, cleared });
   }
@@ -218,7 +236,8 @@ export class LiveCluster {
     return this.#stopping;
   }
 
-  #fail(failure: unknown): void {
+  /** Stops the cluster, because it can no longer be trusted. */
+  fail(failure: unknown): void {
     this.#failure ??= failure;
     // Not inside the step that failed.
     queueMicrotask(() => void this.stop());

@@ -169,6 +169,8 @@ export async function openNodePorts(options: NodePortsOptions = {}) {
     takeBackCopies: (nodeId: NodeId, known: ReadonlySet<string>) => copies.takeBack(nodeId, known),
     /** A private directory that goes when the cluster does, however it ends. */
     scratchDir: scratch,
+    /** The private part of the state directory, which this process has locked. */
+    storeDir: state?.copies.directory,
     /** Says whether the container was running. */
     signal: (id: ContainerId, signal: NodeJS.Signals) => containers.signal(id, signal),
     /** Variables that make another process, and all that it starts, end with this cluster. */

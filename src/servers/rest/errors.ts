@@ -13,6 +13,7 @@ const CLASS_NAMES = {
   404: `${WEBAPP}NotFoundException`,
   413: `${WEBAPP}BadRequestException`,
   500: `${WEBAPP}WebAppException`,
+  503: `${WEBAPP}WebAppException`,
 } as const;
 
 export function refuse(context: Context, status: keyof typeof CLASS_NAMES, message: string): Response {

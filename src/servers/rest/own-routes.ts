@@ -32,6 +32,7 @@ function faultRoutes(context: RestContext): Hono {
     '/nodes/:node/start': (request) => faults.startNode(node(request)),
     '/resource-manager/stop': () => faults.stopResourceManager(),
     '/resource-manager/start': () => faults.startResourceManager(),
+    '/resource-manager/failover': () => faults.failover(),
     '/messages/drop?type&from&to&times': (request) => faults.drop(matchOf(request)),
     '/messages/duplicate?type&from&to&times': (request) => faults.duplicate(matchOf(request)),
     '/nodes/:node/unhealthy?report': (request) => faults.setNodeHealth(node(request), false, request.query('report')),

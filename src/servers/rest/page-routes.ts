@@ -2,6 +2,7 @@
 // a client, and so an open page would change the exit code of `yarnlet up`.
 import { Hono } from 'hono';
 import { applicationReports } from '../../actors/reports/applications.ts';
+import { schedulerOf } from '../../actors/reports/nodes.ts';
 import { loggedContainers } from '../../hosts/live/log-files.ts';
 import { culpritAmong, describeExit, failedByItself } from '../../records/exits.ts';
 import { type ApplicationId, applicationOfContainer, attemptOfContainer, type NodeId } from '../../records/ids.ts';
@@ -30,6 +31,8 @@ function rowOf(report: ApplicationReport): ApplicationRow {
 
 function list(context: ServerContext): ApplicationList {
   const { containers, system, live } = context.cluster;
+  // A stopped ResourceManager must not say that there are none.
+  schedulerOf(system);
   const nodes = new Map<ApplicationId, Set<NodeId>>();
   for (const { container } of containers.all()) {
     const id = applicationOfContainer(container.id);

@@ -1,5 +1,8 @@
-import { Hono } from 'hono';
+import type { HttpBindings } from '@hono/node-server';
+import { type Context, Hono } from 'hono';
+import { schedulerOf } from '../../actors/reports/nodes.ts';
 import { HADOOP_ROOT, OWN_ROOT } from '../../hadoop/wire/rest.ts';
+import { MessageLost } from '../../runtime/replies.ts';
 import type { Recorder } from '../../viewer/recorder.ts';
 import { viewerRoutes } from '../../viewer/viewer-routes.ts';
 import { clusterInfo } from './cluster-shapes.ts';
@@ -10,6 +13,16 @@ import { logRoutes } from './log-routes.ts';
 import { ownRoutes } from './own-routes.ts';
 import { nodeAliases, pageRoutes } from './page-routes.ts';
 
+/** Clients fetch these to tell an active ResourceManager from one on standby. */
+const PROBES = ['/cluster', '/cluster/cluster', '/isActive'];
+
+/** A ResourceManager that is down gives no answer at all. Our own routes share its port, and say why. */
+function answerLoss(request: Context, { message }: MessageLost): Response {
+  const isHadoops = request.req.path.startsWith(HADOOP_ROOT) || PROBES.includes(request.req.path);
+  if (isHadoops) (request.env as HttpBindings).incoming.socket.resetAndDestroy();
+  return refuse(request, 503, message);
+}
+
 export function restRoutes(context: RestContext, recorder: () => Recorder): Hono {
   const show = () => ({
     title: 'yarnlet cluster',
@@ -18,16 +31,19 @@ export function restRoutes(context: RestContext, recorder: () => Recorder): Hono
     hasApplications: true,
     aliases: nodeAliases(context),
   });
-  return (
-    new Hono({ strict: false })
-      .route(HADOOP_ROOT, hadoopRoutes(context))
-      .route(OWN_ROOT, ownRoutes(context))
-      .route('/', logRoutes(context.cluster.ports.logDir))
-      .route('/', viewerRoutes(show))
-      .route('/', pageRoutes(context))
-      // Clients fetch this page to tell an active ResourceManager from one on standby.
-      .get('/cluster', ({ json }) => json({ clusterInfo: clusterInfo(context) }))
-      .notFound((request) => refuse(request, 404, `There is nothing at ${request.req.method} ${request.req.path}.`))
-      .onError((failure, request) => refuse(request, statusOf(failure), failure.message))
-  );
+  return new Hono({ strict: false })
+    .route(HADOOP_ROOT, hadoopRoutes(context))
+    .route(OWN_ROOT, ownRoutes(context))
+    .route('/', logRoutes(context.cluster.ports.logDir))
+    .route('/', viewerRoutes(show))
+    .route('/', pageRoutes(context))
+    .on('GET', PROBES, (_, next) => schedulerOf(context.cluster.system) && next())
+    .get('/isActive', ({ text }) => text('I am Active!'))
+    .on('GET', PROBES, ({ json }) => json({ clusterInfo: clusterInfo(context) }))
+    .notFound((request) => refuse(request, 404, `There is nothing at ${request.req.method} ${request.req.path}.`))
+    .onError((failure, request) =>
+      failure instanceof MessageLost
+        ? answerLoss(request, failure)
+        : refuse(request, statusOf(failure), failure.message),
+    );
 }

@@ -56,16 +56,21 @@ export type MethodHandlers<Of extends Protocol, Caller> = {
   >;
 };
 
-export interface Service<Of extends Protocol, Caller> {
+export interface ServedProtocol<Of extends Protocol, Caller> {
   readonly protocol: Of;
+  readonly handlers: MethodHandlers<Of, Caller>;
+  /** What it throws fails the call. */
+  readonly beforeCall?: () => unknown;
+}
+
+export interface Service<Of extends Protocol, Caller> extends ServedProtocol<Of, Caller> {
+  /** More protocols on the same port. */
+  readonly others?: readonly { readonly protocol: Protocol; readonly handlers: object }[];
   readonly secretManager: SecretManager<Caller>;
   /** With this, the cluster's own operating-system user needs no token, and is who it says. */
   readonly admit?: (claim: Claim) => Promise<Caller>;
-  readonly handlers: MethodHandlers<Of, Caller>;
   /** Told of each caller that has been admitted. What it gives is called when that connection ends. */
   readonly onConnection?: (caller: Caller) => () => void;
-  /** What it throws fails the call. */
-  readonly beforeCall?: () => unknown;
 }
 
 /** Undefined if the kernel took the bytes at once. */
@@ -190,8 +195,9 @@ export class Connection<Of extends Protocol, Caller> {
   }
 
   async #dispatch(call: Frame, caller: Caller): Promise<Uint8Array> {
-    const { protocol, handlers } = this.#service;
     const { method, protocol: called, protocolVersion } = call.next(MethodHeader);
+    const other = this.#service.others?.find(({ protocol }) => protocol.name === called);
+    const { protocol, handlers, beforeCall } = (other ?? this.#service) as ServedProtocol<Protocol, Caller>;
     if (called !== protocol.name) {
       const why = `This port serves ${protocol.name}, not ${called}.`;
       throw exception('RpcNoSuchProtocolException', why, 'ERROR_NO_SUCH_PROTOCOL');
@@ -204,7 +210,7 @@ export class Connection<Of extends Protocol, Caller> {
     if (!codecs) {
       throw exception('RpcNoSuchMethodException', `yarnlet does not support ${method}.`, 'ERROR_NO_SUCH_METHOD');
     }
-    this.#service.beforeCall?.();
+    beforeCall?.();
     const handle = handlers[method] as Handler<unknown, never, Caller>;
     return codecs.response.encode(await handle(call.next(codecs.request), caller));
   }

@@ -1,4 +1,6 @@
 import { readCredentials, TokenKind, writeCredentials } from '../../hadoop/wire/credentials.ts';
+import type { Protocol } from '../../hadoop/wire/proto.ts';
+import type { ResourceManagerId } from '../../hosts/live/high-availability.ts';
 import type { AppAttemptContext } from '../../machines/app-attempt.ts';
 import { rm } from '../../records/addresses.ts';
 import type { Container } from '../../records/container.ts';
@@ -6,9 +8,13 @@ import { applicationOfContainer, attemptOfContainer } from '../../records/ids.ts
 import type { Launch } from '../../records/launch.ts';
 import type { Endpoint, NodeInfo } from '../../records/node.ts';
 import { lifecycleAt } from '../../runtime/view.ts';
+import type { RpcEndpoints } from '../client-settings.ts';
 import type { ServerContext } from '../lookups.ts';
-import { hostAndPort, type Listening } from '../loopback.ts';
+import { hostAndPort, type Listen, type Listening } from '../loopback.ts';
+import type { ServerState } from '../server-state.ts';
+import { adminService } from './admin-service.ts';
 import { clientService } from './client-service.ts';
+import { RPC_LIMITS, type Service } from './connection.ts';
 import { containerService } from './container-service.ts';
 import type { RpcContext } from './context.ts';
 import { masterService } from './master-service.ts';
@@ -20,26 +26,35 @@ import { TokenAuthority } from './token-authority.ts';
 export class HadoopServers {
   readonly #context: RpcContext;
   readonly #web: Endpoint;
+  readonly #state: ServerState;
   readonly #open: Pick<Listening, 'close'>[] = [];
 
-  constructor(context: ServerContext, web: Endpoint) {
+  constructor(context: ServerContext, web: Endpoint, state: ServerState) {
+    this.#state = state;
     this.#web = web;
-    this.#context = { ...context, authority: new TokenAuthority(), webAddress: hostAndPort(web) };
+    this.#context = { ...context, authority: new TokenAuthority(state.tokenKey), webAddress: hostAndPort(web) };
   }
 
-  /** Opens the ResourceManager's two ports, and one for each node that there is or will be. */
-  async listen(): Promise<{ client: Endpoint; scheduler: Endpoint }> {
+  /** Takes one ResourceManager's three ports. As in Hadoop, a standby listens only on the last. */
+  async serveResourceManager(id: ResourceManagerId): Promise<RpcEndpoints> {
+    const [context, state] = [this.#context, this.#state];
+    return {
+      client: await this.#serve(clientService(context), state.portOf(id, 'client', ['ACTIVE'])),
+      scheduler: await this.#serve(masterService(context), state.portOf(id, 'scheduler', ['ACTIVE'])),
+      admin: await this.#serve(adminService(context, id), state.portOf(id, 'admin', ['ACTIVE', 'STANDBY'])),
+    };
+  }
+
+  /** Opens a port for each node that there is or will be. */
+  async serveNodes(): Promise<void> {
     const { cluster } = this.#context;
-    const client = this.#keep(await serveRpc(clientService(this.#context)));
-    const scheduler = this.#keep(await serveRpc(masterService(this.#context)));
     for (const node of cluster.nodes) await this.#serveNode(node);
     cluster.nodeAdded$.subscribe((node) => void this.#serveNode(node));
-    return { client, scheduler };
   }
 
-  /** The credentials file that lets its holder call the client port as this user. */
-  clientCredentials(user: string, client: Endpoint): Buffer {
-    const token = this.#context.authority.clientToken(user, hostAndPort(client));
+  /** The credentials file that lets its holder call these client ports as this user. */
+  clientCredentials(user: string, clients: readonly Endpoint[]): Buffer {
+    const token = this.#context.authority.clientToken(user, clients.map(hostAndPort).join());
     return writeCredentials({ tokens: new Map([[token.service, token]]) });
   }
 
@@ -67,7 +82,12 @@ export class HadoopServers {
 
   async #serveNode(node: NodeInfo): Promise<void> {
     const shuffle = this.#keep(nodeShuffle(this.#context.cluster, node.id));
-    this.#context.nodes.add(node, this.#keep(await serveRpc(containerService(this.#context, node, shuffle))));
+    const service = containerService(this.#context, node, shuffle);
+    this.#context.nodes.add(node, await this.#serve(service, this.#state.port(`nodes/${node.id}`)));
+  }
+
+  async #serve<Of extends Protocol, Caller>(service: Service<Of, Caller>, listen: Listen): Promise<Listening> {
+    return this.#keep(await serveRpc(service, RPC_LIMITS, listen));
   }
 
   #keep<Server extends Pick<Listening, 'close'>>(server: Server): Server {

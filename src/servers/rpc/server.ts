@@ -1,12 +1,13 @@
 import { createServer, type Socket } from 'node:net';
 import type { Protocol } from '../../hadoop/wire/proto.ts';
-import { type Listening, listenOnLoopback } from '../loopback.ts';
+import { type Listen, type Listening, listenOnLoopback } from '../loopback.ts';
 import { Connection, RPC_LIMITS, type Service } from './connection.ts';
 
 /** Serves one Hadoop protocol on a free loopback port, to the callers that the service admits. */
 export function serveRpc<Of extends Protocol, Caller>(
   service: Service<Of, Caller>,
   limits = RPC_LIMITS,
+  listen: Listen = listenOnLoopback,
 ): Promise<Listening> {
   const admitted = new Set<Socket>();
   /** Those that have yet to be admitted, oldest first. */
@@ -36,5 +37,5 @@ export function serveRpc<Of extends Protocol, Caller>(
     if (oldest) strangers.delete(oldest.destroy());
   }
 
-  return listenOnLoopback(createServer({ noDelay: true }, accept));
+  return listen(createServer({ noDelay: true }, accept));
 }

@@ -30,12 +30,16 @@ export interface ContainerTokenFields {
 
 /**
  * Issues and checks one cluster's tokens. A password is a signature of the identifier, the token's kind and the node
- * that it is for. So nothing is stored, and a token opens only the port that it was made for.
+ * that it is for. So only the key is stored, and a token opens only the port that it was made for.
  */
 export class TokenAuthority {
-  readonly #key = randomBytes(32);
+  readonly #key: Uint8Array;
 
-  /** `service` is the client port's `host:port`, by which Hadoop picks the token. */
+  constructor(key: Uint8Array = randomBytes(32)) {
+    this.#key = key;
+  }
+
+  /** `service` lists the client ports' `host:port`, by which Hadoop picks the token. */
   clientToken(user: string, service: string): Token {
     return this.#issue(TokenKind.CLIENT, ClientTokenIdentifier.encode({ owner: user }), service);
   }
