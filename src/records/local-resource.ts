@@ -7,7 +7,7 @@ export type Visibility = 'PUBLIC' | 'PRIVATE' | 'APPLICATION';
 
 /** Where a file comes from, and what is done to it on arrival. */
 export interface ResourceSource {
-  /** An absolute path, or a `file:`, `http:` or `https:` URL. */
+  /** An absolute path, or a `file:`, `http:` or `https:` URL. A served cluster also takes Hadoop's filesystems. */
   readonly url: string;
   /** ARCHIVE is unpacked into a directory. PATTERN unpacks the jar entries that match, and keeps the jar. */
   readonly type: 'FILE' | 'ARCHIVE' | 'PATTERN';
@@ -52,3 +52,6 @@ export function resourceRequest(scope: CacheScope, source: ResourceSource): Reso
 /** A URL fit to show: without the user name, password, query and fragment, where credentials travel. */
 export const displayUrl = (url: string): string =>
   /^https?:/i.test(url) ? url.replace(/^(https?:\/\/)[^/?#]*@/i, '$1').replace(/[?#].*/s, '') : url;
+
+/** A path as it stands in a URL. */
+export const escapedPath = (path: string): string => path.split('/').map(encodeURIComponent).join('/');

@@ -1,7 +1,6 @@
 // What a caller can do to an application, over RPC or REST.
 import { admissionOf } from '../actors/reports/applications.ts';
 import { schedulerOf } from '../actors/reports/nodes.ts';
-import { checkSource } from '../cache/download/source.ts';
 import { accessDenied, exception } from '../hadoop/wire/exceptions.ts';
 import { rm } from '../records/addresses.ts';
 import type { Submission } from '../records/application.ts';
@@ -18,11 +17,13 @@ const REFUSALS = {
     accessDenied(`User ${user} does not have permission to submit ${id} to queue ${queue}: ${why}`),
 };
 
-export async function submitApplication({ cluster, users }: ServerContext, submission: Submission): Promise<void> {
+export async function submitApplication(
+  { cluster, users, fileSystems }: ServerContext,
+  submission: Submission,
+): Promise<void> {
   const { master } = submission;
   // Refused now, a submitter says why and removes what it has staged.
-  const resources = master.managed ? master.launch.resources : undefined;
-  for (const { url } of Object.values(resources ?? {})) checkSource(url);
+  if (master.managed) await fileSystems.checkResources(master.launch);
   // To Hadoop, a limit of one says that running the ApplicationMaster again is unsafe, whatever ended it.
   const neverRetried = (submission.maxAttempts ?? cluster.config.amMaxAttempts) === 1;
   const whole = { ...submission, neverRetried, ...(await users.callerNamed(submission.user)) };

@@ -10,11 +10,18 @@ export interface UserSettings {
   readonly settings: ReadonlyMap<string, string>;
   /** The default filesystem, by the site file that names it. Each program reads its own choice of these files. */
   readonly defaultFs: ReadonlyMap<string, string>;
+  /** What a node needs to reach Hadoop's filesystems: the `fs.` and `dfs.` keys, those of hdfs-site.xml included. */
+  readonly fileSystems: ReadonlyMap<string, string>;
   /** The directory's other files, such as hive-site.xml. */
   readonly files: ReadonlyMap<string, ClientFile>;
 }
 
-export const NO_USER_SETTINGS: UserSettings = { settings: new Map(), defaultFs: new Map(), files: new Map() };
+export const NO_USER_SETTINGS: UserSettings = {
+  settings: new Map(),
+  defaultFs: new Map(),
+  fileSystems: new Map(),
+  files: new Map(),
+};
 
 export const CORE_SITE = 'core-site.xml';
 

@@ -14,6 +14,7 @@ import {
 } from '../records/ids.ts';
 import type { ApplicationReport, AttemptReport, ContainerReport } from '../records/reports.ts';
 import type { ApplicationResults } from './application-results.ts';
+import type { ClusterFileSystems } from './cluster-filesystems.ts';
 import type { NodeDirectory } from './node-directory.ts';
 import type { Users } from './users.ts';
 
@@ -21,6 +22,7 @@ export interface ServerContext {
   readonly cluster: LiveCluster;
   readonly nodes: NodeDirectory;
   readonly results: ApplicationResults;
+  readonly fileSystems: ClusterFileSystems;
   readonly terms: ClusterTerms;
   readonly users: Users;
 }

@@ -1,6 +1,6 @@
 // Whether a filesystem is on this machine, by its settings alone: no name is looked up, and no host is asked.
-import { isIPv4 } from 'node:net';
 import { isLocalFilesystem, LOCAL_FS } from './client-settings.ts';
+import { isLoopbackHost } from './loopback.ts';
 
 /** In these a URL's host is a machine, or an HA nameservice. In others it may be a bucket, unless it has a port. */
 const HDFS_SCHEME = /^(hdfs|s?webhdfs):$/;
@@ -11,10 +11,7 @@ export function filesystemUri(value: string): string {
   return name === 'local' ? LOCAL_FS : name.includes('/') ? name : `hdfs://${name}`;
 }
 
-function hasLoopbackHost(uri: string): boolean {
-  const host = URL.canParse(uri) ? new URL(uri).hostname.toLowerCase() : '';
-  return host === 'localhost' || host === '[::1]' || (isIPv4(host) && host.startsWith('127.'));
-}
+const hasLoopbackHost = (uri: string): boolean => URL.canParse(uri) && isLoopbackHost(new URL(uri).hostname);
 
 const valuesOf = (settings: ReadonlyMap<string, string>, isWanted: (key: string) => boolean): string[] =>
   [...settings].filter(([key]) => isWanted(key)).flatMap(([, value]) => value.split(',').map((item) => item.trim()));

@@ -1,11 +1,15 @@
 import { once } from 'node:events';
-import { type AddressInfo, connect, createServer, type Server, type Socket } from 'node:net';
+import { type AddressInfo, connect, createServer, isIPv4, type Server, type Socket } from 'node:net';
 import type { Observable } from 'rxjs';
 import { codeOf } from '../cache/disk/files.ts';
 import type { Endpoint } from '../records/node.ts';
 
 /** The one address that we listen on, and the one loopback address that every system has. */
 export const LOOPBACK = '127.0.0.1';
+
+/** By its name alone, which is never looked up. */
+export const isLoopbackHost = (host: string): boolean =>
+  ['localhost', '::1', '[::1]'].includes(host.toLowerCase()) || (isIPv4(host) && host.startsWith('127.'));
 
 export const hostAndPort = ({ host, port }: Endpoint): string => `${host}:${port}`;
 

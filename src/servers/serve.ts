@@ -29,6 +29,7 @@ import {
   isLocalFilesystem,
   placeSettings,
 } from './client-settings.ts';
+import { type ClusterFileSystems, clusterFileSystems } from './cluster-filesystems.ts';
 import { NodeDirectory } from './node-directory.ts';
 import { serveRest } from './rest/server.ts';
 import { HadoopServers } from './rpc/hadoop-servers.ts';
@@ -130,9 +131,16 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
     observe: inspecting(options),
     environment: (launch) => ({ HADOOP_CONF_DIR: confDir, ...SPARK_ON_LOOPBACK, ...hadoop?.environmentOf(launch) }),
     credentials: (launch) => hadoop?.credentialsOf(launch),
+    fileSystemFor: (...wanted) => fileSystems.forResource(...wanted),
   });
   const { scratchDir } = cluster.host.ports;
   const confDir = resolve(stateDir ?? scratchDir, 'conf');
+  const site = {
+    settings: given.fileSystems,
+    defaultFs: filesystems[0],
+    mayLeaveLoopback: options.defaultFs === 'keep',
+  };
+  const fileSystems: ClusterFileSystems = clusterFileSystems(cluster.host, site, confDir);
 
   const results = new ApplicationResults(cluster.host);
   const unitOf = (type: string): string => given.settings.get(`yarn.resource-types.${type}.units`) ?? '';
@@ -141,7 +149,7 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
     defaultFs: isLocalFilesystem(filesystems[0]) ? undefined : filesystems[0],
   };
   const users = new Users(user, given.settings);
-  const context = { cluster: cluster.host, nodes: new NodeDirectory(), results, terms, users };
+  const context = { cluster: cluster.host, nodes: new NodeDirectory(), results, fileSystems, terms, users };
   let hadoop: HadoopServers | undefined;
   let web: Web | undefined;
   let scratch: ReturnType<typeof makeClientScratch> | undefined;
@@ -149,7 +157,7 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
   let stopping: Promise<void> | undefined;
   const stop = (): Promise<void> => {
     // The web server goes last, so that its event streams see the end.
-    stopping ??= Promise.all([withdraw?.(), hadoop?.close(), scratch?.remove(false)])
+    stopping ??= Promise.all([withdraw?.(), hadoop?.close(), fileSystems.close(), scratch?.remove(false)])
       .then(() => cluster.stop())
       .finally(web?.close);
     return stopping;

@@ -1,26 +1,36 @@
-// A node's `mapreduce_shuffle` service, from which reducers fetch what the maps on that node wrote.
+// A node's shuffle, from which the tasks of MapReduce and Tez fetch what earlier tasks on that node wrote.
 import { createHmac } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { removeTree } from '../cache/disk/files.ts';
 import { sameBytes } from '../hadoop/wire/digest-md5.ts';
 import { sized, vint } from '../hadoop/wire/writable.ts';
 import type { ApplicationId } from '../records/ids.ts';
 import { messageOf } from '../runtime/errors.ts';
-import { type Listening, listenOnLoopback } from './loopback.ts';
+import type { Listen, Listening } from './loopback.ts';
 
 const PROTOCOL_HEADERS = { name: 'mapreduce', version: '1.0.0' };
 const MAX_CONNECTIONS = 2048;
 const IDLE_MS = 300_000;
 /** Each partition's entry in a map's index is three 64-bit numbers. */
 const INDEX_ENTRY_BYTES = 24;
-const MAP_ATTEMPT = /^attempt_\d+_\d+_m_\d+_\d+$/;
+/** MapReduce names an output by its attempt. Tez adds the number of the output, and perhaps of a spill. */
+const OUTPUT_NAME = /^attempt_\w+$/;
+const NUMBER = /^\d{1,9}$/;
+
+export interface ShuffleJob {
+  /** The password of the job's token. */
+  readonly secret: Uint8Array;
+  /** `tez_shuffle` keeps each DAG's outputs apart, and gives a range of partitions at once. */
+  readonly usesTezHandler: boolean;
+}
 
 export interface ShuffleJobs {
-  /** The password of the job's token, while the job has files on this node. */
-  secretOf(application: ApplicationId): Uint8Array | undefined;
+  /** While the job has files on this node. */
+  jobOf(application: ApplicationId): ShuffleJob | undefined;
   directoryOf(application: ApplicationId): string;
 }
 
@@ -28,15 +38,23 @@ type Segment = Awaited<ReturnType<typeof findSegment>>;
 
 const sign = (secret: Uint8Array, text: string): string => createHmac('sha1', secret).update(text).digest('base64');
 
-/** One reducer's part of one map's output. */
-async function findSegment(directory: string, map: string, partition: number) {
+/** Some neighbouring partitions of one map's output: a header for each, and then their bytes. */
+async function findSegment(directory: string, map: string, first: number, last: number, isCounted: boolean) {
   const path = join(directory, 'output', map, 'file.out');
-  const index = await open(`${path}.index`);
-  const entry = Buffer.alloc(INDEX_ENTRY_BYTES);
-  const { bytesRead } = await index.read(entry, 0, entry.length, partition * entry.length).finally(() => index.close());
-  if (bytesRead < entry.length) throw new Error(`${map} has no partition ${partition}.`);
-  const [start = 0, rawLength = 0, length = 0] = [0, 8, 16].map((offset) => Number(entry.readBigInt64BE(offset)));
-  return { header: Buffer.concat([sized(map), vint(length), vint(rawLength), vint(partition)]), path, start, length };
+  const index = await readFile(`${path}.index`);
+  if (index.length < (last + 1) * INDEX_ENTRY_BYTES) throw new Error(`${map} has no partition ${last}.`);
+  const entries = Array.from({ length: last - first + 1 }, (_, position) => {
+    const partition = first + position;
+    const numberAt = (offset: number): number => Number(index.readBigInt64BE(partition * INDEX_ENTRY_BYTES + offset));
+    return { partition, start: numberAt(0), rawLength: numberAt(8), length: numberAt(16) };
+  });
+  const headers = entries.flatMap((it) => [sized(map), vint(it.length), vint(it.rawLength), vint(it.partition)]);
+  return {
+    header: Buffer.concat(isCounted ? [vint(entries.length), ...headers] : headers),
+    path,
+    start: entries.find(({ length }) => length > 0)?.start ?? 0,
+    length: entries.reduce((sum, { length }) => sum + length, 0),
+  };
 }
 
 async function* contents(segments: readonly Segment[]): AsyncGenerator<Buffer> {
@@ -54,29 +72,40 @@ async function fetchOutputs(jobs: ShuffleJobs, request: IncomingMessage, respons
   const { url = '', headers, socket } = request;
   const query = new URLSearchParams(url.slice(url.indexOf('?')));
   const application = (query.get('job') ?? '').replace(/^job_/, 'application_');
-  const secret = jobs.secretOf(application);
+  const job = jobs.jobOf(application);
   const urlHash = String(headers.urlhash);
-  if (!secret || !sameBytes(Buffer.from(urlHash), Buffer.from(sign(secret, `${socket.localPort}${url}`)))) {
+  if (!job || !sameBytes(Buffer.from(urlHash), Buffer.from(sign(job.secret, `${socket.localPort}${url}`)))) {
     return refuse(response, 401, "The request is not signed with the job's token.");
+  }
+
+  const { secret, usesTezHandler } = job;
+  const accepted = { ...PROTOCOL_HEADERS, ReplyHash: sign(secret, urlHash) };
+  const dag = query.get('dag') ?? '';
+  if (usesTezHandler && !NUMBER.test(dag)) return refuse(response, 400, 'The request must name a DAG by number.');
+  const directory = join(jobs.directoryOf(application), usesTezHandler ? `dag_${dag}` : '');
+  if (usesTezHandler && ['dagAction', 'vertexAction', 'taskAttemptAction'].some((name) => query.has(name))) {
+    // What a vertex or a failed attempt wrote goes with its DAG.
+    if (query.get('dagAction') === 'delete') await removeTree(directory);
+    return void response.writeHead(200, accepted).end();
   }
 
   const maps = query.getAll('map').flatMap((list) => list.split(','));
   const reduce = query.get('reduce') ?? '';
-  if (!/^\d{1,9}$/.test(reduce) || maps.length === 0 || !maps.every((map) => MAP_ATTEMPT.test(map))) {
-    return refuse(response, 400, 'The request must name one reduce by number, and map attempts by id.');
+  const [from = '', to = from] = usesTezHandler ? reduce.split('-') : [reduce];
+  const isRange = NUMBER.test(from) && NUMBER.test(to) && Number(from) <= Number(to);
+  if (!isRange || maps.length === 0 || !maps.every((map) => OUTPUT_NAME.test(map))) {
+    return refuse(response, 400, 'The request must name a reduce by number, and map attempts by id.');
   }
 
-  const directory = jobs.directoryOf(application);
-  const segments = await Promise.all(maps.map((map) => findSegment(directory, map, Number(reduce))));
-  response.writeHead(200, {
-    ...PROTOCOL_HEADERS,
-    ReplyHash: sign(secret, urlHash),
-    'content-length': segments.reduce((sum, { header, length }) => sum + header.length + length, 0),
-  });
+  const segments = await Promise.all(
+    maps.map((map) => findSegment(directory, map, Number(from), Number(to), usesTezHandler)),
+  );
+  const length = segments.reduce((sum, { header, length }) => sum + header.length + length, 0);
+  response.writeHead(200, { ...accepted, 'content-length': length });
   await pipeline(contents(segments), response);
 }
 
-export function serveShuffle(jobs: ShuffleJobs): Promise<Listening> {
+export function serveShuffle(jobs: ShuffleJobs, listen: Listen): Promise<Listening> {
   const server = createServer((request, response) =>
     fetchOutputs(jobs, request, response).catch((failure) =>
       response.headersSent ? response.destroy() : refuse(response, 500, messageOf(failure)),
@@ -84,5 +113,5 @@ export function serveShuffle(jobs: ShuffleJobs): Promise<Listening> {
   );
   server.maxConnections = MAX_CONNECTIONS;
   server.timeout = IDLE_MS;
-  return listenOnLoopback(server);
+  return listen(server);
 }

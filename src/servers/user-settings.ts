@@ -28,6 +28,8 @@ interface Site {
 const namesDefaultFs = ({ key, value }: Definition): boolean =>
   (key === DEFAULT_FS || key === 'fs.default.name') && value !== '';
 
+const isAboutFileSystems = ([key]: [string, string]): boolean => /^d?fs\./.test(key);
+
 async function readSite(conf: Conf): Promise<Site> {
   const lone = (site: readonly Definition[]): Site => ({ definitions: new Map([[CORE_SITE, site]]), links: new Map() });
   if (typeof conf !== 'string' || !isDirectory(conf)) return lone((await sourcesOf(conf)).site);
@@ -72,7 +74,8 @@ function settingsOf({ definitions, links }: Site, choice: DefaultFsChoice | unde
     const others = own.filter((each) => !namesDefaultFs(each)).map(({ key, value }) => [key, value] as const);
     files.set(name, { text: configurationXml([[DEFAULT_FS, uri], ...others]) });
   }
-  return { settings, defaultFs, files };
+  const fileSystems = new Map([...new Properties(background).resolved()].filter(isAboutFileSystems));
+  return { settings, defaultFs, fileSystems, files };
 }
 
 /** The filesystem that clients had before we replaced their configuration directory, with what they need to reach it. */
@@ -84,11 +87,12 @@ async function inheritedFilesystem(choice: DefaultFsChoice | undefined): Promise
     const remedy = 'Unset it, or choose local files with `--default-fs local`';
     throw new InputError(`Cannot tell which filesystem ${variable} names: ${messageOf(failure)}. ${remedy}.`);
   });
-  const { settings, defaultFs, files } = settingsOf(site, choice, `$${variable}`);
+  const { settings, defaultFs, fileSystems, files } = settingsOf(site, choice, `$${variable}`);
   if ([...defaultFs.values()].every(isLocalFilesystem)) return NO_USER_SETTINGS;
   return {
-    settings: new Map([...settings].filter(([key]) => /^d?fs\./.test(key))),
+    settings: new Map([...settings].filter(isAboutFileSystems)),
     defaultFs,
+    fileSystems,
     files: new Map([...files].filter(([name]) => name === HDFS_SITE || defaultFs.has(name))),
   };
 }
@@ -97,6 +101,11 @@ export async function readUserSettings(conf?: Conf, choice?: DefaultFsChoice): P
   const origin = typeof conf === 'string' ? conf : 'the configuration';
   const own = conf === undefined ? NO_USER_SETTINGS : settingsOf(await readSite(conf), choice, origin);
   if (own.defaultFs.size > 0) return own;
-  const { settings, defaultFs, files } = await inheritedFilesystem(choice);
-  return { settings: new Map([...settings, ...own.settings]), defaultFs, files: new Map([...files, ...own.files]) };
+  const { settings, defaultFs, fileSystems, files } = await inheritedFilesystem(choice);
+  return {
+    settings: new Map([...settings, ...own.settings]),
+    defaultFs,
+    fileSystems: new Map([...fileSystems, ...own.fileSystems]),
+    files: new Map([...files, ...own.files]),
+  };
 }

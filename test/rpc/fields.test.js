@@ -51,7 +51,7 @@ describe('REST', () => {
       ['500m of yarn.io/gpu', sized({ ...GPUS, value: 500, units: 'm' })],
       ['both 4 and 1', sized(GPUS, { ...GPUS, value: 1 })],
       ['both 1024 and 2048', { resource: { memory: 1024, ...sized({ name: 'memory-mb', value: 2048 }).resource } }],
-      ['hdfs://127.0.0.1:1/etc/hosts', file('/etc/hosts')],
+      ['hdfs://elsewhere.invalid/etc/hosts', file('hdfs://elsewhere.invalid/etc/hosts')],
     ]) {
       expect(await served.rest('POST', APPS, { ...withSpec(), ...body }), named).toMatchObject(refusal(named));
     }
@@ -143,7 +143,7 @@ describe('RPC', () => {
       ['spark_shuffle', launch({ serviceData: [{ key: 'spark_shuffle', value: Buffer.of(1) }] })],
       ['PLACEMENT_TYPE', { ...launch(), schedulingProperties: [{ key: 'PLACEMENT_TYPE', value: 'mine' }] }],
       ['one request for *', { ...launch(), masterRequests: [anywhere, anywhere] }],
-      ['hdfs://127.0.0.1:1/etc/hosts', file({ path: '/etc/hosts' })],
+      ['hdfs://elsewhere.invalid/etc/hosts', file({ scheme: 'hdfs', host: 'elsewhere.invalid', path: '/etc/hosts' })],
       ['elsewhere.invalid', file({ scheme: 'file', host: 'elsewhere.invalid', path: '/etc/hosts' })],
     ]) {
       await expect(served.submit(submission), named).rejects.toThrow(named);

@@ -1,21 +1,26 @@
-import { createReadStream, renameSync, rmSync, type Stats, statSync } from 'node:fs';
+import { createReadStream, mkdirSync, renameSync, rmSync, type Stats, statSync } from 'node:fs';
+import { posix } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { ResourceSource } from '../../records/local-resource.ts';
 import { InputError } from '../../runtime/errors.ts';
+import { unlessAborted } from '../abort.ts';
 import { archiveFormat, buildTree, type TreeJob } from '../archive/build-tree.ts';
 import type { Content, CopyOwner, CopyStore, StoredCopy } from '../disk/copy-store.ts';
-import { codeOf, reasonOf, sealedMode } from '../disk/files.ts';
+import { codeOf, reasonOf, removeTree, sealedMode } from '../disk/files.ts';
 import type { Checksum } from './checksum.ts';
 import { DownloadError, TransientFailure } from './failure.ts';
+import { demandPublic, type FileStatus, type FileSystem, type OpenFileSystem, pathOf, walk } from './filesystem.ts';
 import type { HttpClient, HttpOptions } from './http.ts';
 import { versionOf } from './local-source.ts';
 import { type DownloadPolicy, LONGEST_RETRY_AFTER_MS } from './policy.ts';
 import { type Arrival, saveBody } from './save.ts';
-import { checkSource, isLocal, localPath, shownUrl, sourceName } from './source.ts';
+import { checkSource, isHttp, isLocal, localPath, shownUrl, sourceName } from './source.ts';
 import { Watchdog } from './watchdog.ts';
 
 const LONGEST_RETRY_DELAY_MS = 30_000;
+/** HDFS gives no file the right to be run, so a NodeManager gives it to all. */
+const REMOTE_FILE_MODE = sealedMode(0o555);
 
 export interface Progress {
   readonly receivedBytes: number;
@@ -33,6 +38,8 @@ export interface Download extends HttpOptions {
   readonly strict?: boolean;
   /** A copy to keep, if the server says that the source has not changed. */
   readonly previous?: StoredCopy;
+  /** Reads a URL that is neither local nor HTTP. */
+  readonly openFileSystem?: OpenFileSystem;
   /** Called in each attempt that finds content to download. */
   readonly onContent?: () => void;
   readonly onProgress?: (progress: Progress) => void;
@@ -72,10 +79,13 @@ export class Downloader {
   async #attempt(download: Download): Promise<StoredCopy> {
     if (download.signal.aborted) throw new Error('it was cancelled');
     const { url, type } = download.source;
-    checkSource(url, type, download.fetch !== undefined);
+    const { fetch, openFileSystem } = download;
+    checkSource(url, type, fetch !== undefined || openFileSystem !== undefined);
     const watchdog = new Watchdog(download.signal, this.#policy);
     try {
-      return await (isLocal(url) ? this.#fromDisk(download, watchdog) : this.#fromServer(download, watchdog));
+      if (isLocal(url)) return await this.#fromDisk(download, watchdog);
+      if (openFileSystem && !isHttp(url)) return await this.#fromFileSystem(download, openFileSystem, watchdog);
+      return await this.#fromServer(download, watchdog);
     } catch (failure) {
       throw watchdog.signal.aborted ? watchdog.signal.reason : failure;
     } finally {
@@ -106,7 +116,7 @@ export class Downloader {
     const path = localPath(source.url);
     const freshness = { etag: await versionOf(path), checkedAt: Date.now(), lifetimeMs: 0 };
     const stats = statSync(path);
-    checkTimestamp(source, stats);
+    checkTimestamp(source, Math.trunc(stats.mtimeMs));
     if (!stats.isFile() && !stats.isDirectory()) throw new Error('it is neither a file nor a directory');
     if (stats.isDirectory() && checksum) throw new Error('it is a directory, which has no checksum');
     download.onContent?.();
@@ -118,6 +128,53 @@ export class Downloader {
       }
       return { ...content, freshness };
     });
+  }
+
+  async #fromFileSystem(download: Download, open: OpenFileSystem, watchdog: Watchdog): Promise<StoredCopy> {
+    const { source, owner, store, previous } = download;
+    const path = pathOf(source.url);
+    const finished = new AbortController();
+    const disconnect = (): void => finished.abort();
+    watchdog.signal.addEventListener('abort', disconnect);
+    try {
+      const fileSystem = await open(source.url, finished.signal);
+      const status = await unlessAborted(fileSystem.stat(path), watchdog.signal);
+      checkTimestamp(source, status.modifiedAt);
+      if (owner.resource.scope.visibility === 'PUBLIC') await demandPublic(fileSystem, path, status);
+      const freshness = { etag: `${status.modifiedAt}:${status.length}`, checkedAt: Date.now(), lifetimeMs: 0 };
+      // A directory's own time says nothing of the files deeper in it.
+      if (!status.isDirectory && previous?.freshness?.etag === freshness.etag) return store.renew(previous, freshness);
+      return await store.create(owner, async (directory) => {
+        const content = status.isDirectory
+          ? await this.#receiveTree(download, fileSystem, directory, watchdog)
+          : await this.#receive(download, await arrivalOf(fileSystem, path, status), directory, watchdog);
+        checkTimestamp({ timestamp: status.modifiedAt }, (await fileSystem.stat(path)).modifiedAt);
+        return { ...content, freshness };
+      });
+    } finally {
+      disconnect();
+    }
+  }
+
+  async #receiveTree(download: Download, fileSystem: FileSystem, directory: string, watchdog: Watchdog) {
+    const { maxUnpackedBytes, maxUnpackedEntries } = this.#policy;
+    const [root, name] = [pathOf(download.source.url), sourceName(download.source.url)];
+    const from = `${directory}/${otherName(name)}`;
+    mkdirSync(from);
+    let [bytes, entries] = [0, 0];
+    for await (const [path, status] of walk(fileSystem, root)) {
+      watchdog.signal.throwIfAborted();
+      if (++entries > maxUnpackedEntries) throw new Error(`it holds more than ${maxUnpackedEntries} entries`);
+      if (status.isDirectory) mkdirSync(`${from}/${path}`);
+      else {
+        const saving = { path: `${from}/${path}`, maxBytes: maxUnpackedBytes - bytes, flush: false, watchdog };
+        const arrival = await arrivalOf(fileSystem, posix.join(root, path), status);
+        bytes += await saveBody(arrival, { ...saving, checksum: undefined, onBytes() {} });
+      }
+    }
+    const content = await this.#unpack(download, { format: 'directory', from, name, directory }, watchdog.signal);
+    await removeTree(from);
+    return content;
   }
 
   async #copy(download: Download, path: string, stats: Stats, directory: string, watchdog: Watchdog): Promise<Content> {
@@ -142,7 +199,7 @@ export class Downloader {
     if (!format && source.type !== 'FILE' && download.strict)
       throw new Error('it is not a zip, jar, tar or tar.gz archive');
     if (!format) return { name, size, isTree: false };
-    const from = `${directory}/${name === 'packed' ? 'archive' : 'packed'}`;
+    const from = `${directory}/${otherName(name)}`;
     renameSync(path, from);
     const content = await this.#unpack(download, { format, from, name, directory }, watchdog.signal);
     rmSync(from);
@@ -160,10 +217,17 @@ export class Downloader {
 
 type Unpacking = Pick<TreeJob, 'format' | 'from'> & { readonly name: string; readonly directory: string };
 
-function checkTimestamp({ timestamp }: ResourceSource, { mtimeMs }: Stats): void {
-  if (timestamp === undefined || timestamp === Math.trunc(mtimeMs)) return;
+/** For what lies beside a copy until it is unpacked. */
+const otherName = (name: string): string => (name === 'packed' ? 'archive' : 'packed');
+
+async function arrivalOf(fileSystem: FileSystem, path: string, { length }: FileStatus): Promise<Arrival> {
+  return { body: await fileSystem.open(path), length, mode: REMOTE_FILE_MODE };
+}
+
+function checkTimestamp({ timestamp }: Pick<ResourceSource, 'timestamp'>, modifiedAt: number): void {
+  if (timestamp === undefined || timestamp === modifiedAt) return;
   throw new Error(
-    `it changed on src filesystem after it was submitted: its modification time was to be ${timestamp}, and is ${Math.trunc(mtimeMs)}`,
+    `it changed on src filesystem after it was submitted: its modification time was to be ${timestamp}, and is ${modifiedAt}`,
   );
 }
 

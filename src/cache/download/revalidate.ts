@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import type { ResourceSource } from '../../records/local-resource.ts';
 import type { CopyStore, StoredCopy } from '../disk/copy-store.ts';
 import { type HeaderValues, isFresh, isSameVariant } from './freshness.ts';
-import { isLocal, localPath, sourceVersion } from './source.ts';
+import { isHttp, isLocal, localPath, sourceVersion } from './source.ts';
 
 interface Reuse extends Pick<ResourceSource, 'url' | 'timestamp'> {
   /** Any whole copy will do, whatever has become of its source. */
@@ -24,7 +24,8 @@ export async function revalidate(
   const { freshness } = copy;
   if (!(await store.isIntact(copy))) return 'unusable';
   if (isPinned || (isFresh(freshness, maxAgeMs) && (maxAgeMs || isSameVariant(freshness, headers)))) return 'fresh';
-  if (!isLocal(url)) return 'stale';
+  // On one of Hadoop's filesystems the timestamp names the content, and a NodeManager asks no more.
+  if (!isLocal(url)) return timestamp === undefined || isHttp(url) ? 'stale' : 'fresh';
   const current = await sourceVersion(url);
   if (current !== undefined && current === freshness?.etag) return 'unchanged';
   if (timestamp === undefined) return 'unusable';

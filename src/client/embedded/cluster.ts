@@ -102,7 +102,7 @@ export class Cluster extends Submitter {
 
 /** @internal What the commands and servers need beyond a user's options. */
 export interface HostOptions
-  extends Pick<NodePortsOptions, 'environment' | 'credentials'>,
+  extends Pick<NodePortsOptions, 'environment' | 'credentials' | 'fileSystemFor'>,
     Pick<LiveClusterOptions, 'observe' | 'ha' | 'isDeferred'> {
   /** In place of the options' `conf`. */
   readonly config?: LiveCluster['config'];

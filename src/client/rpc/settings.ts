@@ -28,7 +28,7 @@ export type RemoteSettings = Awaited<ReturnType<typeof readSettings>>;
 
 const textAt = (properties: Properties, key: string): string | undefined => properties.get(key)?.trim() || undefined;
 
-const listIn = (text = ''): string[] => text.split(',').flatMap((item) => item.trim() || []);
+export const listIn = (text = ''): string[] => text.split(',').flatMap((item) => item.trim() || []);
 
 function numberAt(properties: Properties, key: string, fallback: number): number {
   const value = Number(textAt(properties, key) ?? fallback);
@@ -38,7 +38,7 @@ function numberAt(properties: Properties, key: string, fallback: number): number
 }
 
 /** A server that listens on every address is dialled at `anyHost`. */
-function endpointIn(key: string, text: string, defaultPort: number, anyHost: string): Endpoint {
+export function endpointIn(key: string, text: string, defaultPort: number, anyHost: string): Endpoint {
   if (!URL.canParse(`tcp://${text}`)) throw new InputError(`${key}: ${JSON.stringify(text)} is not a host and port.`);
   const { hostname, port } = new URL(`tcp://${text}`);
   return {

@@ -4,6 +4,7 @@ import { json, text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { reasonOf } from '../../cache/disk/files.ts';
 import type { ErrorAnswer } from '../../hadoop/wire/rest.ts';
+import { escapedPath } from '../../records/local-resource.ts';
 import { ClusterError, InputError } from '../../runtime/errors.ts';
 import { UnreachableError } from '../errors.ts';
 import { request } from '../http.ts';
@@ -11,15 +12,27 @@ import type { RemoteSettings } from './settings.ts';
 
 const TRY_ELSEWHERE = ['StandbyException', 'RetriableException'];
 
+export interface WebFileStatus {
+  readonly pathSuffix: string;
+  readonly type: string;
+  readonly length: number;
+  readonly modificationTime: number;
+  /** In octal. */
+  readonly permission: string;
+}
+
+type WebHdfsSettings = Pick<RemoteSettings, 'nameNodes' | 'http' | 'retry'>;
+
 interface Answer extends ErrorAnswer {
-  readonly FileStatus?: { readonly modificationTime: number };
+  readonly FileStatus?: WebFileStatus;
+  readonly FileStatuses?: { readonly FileStatus: readonly WebFileStatus[] };
   readonly Location?: string;
 }
 
-/** The little of HDFS's REST interface that staging needs. Paths are absolute. */
-export function webHdfs({ nameNodes, http, retry }: RemoteSettings) {
-  async function call(method: string, path: string, query: Record<string, string>): Promise<Answer> {
-    const resource = `/webhdfs/v1${path.split('/').map(encodeURIComponent).join('/')}`;
+/** Gives a way to call whichever NameNode is active. */
+export function webHdfsCall({ nameNodes, http, retry }: WebHdfsSettings) {
+  return async function call(method: string, path: string, query: Record<string, string>): Promise<Answer> {
+    const resource = `/webhdfs/v1${escapedPath(path)}`;
     const deadline = performance.now() + Math.min(retry.maxWaitMs, retry.timeoutMs);
     for (let why = '', isFailingOver = false; ; isFailingOver = false) {
       for (const origin of nameNodes) {
@@ -38,7 +51,13 @@ export function webHdfs({ nameNodes, http, retry }: RemoteSettings) {
         throw new UnreachableError(`Cannot reach WebHDFS at ${nameNodes.join(' or ')}: ${why}`);
       await sleep(retry.retryIntervalMs);
     }
-  }
+  };
+}
+
+/** The little of HDFS's REST interface that staging needs. Paths are absolute. */
+export function webHdfs(settings: WebHdfsSettings) {
+  const { http } = settings;
+  const call = webHdfsCall(settings);
 
   async function write(open: () => Readable, path: string): Promise<void> {
     const query = { op: 'CREATE', permission: '700', overwrite: 'true', noredirect: 'true' };

@@ -2,15 +2,24 @@ import { setMaxListeners } from 'node:events';
 import { unlessAborted } from '../../cache/abort.ts';
 import type { CopyStore, StoredCopy } from '../../cache/disk/copy-store.ts';
 import type { Download, Downloader } from '../../cache/download/downloader.ts';
+import type { FileSystem } from '../../cache/download/filesystem.ts';
 import { isNoStore } from '../../cache/download/freshness.ts';
 import type { DownloadPolicy } from '../../cache/download/policy.ts';
 import { revalidate } from '../../cache/download/revalidate.ts';
 import { shownUrl } from '../../cache/download/source.ts';
 import { type ApplicationId, applicationOfContainer, type NodeId } from '../../records/ids.ts';
-import type { ResourceSource } from '../../records/local-resource.ts';
+import type { ResourceRequest, ResourceSource } from '../../records/local-resource.ts';
 import type { DownloadRequest } from '../../records/ports.ts';
 import type { ProcessLaunch } from './process/invocation.ts';
 import type { IsIntact } from './process/task-container.ts';
+
+/** Gives the filesystem from which a node fetches a URL that is neither local nor HTTP, until the signal aborts. */
+export type FileSystemFor = (
+  nodeId: NodeId,
+  resource: ResourceRequest,
+  url: string,
+  signal: AbortSignal,
+) => Promise<FileSystem>;
 
 /** What stands behind a path that a tracker knows. */
 interface Slot {
@@ -32,6 +41,7 @@ export class NodeCopies {
   readonly #scratch: CopyStore;
   readonly #durable: CopyStore | undefined;
   readonly #policy: DownloadPolicy;
+  readonly #fileSystemFor: FileSystemFor | undefined;
   readonly #slots = new Map<string, Slot>();
   readonly #recovered = new Map<NodeId, StoredCopy[]>();
   /** Each application's place in the order of arrivals, by node and application. */
@@ -40,7 +50,13 @@ export class NodeCopies {
   readonly #closing = new AbortController();
   #downloader: Promise<Downloader> | undefined;
 
-  constructor(scratch: CopyStore, durable: CopyStore | undefined, policy: DownloadPolicy) {
+  constructor(
+    scratch: CopyStore,
+    durable: CopyStore | undefined,
+    policy: DownloadPolicy,
+    fileSystemFor?: FileSystemFor,
+  ) {
+    this.#fileSystemFor = fileSystemFor;
     this.#scratch = scratch;
     this.#durable = durable;
     this.#policy = policy;
@@ -173,11 +189,12 @@ export class NodeCopies {
   }
 
   async #fetch(download: Download): Promise<StoredCopy> {
-    const { source, store } = download;
+    const { source, store, owner } = download;
+    const openFileSystem = this.#fileSystemFor?.bind(undefined, owner.nodeId, owner.resource);
     this.#downloader ??= import('../../cache/download/downloader.ts').then(
       ({ Downloader }) => new Downloader(this.#policy),
     );
-    const copy = await (await this.#downloader).download(download);
+    const copy = await (await this.#downloader).download({ ...download, openFileSystem });
     if (source.version === undefined && isNoStore(copy.freshness)) store.disown(copy);
     return copy;
   }

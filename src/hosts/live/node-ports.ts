@@ -12,7 +12,7 @@ import { messageOf } from '../../runtime/errors.ts';
 import type { ApplicationIo } from './io/application-io.ts';
 import { KeptLogs } from './io/kept-logs.ts';
 import type { Ports } from './live-system.ts';
-import { NodeCopies } from './node-copies.ts';
+import { type FileSystemFor, NodeCopies } from './node-copies.ts';
 import { Containers } from './process/containers.ts';
 import { inheritedEnvironment } from './process/inherited-environment.ts';
 import type { ProcessLaunch } from './process/invocation.ts';
@@ -35,6 +35,8 @@ export interface NodePortsOptions extends Partial<NodeConfig> {
   readonly environment?: (launch: ProcessLaunch) => Readonly<Record<string, string>>;
   /** A credentials file in base64, in place of the launch's own. What it gives shows in no event. */
   readonly credentials?: (launch: ProcessLaunch) => string | undefined;
+  /** Without it, only local files and HTTP are fetched. */
+  readonly fileSystemFor?: FileSystemFor;
   readonly downloads?: Partial<DownloadPolicy>;
   /** Called before each download. What it throws fails that download. */
   readonly beforeDownload?: (request: DownloadRequest) => void | Promise<void>;
@@ -61,7 +63,7 @@ export async function openNodePorts(options: NodePortsOptions = {}) {
   const keptLogs = options.logDir === undefined ? new KeptLogs(logRoot, logsKept, state?.copies.directory) : undefined;
   const reaper = new Reaper(runId, scratch);
   const spawner = new Spawner(() => reaper.marker());
-  const copies = new NodeCopies(new CopyStore(scratch), state?.copies, policy);
+  const copies = new NodeCopies(new CopyStore(scratch), state?.copies, policy, options.fileSystemFor);
   const config = { ...DEFAULT_CLUSTER_CONFIG.node, ...options };
   const memory = config.enforceMemory ? new MemoryMonitor(config.memoryCheckIntervalMs) : undefined;
   const logDir = (id: ContainerId, root = logRoot): string => `${root}/${applicationOfContainer(id)}/${id}`;

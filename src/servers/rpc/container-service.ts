@@ -1,22 +1,32 @@
 // ContainerManagementProtocol on one node. A caller may touch only the containers of its own application.
 
 import { containerIdFromWire, containerIdToWire } from '../../hadoop/wire/convert/ids.ts';
-import { launchFromWire, SHUFFLE_SERVICE } from '../../hadoop/wire/convert/launch.ts';
+import { demandKnownServices, launchFromWire } from '../../hadoop/wire/convert/launch.ts';
 import { exception, present } from '../../hadoop/wire/exceptions.ts';
 import type { Read, Written } from '../../hadoop/wire/proto.ts';
 import { type ContainerFailure, containerProtocol } from '../../hadoop/wire/schema/container-protocol.ts';
 import type * as wire from '../../hadoop/wire/schema/records.ts';
 import { nm } from '../../records/addresses.ts';
-import { type AttemptId, applicationOfAttempt, applicationOfContainer, type ContainerId } from '../../records/ids.ts';
+import {
+  type ApplicationId,
+  type AttemptId,
+  applicationOfAttempt,
+  applicationOfContainer,
+  type ContainerId,
+} from '../../records/ids.ts';
 import type { NodeInfo } from '../../records/node.ts';
 import type { ContainerManagerMessage, StartReply, StopReply } from '../../records/node-manager-messages.ts';
 import type { ContainerReport } from '../../records/reports.ts';
+import { messageOf } from '../../runtime/errors.ts';
 import { MessageLost } from '../../runtime/replies.ts';
 import { asException, type Service } from './connection.ts';
 import type { RpcContext } from './context.ts';
-import { type NodeShuffle, shuffleSecretIn } from './node-shuffle.ts';
+import { type NodeShuffle, shuffleJobIn } from './node-shuffle.ts';
 import { containerStatusToWire } from './reports.ts';
 import type { ContainerTokenFields } from './token-authority.ts';
+
+const WITHOUT_SPARK_SHUFFLE =
+  'Set spark.shuffle.service.enabled=false. For dynamic allocation, set spark.dynamicAllocation.shuffleTracking.enabled=true.';
 
 function demandOwner(caller: AttemptId, id: ContainerId): void {
   if (applicationOfContainer(id) === applicationOfAttempt(caller)) return;
@@ -56,25 +66,33 @@ export function containerService(
   /** Asked for in a call that has had no answer. A client then calls again, which is no second start. */
   const unanswered = new Set<ContainerId>();
 
-  /** Gives the shuffle service's answer, if the launch asked for it. */
+  /** Spark would ask again and again, and say why only in its ApplicationMaster's log. */
+  function endSparkIfRefused(id: ApplicationId, { serviceData }: Read<typeof wire.LaunchContext>): void {
+    try {
+      if (cluster.report(id)?.type === 'SPARK') demandKnownServices(serviceData);
+    } catch (failure) {
+      cluster.kill(id, `${messageOf(failure)} ${WITHOUT_SPARK_SHUFFLE}`);
+    }
+  }
+
   async function start(
     verified: ContainerTokenFields,
     launch: Read<typeof wire.LaunchContext>,
     isRetry: boolean,
-  ): Promise<Uint8Array | undefined> {
+  ): Promise<void> {
     const { user, expiresAt } = verified;
     const container = { ...verified.container, nodeId: node.id, host: node.host };
     if (expiresAt < cluster.live.now()) throw exception('InvalidToken', `The token of ${container.id} has expired.`);
+    endSparkIfRefused(applicationOfContainer(container.id), launch);
     const spec = launchFromWire(launch, terms);
-    const jobToken = launch.serviceData[0]?.value;
-    const secret = jobToken && shuffleSecretIn(jobToken);
+    const job = shuffleJobIn(launch.serviceData);
     const reply = await cluster.ask<ContainerManagerMessage, StartReply>(nm.manager(node.id), (replyTo) => ({
       type: 'START_CONTAINER',
       ...{ container, user, spec, replyTo },
     }));
     if (reply.type === 'LAUNCH_FAILED') throw exception('YarnException', reply.diagnostics);
     if (reply.repeated && !isRetry) throw exception('YarnException', `${container.id} was started already.`);
-    return secret && shuffle.admit(applicationOfContainer(container.id), secret);
+    if (job) shuffle.admit(applicationOfContainer(container.id), job);
   }
 
   function ownContainer(caller: AttemptId, id: ContainerId): ContainerReport {
@@ -103,7 +121,7 @@ export function containerService(
         const ids = starts.map(({ verified }) => verified.container.id);
         const retried = ids.filter((id) => unanswered.has(id));
         for (const id of ids) unanswered.add(id);
-        const { results, succeeded, failed } = await forEachContainer(
+        const { succeeded, failed } = await forEachContainer(
           starts,
           ({ verified }) => verified.container.id,
           ({ verified, launch }) => {
@@ -112,8 +130,7 @@ export function containerService(
           },
         );
         for (const id of ids) unanswered.delete(id);
-        const shufflePort = results.find(Boolean);
-        return { succeeded, failed, services: shufflePort ? [{ key: SHUFFLE_SERVICE, value: shufflePort }] : [] };
+        return { succeeded, failed, services: shuffle.services };
       },
 
       stopContainers: ({ ids }, caller) =>

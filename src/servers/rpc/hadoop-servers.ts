@@ -4,7 +4,7 @@ import type { ResourceManagerId } from '../../hosts/live/high-availability.ts';
 import type { AppAttemptContext } from '../../machines/app-attempt.ts';
 import { rm } from '../../records/addresses.ts';
 import type { Container } from '../../records/container.ts';
-import { applicationOfContainer, attemptOfContainer } from '../../records/ids.ts';
+import { applicationOfContainer, attemptOfContainer, type NodeId } from '../../records/ids.ts';
 import type { Launch } from '../../records/launch.ts';
 import type { Endpoint, NodeInfo } from '../../records/node.ts';
 import { lifecycleAt } from '../../runtime/view.ts';
@@ -18,7 +18,7 @@ import { RPC_LIMITS, type Service } from './connection.ts';
 import { containerService } from './container-service.ts';
 import type { RpcContext } from './context.ts';
 import { masterService } from './master-service.ts';
-import { nodeShuffle } from './node-shuffle.ts';
+import { type NodeShuffle, nodeShuffle } from './node-shuffle.ts';
 import { serveRpc } from './server.ts';
 import { TokenAuthority } from './token-authority.ts';
 
@@ -27,6 +27,7 @@ export class HadoopServers {
   readonly #context: RpcContext;
   readonly #web: Endpoint;
   readonly #state: ServerState;
+  readonly #shuffles = new Map<NodeId, NodeShuffle>();
   readonly #open: Pick<Listening, 'close'>[] = [];
 
   constructor(context: ServerContext, web: Endpoint, state: ServerState) {
@@ -60,7 +61,8 @@ export class HadoopServers {
 
   environmentOf({ container }: Launch): Record<string, string> {
     const { host, port } = this.#context.nodes.endpoint(container.nodeId);
-    const ofNode = { NM_HOST: host, NM_PORT: String(port), NM_HTTP_PORT: String(this.#web.port) };
+    const services = this.#shuffles.get(container.nodeId)?.environment;
+    const ofNode = { ...services, NM_HOST: host, NM_PORT: String(port), NM_HTTP_PORT: String(this.#web.port) };
     if (!this.#isMaster(container)) return ofNode;
     const submittedAt = this.#context.cluster.report(applicationOfContainer(container.id))?.startedAt;
     // There is no web proxy, so an ApplicationMaster's own pages are at the root of its own server.
@@ -81,7 +83,10 @@ export class HadoopServers {
   }
 
   async #serveNode(node: NodeInfo): Promise<void> {
-    const shuffle = this.#keep(nodeShuffle(this.#context.cluster, node.id));
+    const shuffle = this.#keep(
+      await nodeShuffle(this.#context.cluster, node.id, this.#state.port(`shuffles/${node.id}`)),
+    );
+    this.#shuffles.set(node.id, shuffle);
     const service = containerService(this.#context, node, shuffle);
     this.#context.nodes.add(node, await this.#serve(service, this.#state.port(`nodes/${node.id}`)));
   }

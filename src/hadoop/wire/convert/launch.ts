@@ -1,7 +1,7 @@
 import type { ManagedMaster, Submission } from '../../../records/application.ts';
 import { ANY_HOST } from '../../../records/ask.ts';
 import type { LaunchSpec, ShellCommand } from '../../../records/launch.ts';
-import type { LocalResource } from '../../../records/local-resource.ts';
+import { escapedPath, type LocalResource } from '../../../records/local-resource.ts';
 import { readCredentials } from '../credentials.ts';
 import { exception, present, unsupported } from '../exceptions.ts';
 import type { Read } from '../proto.ts';
@@ -16,7 +16,8 @@ export const MAX_TAG_LENGTH = 100;
 /** A thousand years. Clients say "never" with the largest number they have, which no date can hold. */
 const LONGEST_LIFETIME_SECONDS = 1000 * 365 * 86_400;
 
-export const SHUFFLE_SERVICE = 'mapreduce_shuffle';
+/** The auxiliary services that every node has. */
+export const SHUFFLE_SERVICES = ['mapreduce_shuffle', 'tez_shuffle'];
 
 /** What a request's amounts and paths mean on a cluster. */
 export interface ClusterTerms {
@@ -26,12 +27,13 @@ export interface ClusterTerms {
 }
 
 export const qualifiedPath = (path: string, { defaultFs }: ClusterTerms): string =>
-  defaultFs === undefined ? path : `${defaultFs.replace(/\/$/, '')}/${path.replace(/^\//, '')}`;
+  defaultFs === undefined ? path : `${defaultFs.replace(/\/$/, '')}/${escapedPath(path.replace(/^\//, ''))}`;
 
 export function demandKnownServices(serviceData: readonly { key?: string }[]): void {
-  const unknown = serviceData.find(({ key }) => key !== SHUFFLE_SERVICE);
+  const unknown = serviceData.find(({ key = '' }) => !SHUFFLE_SERVICES.includes(key));
   if (!unknown) return;
-  throw exception('InvalidAuxServiceException', `yarnlet has no ${unknown.key} service, only ${SHUFFLE_SERVICE}.`);
+  const why = `The auxService:${unknown.key} does not exist. yarnlet has only ${SHUFFLE_SERVICES.join(' and ')}.`;
+  throw exception('InvalidAuxServiceException', why);
 }
 
 /** The path travels unescaped, so a local one is kept as a path: in a URL, its `%` or `#` would change meaning. */
@@ -41,7 +43,7 @@ function urlFromWire(url: Read<typeof wire.Url>, terms: ClusterTerms): string {
   if (scheme === 'file' && !['', 'localhost', '127.0.0.1'].includes(host)) throw unsupported(`a file: URL on ${host}`);
   if (scheme === 'file') return path;
   const authority = `${userInfo ? `${userInfo}@` : ''}${host}${port > 0 ? `:${port}` : ''}`;
-  return `${scheme}://${authority}${path.split('/').map(encodeURIComponent).join('/')}`;
+  return `${scheme}://${authority}${escapedPath(path)}`;
 }
 
 function localResourceFromWire(
