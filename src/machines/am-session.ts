@@ -133,8 +133,8 @@ export const amSession = setup({
     }),
     joinAllocateCall: assign({ allocateCallers: ({ context, event }) => withCaller(context.allocateCallers, event) }),
     allocate: tell(({ event }) => {
-      const { attemptId, asks, releases, blacklist } = eventOf(event, 'ALLOCATE_CALL');
-      return send(rm.scheduler, { type: 'ALLOCATE', attemptId, asks, releases, blacklist });
+      const { attemptId, asks, releases, blacklist, updates } = eventOf(event, 'ALLOCATE_CALL');
+      return send(rm.scheduler, { type: 'ALLOCATE', attemptId, asks, releases, blacklist, updates });
     }),
     keepResponse: assign(({ context, event }) => {
       const { allocation, finished, updatedNodes } = eventOf(event, 'ALLOCATION');

@@ -78,9 +78,9 @@ export const app = setup({
   actions: {
     ignore,
     joinScheduler: tell(({ context: { submission } }) => {
-      const { id, name, user, groups, queue, priority, label, keepContainers, master } = submission;
+      const { id, name, user, groups, queue, priority, label, tags, keepContainers, master } = submission;
       const ask = master.managed ? { resource: master.resource, label: master.label } : undefined;
-      const application = { id, name, user, groups, queue, priority, label, keepContainers, master: ask };
+      const application = { id, name, user, groups, queue, priority, label, tags, keepContainers, master: ask };
       return send(rm.amService, { type: 'APP_ADDED', application });
     }),
     recordPlacement: assign(({ event }) => {

@@ -7,6 +7,7 @@ import type { LaunchSpec } from '../records/launch.ts';
 import { type CacheScope, type ResourceRequest, resourceRequest, type Visibility } from '../records/local-resource.ts';
 import type { ContainerEvent } from '../records/node-manager-messages.ts';
 import type { RecoveredProcess } from '../records/node-recovery.ts';
+import { nextRetry, type Retries } from '../records/retry.ts';
 import { send } from '../runtime/effects.ts';
 import { tabulate } from '../runtime/tabulate.ts';
 import { assign, type ChartTypes, eventOf, ignore, ignored, tell } from '../runtime/tell.ts';
@@ -16,6 +17,8 @@ export interface ContainerInput {
   readonly user: string;
   readonly spec: LaunchSpec;
   readonly recovered?: RecoveredProcess;
+  /** Absent until its command has failed and is to run again. */
+  readonly retries?: Retries;
 }
 
 export interface ContainerContext extends ContainerInput {
@@ -66,9 +69,17 @@ export function linksOf({ keys, arrived }: ContainerContext): Record<string, str
 
 const addressOf = ({ container }: ContainerContext) => nm.container(container.nodeId, container.id);
 
+const retryAfter = ({ spec, retries }: ContainerContext, event: ContainerEvent) =>
+  nextRetry(spec.retry, retries, eventOf(event, 'CONTAINER_EXITED_WITH_FAILURE'));
+
 const killProcess = { target: 'KILLING', actions: ['recordExit', 'stopProcess'] } as const;
 const succeed = { target: 'EXITED_WITH_SUCCESS', actions: 'recordSuccess' } as const;
 const fail = { target: 'EXITED_WITH_FAILURE', actions: 'recordExit' } as const;
+const launching = {
+  CONTAINER_LAUNCHED: 'RUNNING',
+  CONTAINER_EXITED_WITH_FAILURE: fail,
+  KILL_CONTAINER: killProcess,
+} as const;
 const cleaningUp = { CONTAINER_RESOURCES_CLEANEDUP: 'DONE', KILL_CONTAINER: ignored } as const;
 const lateResources = { RESOURCE_LOCALIZED: ignored, RESOURCE_FAILED: ignored } as const;
 
@@ -80,6 +91,7 @@ export const container = setup({
     wasBeingKilled: ({ context }) => context.recovered?.ending !== undefined,
     needsResources: ({ context }) => context.awaited > 0,
     isLastResource: ({ context }) => context.awaited === 1,
+    mayRetry: ({ context, event }) => retryAfter(context, event) !== undefined,
   },
   actions: {
     ignore,
@@ -96,6 +108,16 @@ export const container = setup({
       const { exitStatus, diagnostics } = eventOf(event, 'KILL_CONTAINER', 'CONTAINER_EXITED_WITH_FAILURE');
       return { exitStatus, diagnostics };
     }),
+    countRetry: assign({ retries: ({ context, event }) => retryAfter(context, event) }),
+    recordSize: assign({
+      container: ({ context, event }) => ({ ...context.container, ...eventOf(event, 'UPDATE_CONTAINER_TOKEN').update }),
+    }),
+    resizeProcess: tell(({ context, event }) =>
+      send(nm.launcher(context.container.nodeId), {
+        type: 'UPDATE_CONTAINER',
+        update: eventOf(event, 'UPDATE_CONTAINER_TOKEN').update,
+      }),
+    ),
     requestResources: tell(({ context }) =>
       send(nm.tracker(context.container.nodeId), {
         type: 'REQUEST',
@@ -111,8 +133,8 @@ export const container = setup({
       }),
     ),
     queueLaunch: tell(({ context }) => {
-      const { container, user, spec } = context;
-      const launch = { container, user, spec, links: linksOf(context) };
+      const { container, user, spec, retries } = context;
+      const launch = { container, user, spec, links: linksOf(context), ...(retries && { relaunch: true as const }) };
       return send(nm.launcher(container.nodeId), { type: 'LAUNCH_CONTAINER', launch });
     }),
     stopProcess: tell(({ context: { container } }) =>
@@ -129,6 +151,7 @@ export const container = setup({
   id: 'container',
   context: ({ input }) => initialContext(input),
   initial: 'NEW',
+  on: { UPDATE_CONTAINER_TOKEN: { actions: ['recordSize', 'resizeProcess'] } },
   states: {
     NEW: {
       description: 'Taken by the node, and waiting for its application to be set up there.',
@@ -156,11 +179,20 @@ export const container = setup({
     SCHEDULED: {
       description: 'Ready to run as soon as it fits on the node.',
       entry: 'queueLaunch',
-      on: { CONTAINER_LAUNCHED: 'RUNNING', CONTAINER_EXITED_WITH_FAILURE: fail, KILL_CONTAINER: killProcess },
+      on: launching,
     },
     RUNNING: {
       description: 'Its process is alive.',
-      on: { CONTAINER_EXITED_WITH_SUCCESS: succeed, CONTAINER_EXITED_WITH_FAILURE: fail, KILL_CONTAINER: killProcess },
+      on: {
+        CONTAINER_EXITED_WITH_SUCCESS: succeed,
+        CONTAINER_EXITED_WITH_FAILURE: [{ guard: 'mayRetry', target: 'RELAUNCHING', actions: 'countRetry' }, fail],
+        KILL_CONTAINER: killProcess,
+      },
+    },
+    RELAUNCHING: {
+      description: 'Its process failed, and its retry policy has it run again. It keeps its id and its files.',
+      entry: 'queueLaunch',
+      on: launching,
     },
     KILLING: {
       description: 'Told to stop. A process that ended by itself first keeps its own exit status.',

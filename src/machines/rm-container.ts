@@ -1,7 +1,8 @@
 import { setup } from 'xstate';
 import { rm } from '../records/addresses.ts';
 import type { Completion, Container, Locality } from '../records/container.ts';
-import { applicationOfContainer, attemptOfContainer } from '../records/ids.ts';
+import { applicationOfContainer, attemptOfContainer, type ContainerId } from '../records/ids.ts';
+import type { Resource } from '../records/resource.ts';
 import { type Address, type Effect, send } from '../runtime/effects.ts';
 import { tabulate } from '../runtime/tabulate.ts';
 import { assign, type ChartTypes, eventOf, ignore, ignored, tell } from '../runtime/tell.ts';
@@ -10,6 +11,8 @@ export interface RMContainerContext {
   readonly container: Container;
   /** Whether it is for an ApplicationMaster, whose attempt then gets the news in place of the AM service. */
   readonly master: boolean;
+  /** Set if it only holds the space by which another container is to grow. */
+  readonly increases?: ContainerId;
 }
 
 export type RMContainerEnd = { type: 'FINISHED' | 'RELEASED' | 'KILL' | 'EXPIRE'; completion: Completion };
@@ -19,6 +22,7 @@ export type RMContainerEvent =
   | { type: 'START'; locality: Locality }
   | { type: 'ACQUIRED' }
   | { type: 'LAUNCHED' }
+  | { type: 'CHANGE_RESOURCE'; resource: Resource; version: number }
   | RMContainerEnd;
 
 export type RMContainerState =
@@ -56,6 +60,10 @@ export const rmContainer = setup({
     ignore,
     noteLocality: assign({
       container: ({ context, event }) => ({ ...context.container, locality: eventOf(event, 'START').locality }),
+    }),
+    noteSize: assign(({ context, event }) => {
+      const { resource, version } = eventOf(event, 'CHANGE_RESOURCE');
+      return { container: { ...context.container, resource, version } };
     }),
     offerToAttempt: tell(({ context }: Step) => send(attemptOf(context.container), { type: 'CONTAINER_ALLOCATED' })),
     handToAttempt: tell(({ context: { container } }: Step) =>
@@ -106,6 +114,7 @@ export const rmContainer = setup({
       description: 'Collected, and not yet reported by its node, so its space is free as soon as it ends.',
       on: {
         LAUNCHED: 'RUNNING',
+        CHANGE_RESOURCE: { actions: 'noteSize' },
         FINISHED: { target: 'COMPLETED', actions: 'reportEnd' },
         RELEASED: { target: 'RELEASED', actions: ['stopOnNode', 'reportEnd'] },
         EXPIRE: { target: 'EXPIRED', actions: ['stopOnNode', 'reportEnd'] },
@@ -115,6 +124,7 @@ export const rmContainer = setup({
     RUNNING: {
       description: 'Reported by its node, so its space is free only when the node reports its end.',
       on: {
+        CHANGE_RESOURCE: { actions: 'noteSize' },
         FINISHED: { target: 'COMPLETED', actions: 'reportEnd' },
         RELEASED: { target: 'RELEASED', actions: ['holdNodeUntilStopped', 'stopOnNode', 'reportEnd'] },
         KILL: { target: 'KILLED', actions: ['holdNodeUntilStopped', 'stopOnNode', 'reportEnd'] },

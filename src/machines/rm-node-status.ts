@@ -4,7 +4,10 @@ import type { ApplicationId, ContainerId } from '../records/ids.ts';
 import type { HeartbeatResponse } from '../records/node-manager-messages.ts';
 import type { Heartbeat } from '../records/resource-manager-messages.ts';
 
-export type Orders = Pick<HeartbeatResponse, 'containersToCleanUp' | 'containersToForget' | 'applicationsToCleanUp'>;
+export type Orders = Pick<
+  HeartbeatResponse,
+  'containersToCleanUp' | 'containersToForget' | 'applicationsToCleanUp' | 'containersToUpdate'
+>;
 
 export const NO_ORDERS: Orders = { containersToCleanUp: [], containersToForget: [], applicationsToCleanUp: [] };
 
@@ -28,6 +31,16 @@ export function union(sorted: readonly string[], more: readonly string[]): reado
   return sorted[before] === id ? sorted : sorted.toSpliced(before + 1, 0, id);
 }
 
+/** Of two orders for one container, the later stands. */
+export function withUpdates(
+  orders: Orders,
+  earlier: Orders['containersToUpdate'],
+  later: Orders['containersToUpdate'],
+): Orders {
+  if (!earlier && !later) return orders;
+  return { ...orders, containersToUpdate: [...notAmong(earlier ?? [], idsOf(later ?? [])), ...(later ?? [])] };
+}
+
 /** Below this, searching a list is quicker than building a Set. */
 const FEW = 16;
 
@@ -45,14 +58,23 @@ const notAmong = <Item extends { id: string }>(items: readonly Item[], ids: read
   without(items, ids, ({ id }) => id);
 
 /** Most containers are the very objects of the heartbeat before, and those are set aside without reading their ids. */
-function onlyIn(these: readonly RunningContainer[], those: readonly RunningContainer[]): readonly RunningContainer[] {
+function onlyIn(
+  these: readonly RunningContainer[],
+  those: readonly RunningContainer[],
+  keyOf = ({ id }: RunningContainer): string => id,
+): readonly RunningContainer[] {
   const strangers = difference(these, those);
   const allShared = these.length - strangers.length === those.length;
-  return strangers.length === 0 || allShared ? strangers : notAmong(strangers, idsOf(difference(those, these)));
+  return strangers.length === 0 || allShared
+    ? strangers
+    : without(strangers, difference(those, these).map(keyOf), keyOf);
 }
 
+const idAndVersion = ({ id, version }: RunningContainer): string => (version ? `${id} ${version}` : id);
+
+/** With those that have been resized. */
 export const newlyLaunched = (last: NodeStatus, heartbeat: Heartbeat): readonly RunningContainer[] =>
-  onlyIn(heartbeat.running, last.running);
+  onlyIn(heartbeat.running, last.running, idAndVersion);
 
 /** The node repeats a completion until it is acknowledged; only its first report is news. */
 export const newlyCompleted = (last: NodeStatus, heartbeat: Heartbeat): readonly Completion[] =>

@@ -19,6 +19,7 @@ import {
   statusAfter,
   union,
   vanished,
+  withUpdates,
 } from './rm-node-status.ts';
 
 export interface RMNodeInput {
@@ -44,13 +45,18 @@ const response = (generation: number, responseId: number, orders: Orders): Heart
   containersToCleanUp: orders.containersToCleanUp,
   containersToForget: orders.containersToForget,
   applicationsToCleanUp: orders.applicationsToCleanUp,
+  containersToUpdate: orders.containersToUpdate,
 });
 
 const firstResponse = (generation: number): HeartbeatResponse => response(generation, 0, NO_ORDERS);
 
 const order = ({ node }: RMNodeContext, message: NodeOrder): Effect => send(nm.statusUpdater(node.id), message);
 
-const withOrder = ({ orders }: RMNodeContext, list: keyof Orders, ids: readonly string[]) => ({
+const withOrder = (
+  { orders }: RMNodeContext,
+  list: Exclude<keyof Orders, 'containersToUpdate'>,
+  ids: readonly string[],
+) => ({
   orders: { ...orders, [list]: union(orders[list], ids) },
 });
 
@@ -160,7 +166,8 @@ export const rmNode = setup({
     restartResponseIds: assign(({ context, event }) => {
       const { generation } = eventOf(event, 'RECONNECTED');
       const { orders } = withOrder(context, 'containersToCleanUp', context.lastResponse.containersToCleanUp);
-      return { generation, orders, lastResponse: firstResponse(generation) };
+      const whole = withUpdates(orders, context.lastResponse.containersToUpdate, orders.containersToUpdate);
+      return { generation, orders: whole, lastResponse: firstResponse(generation) };
     }),
     confirmRegistration: tell(({ context }) =>
       order(context, { type: 'NODE_REGISTERED', generation: context.generation }),
@@ -173,6 +180,11 @@ export const rmNode = setup({
     orderContainerCleanUp: assign(({ context, event }) =>
       withOrder(context, 'containersToCleanUp', [eventOf(event, 'CLEANUP_CONTAINER').containerId]),
     ),
+    orderContainerUpdate: assign(({ context: { orders }, event }) => ({
+      orders: withUpdates(orders, orders.containersToUpdate, [eventOf(event, 'UPDATE_CONTAINER').update]),
+    })),
+    recordResources: assign({ node: ({ event }) => eventOf(event, 'RESOURCE_UPDATE').node }),
+    reportResources: tell(({ context: { node } }) => send(rm.scheduler, { type: 'NODE_RESOURCE_UPDATE', node })),
     orderApplicationCleanUp: assign(({ context, event }) =>
       withOrder(context, 'applicationsToCleanUp', [eventOf(event, 'CLEANUP_APP').applicationId]),
     ),
@@ -210,6 +222,8 @@ export const rmNode = setup({
   on: {
     REGISTRATION_REPEATED: { actions: 'confirmRegistration' },
     CLEANUP_CONTAINER: { actions: ['askForHeartbeat', 'orderContainerCleanUp'] },
+    UPDATE_CONTAINER: { actions: ['askForHeartbeat', 'orderContainerUpdate'] },
+    RESOURCE_UPDATE: { actions: ['recordResources', 'reportResources'] },
     CLEANUP_APP: { actions: ['askForHeartbeat', 'orderApplicationCleanUp'] },
     FINISHED_CONTAINERS_PULLED_BY_AM: { actions: 'acknowledgeCompletions' },
   },

@@ -44,6 +44,8 @@ const killAll = ({ node }: StatusUpdaterContext, diagnostics: string, shutdown: 
 
 const untilStopped = {
   CONTAINER_STARTED: { actions: ['addContainer', 'noteNews'] },
+  CONTAINER_UPDATED: { actions: ['updateContainer', 'noteNews'] },
+  RESOURCE_UPDATE: { actions: 'keepNode' },
   CONTAINER_COMPLETED: { actions: 'completeContainer' },
   HEALTH_CHANGED: { actions: 'keepHealth' },
   HEARTBEAT_NOW: { actions: 'noteNews' },
@@ -74,6 +76,7 @@ export const statusUpdaterChart = setup({
   actions: {
     ignore,
     addContainer: provided,
+    updateContainer: provided,
     completeContainer: provided,
     forgetContainers: provided,
     forgetApplications: provided,
@@ -85,6 +88,7 @@ export const statusUpdaterChart = setup({
     noteNews: assign({ hasNews: true }),
     clearNews: assign({ hasNews: false }),
     keepHealth: assign({ health: ({ event }) => eventOf(event, 'HEALTH_CHANGED').health, hasNews: true }),
+    keepNode: assign({ node: ({ event }) => eventOf(event, 'RESOURCE_UPDATE').node }),
     keepResponseId: assign({ responseId: ({ event }) => eventOf(event, 'HEARTBEAT_RESPONSE').responseId }),
     keepGeneration: assign(({ context, event }) => {
       const { generation } = eventOf(event, 'NODE_REGISTERED');
@@ -159,6 +163,8 @@ export const statusUpdaterChart = setup({
         HEARTBEAT_NOW: ignored,
         HEARTBEAT_RESPONSE: ignored,
         CONTAINER_STARTED: ignored,
+        CONTAINER_UPDATED: ignored,
+        RESOURCE_UPDATE: ignored,
         CONTAINER_COMPLETED: ignored,
         HEALTH_CHANGED: ignored,
         RESYNC: ignored,

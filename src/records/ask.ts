@@ -1,3 +1,4 @@
+import type { Placement } from './placement.ts';
 import type { Resource } from './resource.ts';
 
 /** The location of the row that counts every container wanted, wherever it lands. */
@@ -18,6 +19,8 @@ export interface Ask {
   readonly relaxLocality: boolean;
   /** The node label. Absent means the queue's default; the empty string means unlabelled nodes. */
   readonly label?: string;
+  /** On a `*` row. While the count is above 0, nothing else of such a row may change. */
+  readonly placement?: Placement;
 }
 
 /** What an ApplicationMaster wants. The AMRM client derives ask rows from these. */
@@ -36,6 +39,8 @@ export interface ContainerRequest {
   /** Default true. False keeps the containers to the named hosts and racks. */
   readonly relaxLocality?: boolean;
   readonly label?: string;
+  /** Allocation tags, affinity and anti-affinity, in place of hosts and racks. */
+  readonly placement?: Placement;
 }
 
 /** Hosts or racks on which an application wants no more containers. */

@@ -13,13 +13,25 @@ export interface Container {
   readonly allocationRequestId: number;
   /** How the scheduler counted the placement. Hadoop's protocol does not carry it. */
   readonly locality?: Locality;
+  /** Its allocation tags. */
+  readonly tags?: readonly string[];
+  /** How often it has been resized. Absent means never. */
+  readonly version?: number;
 }
 
 /** A container that a node holds and that has not ended, whether or not its process has started. */
-export interface RunningContainer {
+export interface RunningContainer extends Pick<Container, 'tags' | 'version'> {
   readonly id: ContainerId;
   readonly resource: Resource;
 }
+
+/** What a node reports of a container that it has been given. */
+export const asRunning = ({ id, resource, tags, version }: Container): RunningContainer => ({
+  id,
+  resource,
+  tags,
+  version,
+});
 
 /** How a container ended. */
 export interface Completion {

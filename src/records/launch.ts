@@ -1,6 +1,7 @@
 import type { Container } from './container.ts';
 import type { AttemptId, ContainerId } from './ids.ts';
 import type { LocalResource } from './local-resource.ts';
+import type { RetryPolicy } from './retry.ts';
 
 /** A program and its arguments, which reach the process byte for byte. */
 export interface ExecCommand {
@@ -38,6 +39,8 @@ export interface LaunchSpec<Command = ExecCommand | ShellCommand | ActorCommand>
   readonly resources?: Readonly<Record<string, LocalResource>>;
   /** A Hadoop credentials file, in base64. */
   readonly credentials?: string;
+  /** Absent means that the command runs once. */
+  readonly retry?: RetryPolicy;
 }
 
 /** All that is needed to start a container whose resources are on disk. */
@@ -47,4 +50,6 @@ export interface Launch<Command = ExecCommand | ShellCommand | ActorCommand> {
   readonly spec: LaunchSpec<Command>;
   /** The cached path that each link name points to. */
   readonly links: Readonly<Record<string, string>>;
+  /** It has run before. It waits for its retry interval, and finds its working directory as it left it. */
+  readonly relaunch?: true;
 }

@@ -1,9 +1,10 @@
 import type { Address, Undelivered } from '../runtime/effects.ts';
 import type { Completion, Container, RunningContainer } from './container.ts';
+import type { ContainerUpdate } from './container-update.ts';
 import type { ApplicationId, ContainerId } from './ids.ts';
 import type { Launch, LaunchSpec } from './launch.ts';
 import type { LocalCopy, ResourceRequest } from './local-resource.ts';
-import type { NodeHealth } from './node.ts';
+import type { NodeHealth, NodeInfo } from './node.ts';
 import type { DirectoryAnswer, DownloadAnswer, ProcessAnswer } from './ports.ts';
 
 /** What the tracker tells whoever holds a resource. */
@@ -47,13 +48,17 @@ export type ContainerEvent =
   | ({ type: 'KILL_CONTAINER' } & KillOrder)
   | { type: 'CONTAINER_LAUNCHED' }
   | { type: 'CONTAINER_EXITED_WITH_SUCCESS' }
-  | { type: 'CONTAINER_EXITED_WITH_FAILURE'; exitStatus: number; diagnostics: string }
+  /** Delivery adds `now`. */
+  | { type: 'CONTAINER_EXITED_WITH_FAILURE'; exitStatus: number; diagnostics: string; now?: number }
+  | { type: 'UPDATE_CONTAINER_TOKEN'; update: ContainerUpdate }
   | { type: 'CONTAINER_KILLED_ON_REQUEST' }
   | HolderMessage;
 
 export type LauncherMessage =
   | { type: 'LAUNCH_CONTAINER'; launch: Launch }
   | { type: 'CLEANUP_CONTAINER'; containerId: ContainerId }
+  | { type: 'UPDATE_CONTAINER'; update: ContainerUpdate }
+  | { type: 'RESOURCE_UPDATE'; node: NodeInfo }
   | ProcessAnswer
   | Undelivered;
 
@@ -73,12 +78,16 @@ export type StartReply =
 
 export type StopReply = { type: 'STOP_NOTED'; containerId: ContainerId };
 
+export type UpdateReply = { type: 'UPDATE_NOTED' } | { type: 'UPDATE_REFUSED'; diagnostics: string };
+
 export type StartContainer = { type: 'START_CONTAINER'; container: Container; user: string; spec: LaunchSpec };
 export type StopContainer = { type: 'STOP_CONTAINER'; containerId: ContainerId };
 
 export type ContainerManagerMessage =
   | (StartContainer & { replyTo: Address<StartReply> })
   | (StopContainer & { replyTo?: Address<StopReply> })
+  | { type: 'UPDATE_CONTAINER'; update: ContainerUpdate; replyTo?: Address<UpdateReply> }
+  | { type: 'RESOURCE_UPDATE'; node: NodeInfo }
   | { type: 'CLEAN_UP'; containers: readonly ContainerId[]; applications: readonly ApplicationId[] }
   /** Kills every container. After a `shutdown` the node also ends its applications, and takes no more. */
   | { type: 'KILL_ALL'; diagnostics: string; shutdown: boolean }
@@ -94,6 +103,7 @@ export interface HeartbeatResponse {
   /** Completions that the node may stop repeating. */
   containersToForget: readonly ContainerId[];
   applicationsToCleanUp: readonly ApplicationId[];
+  containersToUpdate?: readonly ContainerUpdate[];
 }
 
 /** What the ResourceManager tells a node. */
@@ -109,6 +119,8 @@ export type StatusUpdaterMessage =
   | NodeOrder
   | { type: 'HEARTBEAT_DUE' }
   | { type: 'CONTAINER_STARTED'; container: RunningContainer }
+  | { type: 'CONTAINER_UPDATED'; update: ContainerUpdate }
+  | { type: 'RESOURCE_UPDATE'; node: NodeInfo }
   | { type: 'CONTAINER_COMPLETED'; completion: Completion }
   | { type: 'HEALTH_CHANGED'; health: NodeHealth }
   /** The NodeManager restarts: its containers die unreported, and it registers again. */

@@ -3,6 +3,7 @@ import type { ApplicationId, ContainerId } from './ids.ts';
 import type { LaunchSpec } from './launch.ts';
 import type { LocalCopy, ResourceRequest } from './local-resource.ts';
 import type { KillOrder } from './node-manager-messages.ts';
+import type { Retries } from './retry.ts';
 
 /** A process that was there before its NodeManager restarted. */
 export interface RecoveredProcess {
@@ -26,6 +27,7 @@ export interface NodeRecovery {
     user: string;
     spec: LaunchSpec;
     recovered?: RecoveredProcess;
+    retries?: Retries;
   }[];
   /** Those whose end the ResourceManager has not acknowledged. */
   readonly completed: readonly Completion[];

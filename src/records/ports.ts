@@ -1,6 +1,7 @@
 import type { ApplicationId, ContainerId, NodeId } from './ids.ts';
 import type { ExecCommand, Launch, ShellCommand } from './launch.ts';
 import type { LocalCopy, ResourceRequest } from './local-resource.ts';
+import type { Resource } from './resource.ts';
 
 /** Puts a complete copy in the cache. One that fails or is cancelled leaves nothing on disk. */
 export interface DownloadRequest {
@@ -50,11 +51,19 @@ export type ProcessAnswer =
       readonly diagnostics: string;
     };
 
+/** Holds a process that has been asked for to another size. It has no answer. */
+export interface ResizeRequest {
+  readonly port: 'resize';
+  readonly containerId: ContainerId;
+  readonly resource: Resource;
+}
+
 declare module '../runtime/effects.ts' {
   interface RequestByPort {
     readonly download: DownloadRequest;
     readonly delete: DeleteRequest;
     readonly directory: DirectoryRequest;
     readonly process: ProcessRequest;
+    readonly resize: ResizeRequest;
   }
 }

@@ -1,6 +1,7 @@
 import type { Address, Undelivered } from '../runtime/effects.ts';
 import type { ApplicationState, MasterEndpoint, Outcome, Submission } from './application.ts';
 import type { Completion, Container, RunningContainer } from './container.ts';
+import type { ContainerUpdate } from './container-update.ts';
 import type { ApplicationId, AttemptId, ContainerId, NodeId } from './ids.ts';
 import type { NodeHealth, NodeInfo, NodeState } from './node.ts';
 import type { StartReply } from './node-manager-messages.ts';
@@ -28,6 +29,9 @@ export type RMNodeEvent =
   | { type: 'REGISTRATION_REPEATED' }
   | Heartbeat
   | { type: 'CLEANUP_CONTAINER'; containerId: ContainerId }
+  | { type: 'UPDATE_CONTAINER'; update: ContainerUpdate }
+  /** An administrator has given it another label or size. */
+  | { type: 'RESOURCE_UPDATE'; node: NodeInfo }
   | { type: 'CLEANUP_APP'; applicationId: ApplicationId }
   | { type: 'FINISHED_CONTAINERS_PULLED_BY_AM'; containerIds: readonly ContainerId[] }
   | { type: 'GRACEFUL_DECOMMISSION' }
@@ -57,6 +61,7 @@ export type NodeRegistryMessage =
       recoveredFrom?: number;
     }
   | { type: 'UNREGISTER_NODE'; nodeId: NodeId }
+  | { type: 'RESOURCE_UPDATE'; node: NodeInfo }
   | NodeChange
   | Undelivered<RMNodeEvent>;
 

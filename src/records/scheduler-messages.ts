@@ -2,6 +2,7 @@ import type { Address } from '../runtime/effects.ts';
 import type { Submission } from './application.ts';
 import type { Ask, BlacklistChange } from './ask.ts';
 import type { Completion, Container, RunningContainer } from './container.ts';
+import type { UpdatedContainer, UpdateError, UpdateRequest } from './container-update.ts';
 import type { Finding } from './finding.ts';
 import type { ApplicationId, AttemptId, ContainerId, NodeId } from './ids.ts';
 import type { NodeInfo } from './node.ts';
@@ -10,7 +11,10 @@ import type { SchedulerConfig } from './scheduler-config.ts';
 
 /** What the scheduler needs of a submission. */
 export interface SchedulerSubmission
-  extends Pick<Submission, 'id' | 'name' | 'user' | 'groups' | 'queue' | 'priority' | 'label' | 'keepContainers'> {
+  extends Pick<
+    Submission,
+    'id' | 'name' | 'user' | 'groups' | 'queue' | 'priority' | 'label' | 'tags' | 'keepContainers'
+  > {
   /** Absent for an unmanaged ApplicationMaster. */
   readonly master?: { readonly resource: Resource; readonly label?: string };
 }
@@ -31,9 +35,11 @@ export type NodeLifeMessage =
   | { type: 'NODE_REMOVED'; nodeId: NodeId; diagnostics: string }
   /** Its NodeManager has registered again, and knows nothing of what it was given before. */
   | { type: 'NODE_RESTARTED'; nodeId: NodeId; keptWork?: boolean }
+  /** It has another label or size, and keeps its containers. */
+  | { type: 'NODE_RESOURCE_UPDATE'; node: NodeInfo }
   /** A draining node keeps its containers and gets no more. */
   | { type: 'NODE_DRAINING'; nodeId: NodeId; draining: boolean }
-  /** Each start and each completion comes once. Only a `periodic` update counts as a missed opportunity. */
+  /** Each start, each resizing and each completion comes once. Only a `periodic` update counts as a missed opportunity. */
   | {
       type: 'NODE_UPDATE';
       nodeId: NodeId;
@@ -46,6 +52,7 @@ export interface AskChanges {
   readonly asks: readonly Ask[];
   readonly releases: readonly ContainerId[];
   readonly blacklist?: BlacklistChange;
+  readonly updates?: readonly UpdateRequest[];
 }
 
 /** What the rest of the ResourceManager says to the scheduler. */
@@ -106,6 +113,8 @@ export interface Allocation {
   readonly applicationPriority: number;
   /** Containers that will be preempted unless the application gives them up. */
   readonly preempting: readonly ContainerId[];
+  readonly updated?: readonly UpdatedContainer[];
+  readonly updateErrors?: readonly UpdateError[];
 }
 
 /** What the scheduler says to the AM service. */

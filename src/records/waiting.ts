@@ -17,6 +17,7 @@ export type WaitingLimit =
   | 'node-size'
   | 'blacklist'
   | 'strict-locality'
+  | 'placement-constraint'
   | 'locality-delay'
   | 'stopping-containers'
   | 'fragmentation'

@@ -10,6 +10,7 @@ import type { Outbox } from '../runtime/outbox.ts';
 import { type Handlers, service } from '../runtime/service.ts';
 import { capacityScheduler } from './capacity/capacity-scheduler.ts';
 import { addAttempt, applyChanges, collect, findAttempt, removeApp, termsOf } from './common/applications.ts';
+import { placementRefusal } from './common/asks.ts';
 import { acquire, inOrder, preempt, unreserve } from './common/containers.ts';
 import type { App } from './common/model.ts';
 import {
@@ -20,6 +21,7 @@ import {
   repeatKillOrders,
   setDraining,
   stopStray,
+  updateNode,
   writeOffUnreported,
 } from './common/nodes.ts';
 import { mayAdminister } from './common/queues.ts';
@@ -109,10 +111,11 @@ const handlers: StepHandlers = {
     const { attemptId } = changes;
     const attempt = findAttempt(state, attemptId);
     if (!attempt) return out.invalid();
-    const diagnostics = state.scheduler.asksRefusal(state, attempt.app, changes.asks);
+    const { asks } = changes;
+    const diagnostics = state.scheduler.asksRefusal(state, attempt.app, asks) ?? placementRefusal(state, attempt, asks);
     if (diagnostics) return out.send(rm.amService, { type: 'ALLOCATION_REFUSED', attemptId, diagnostics });
     applyChanges(step, attempt, changes);
-    out.send(rm.amService, { type: 'ALLOCATION', attemptId, allocation: collect(step, attempt) });
+    out.send(rm.amService, { type: 'ALLOCATION', attemptId, allocation: collect(step, attempt, changes) });
   },
 
   NODE_ADDED(step, { node, occupied }) {
@@ -130,6 +133,12 @@ const handlers: StepHandlers = {
   NODE_RESTARTED(step, { nodeId, keptWork }) {
     const node = step.state.nodes.get(nodeId);
     if (node) (keptWork ? repeatKillOrders : writeOffUnreported)(step, node);
+  },
+  NODE_RESOURCE_UPDATE(step, { node: info }) {
+    const node = step.state.nodes.get(info.id);
+    if (!node) return;
+    updateNode(step, node, info);
+    step.state.scheduler.activateAll(step.state);
   },
   NODE_DRAINING(step, { nodeId, draining }) {
     const node = step.state.nodes.get(nodeId);

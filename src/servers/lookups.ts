@@ -15,7 +15,10 @@ import {
 import type { ApplicationReport, AttemptReport, ContainerReport } from '../records/reports.ts';
 import type { ApplicationResults } from './application-results.ts';
 import type { ClusterFileSystems } from './cluster-filesystems.ts';
+import type { ClusterLabels } from './cluster-labels.ts';
 import type { NodeDirectory } from './node-directory.ts';
+import type { NodeLists } from './node-lists.ts';
+import type { Site } from './site.ts';
 import type { Users } from './users.ts';
 
 export interface ServerContext {
@@ -25,6 +28,9 @@ export interface ServerContext {
   readonly fileSystems: ClusterFileSystems;
   readonly terms: ClusterTerms;
   readonly users: Users;
+  readonly site: Site;
+  readonly labels: ClusterLabels;
+  readonly nodeLists: NodeLists;
 }
 
 export function findApplication({ cluster }: ServerContext, id: ApplicationId): ApplicationReport {

@@ -20,6 +20,15 @@ export class NodeDirectory {
     return this.#nodes.get(id)?.endpoint ?? { host: LOOPBACK, port: 0 };
   }
 
+  /** The nodes that an administrator means: by a node's own name, by its `host:port`, or all by this machine's name. */
+  named(name: string): NodeId[] {
+    const [host = '', port = '0'] = name.split(':');
+    const isHere = THIS_MACHINE.includes(host);
+    return [...this.#nodes].flatMap(([id, { endpoint }]) =>
+      (isHere || id === host) && (port === '0' || port === String(endpoint.port)) ? id : [],
+    );
+  }
+
   /** The scheduler's names for a location in an ask or a blacklist: this machine stands for every node. */
   locations(name: string): string[] {
     return THIS_MACHINE.includes(name) ? [...this.#nodes.values()].map(({ host }) => host) : [name];

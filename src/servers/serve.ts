@@ -30,10 +30,13 @@ import {
   placeSettings,
 } from './client-settings.ts';
 import { type ClusterFileSystems, clusterFileSystems } from './cluster-filesystems.ts';
+import { ClusterLabels } from './cluster-labels.ts';
 import { NodeDirectory } from './node-directory.ts';
+import { NodeLists } from './node-lists.ts';
 import { serveRest } from './rest/server.ts';
 import { HadoopServers } from './rpc/hadoop-servers.ts';
 import { ServerState } from './server-state.ts';
+import { EXCLUDE_PATH, INCLUDE_PATH, LEAST_RETRY_INTERVAL, numberIn, SERVED_KEYS } from './site.ts';
 import { isAboutUsers, Users } from './users.ts';
 
 export interface ServeOptions extends ClusterOptions {
@@ -76,6 +79,7 @@ const honours = (key: string): boolean =>
   key in DEFAULT_SETTINGS ||
   ADDRESS_KEY.test(key) ||
   isAboutUsers(key) ||
+  SERVED_KEYS.includes(key) ||
   key.includes('.aux-services');
 
 async function readClientSettings({ conf, defaultFs, ha = false }: ServeOptions, warn: (warning: string) => void) {
@@ -147,9 +151,24 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
   const terms = {
     units: new Map(cluster.host.config.scheduler.resourceTypes.map((type) => [type, unitOf(type)])),
     defaultFs: isLocalFilesystem(filesystems[0]) ? undefined : filesystems[0],
+    leastRetryIntervalMs: numberIn(given.settings, LEAST_RETRY_INTERVAL, 1000),
   };
   const users = new Users(user, given.settings);
-  const context = { cluster: cluster.host, nodes: new NodeDirectory(), results, fileSystems, terms, users };
+  const configured = { conf, settings: given.settings };
+  const nodes = new NodeDirectory();
+  const nodeLists = new NodeLists(cluster.host, nodes, configured);
+  const labels = new ClusterLabels(cluster.host, configured);
+  const context = {
+    cluster: cluster.host,
+    nodes,
+    site: configured,
+    labels,
+    nodeLists,
+    results,
+    fileSystems,
+    terms,
+    users,
+  };
   let hadoop: HadoopServers | undefined;
   let web: Web | undefined;
   let scratch: ReturnType<typeof makeClientScratch> | undefined;
@@ -157,7 +176,13 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
   let stopping: Promise<void> | undefined;
   const stop = (): Promise<void> => {
     // The web server goes last, so that its event streams see the end.
-    stopping ??= Promise.all([withdraw?.(), hadoop?.close(), fileSystems.close(), scratch?.remove(false)])
+    stopping ??= Promise.all([
+      withdraw?.(),
+      nodeLists.close(),
+      hadoop?.close(),
+      fileSystems.close(),
+      scratch?.remove(false),
+    ])
       .then(() => cluster.stop())
       .finally(web?.close);
     return stopping;
@@ -184,6 +209,7 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
     writeClientDirectory(confDir, clientFiles(given, { ...FIXED_SETTINGS, ...placeSettings(places) }, confDir));
     writePrivateFile(join(places.sparkConfDir, 'spark-env.sh'), sparkEnvScript(places, process.env));
     await cluster.host.startDaemons();
+    if ([INCLUDE_PATH, EXCLUDE_PATH].some((key) => given.settings.has(key))) await nodeLists.refresh();
     withdraw = announceCluster({ url, token }, scratchDir, stateDir);
     const environment = { YARNLET_URL: url, YARNLET_TOKEN: token, ...clientEnvironment(places, process.env) };
     return {

@@ -139,7 +139,6 @@ describe('RPC', () => {
     const file = (url) => launch({ resources: [{ key: 'f', value: { url, type: 'FILE', visibility: 'PUBLIC' } }] });
     const anywhere = { location: '*', resource: SIZE };
     for (const [named, submission] of [
-      ['RETRY_ON_ALL_ERRORS', launch({ retry: { policy: 'RETRY_ON_ALL_ERRORS', maxRetries: -1 } })],
       ['spark_shuffle', launch({ serviceData: [{ key: 'spark_shuffle', value: Buffer.of(1) }] })],
       ['PLACEMENT_TYPE', { ...launch(), schedulingProperties: [{ key: 'PLACEMENT_TYPE', value: 'mine' }] }],
       ['one request for *', { ...launch(), masterRequests: [anywhere, anywhere] }],
@@ -149,14 +148,6 @@ describe('RPC', () => {
       await expect(served.submit(submission), named).rejects.toThrow(named);
     }
     expect(served.cluster.applications()).toEqual([]);
-  });
-
-  test('a container that would be retried is refused, and one that never would starts', async () => {
-    const master = await (await serve()).unmanaged();
-    const [container] = await master.obtain(1);
-    const start = (policy) => master.start(container, { ...FOREVER, retry: { policy, maxRetries: 2 } });
-    expect((await start('RETRY_ON_SPECIFIC_ERROR_CODES')).failed[0]?.exception.message).toMatch(/retry policy/);
-    expect((await start('NEVER_RETRY')).succeeded).toHaveLength(1);
   });
 
   test('an opportunistic ask gets a guaranteed container only if it allows that', async () => {

@@ -130,8 +130,7 @@ describe('an ApplicationMaster', () => {
       'InvalidResourceRequestException',
     ],
     ['a wrong response id', { responseId: 5 }, 'InvalidApplicationMasterRequestException'],
-    ['a resize', { containerUpdates: [Buffer.of()] }, 'YarnException'],
-    ['a placement constraint', { schedulingRequests: [Buffer.of()] }, 'YarnException'],
+    ['a blacklist of every node', { blacklist: { add: ['*'] } }, 'InvalidResourceBlacklistRequestException'],
   ])('is refused %s, and may carry on', async (_, request, name) => {
     const master = await (await serve()).unmanaged();
     await expect(master.allocate(request)).rejects.toMatchObject(named(name));

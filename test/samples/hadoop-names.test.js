@@ -16,9 +16,8 @@ const CHARTS = {
   'localized-resource': { table: 'LocalizedResource' },
   container: {
     table: 'ContainerImpl',
-    // Containers are not relaunched, upgraded or paused. Hadoop itself never enters the last of these.
+    // Containers are not upgraded or paused. Hadoop itself never enters the last of these.
     absentStates: [
-      'RELAUNCHING',
       'REINITIALIZING',
       'REINITIALIZING_AWAITING_KILL',
       'PAUSING',
@@ -29,7 +28,7 @@ const CHARTS = {
     dropped: [
       // A malformed URL fails as a download does.
       'NEW INIT_CONTAINER → LOCALIZATION_FAILED',
-      // Containers do not outlive their NodeManager, and are not relaunched.
+      // Containers do not outlive their NodeManager, and no upgrade is rolled back.
       'NEW INIT_CONTAINER → DONE',
       'RUNNING CONTAINER_EXITED_WITH_FAILURE → SCHEDULED',
       // A signal from outside is reported as a failure in the first place.

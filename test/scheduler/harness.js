@@ -105,7 +105,8 @@ export class Rig {
   }
 
   launch(...containers) {
-    for (const { id, nodeId, resource } of containers) this.beat(nodeId, { launched: [{ id, resource }] });
+    for (const { id, nodeId, resource, version } of containers)
+      this.beat(nodeId, { launched: [{ id, resource, version }] });
   }
 
   finish({ id, nodeId }) {

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { attemptId, attemptNumber } from '../../src/records/ids.ts';
+import { applicationOfContainer, attemptId, attemptNumber } from '../../src/records/ids.ts';
 import { schedulerConfig } from '../../src/records/scheduler-config.ts';
 import { gb, Rig, row } from './harness.js';
 
@@ -90,6 +90,35 @@ const MOVES = {
       const places = kind === 'any' ? [] : [row(node, count, resource, key), row(rackOf(node), count, resource, relax)];
       rig.allocate(app, { asks: [...places, row('*', count, resource, { ...relax, label: rare ? 'gpu' : '' })] });
     }),
+  ],
+  schedule: [
+    2,
+    withApp((rig, app, { which, count, size, priority, rare }) => {
+      const bound = which % 3 ? { maxCardinality: which % 2 } : { minCardinality: 1 };
+      const constraint = { kind: 'tags', scope: rare ? 'rack' : 'node', tags: ['web'], namespace: 'all', ...bound };
+      rig.ask(app, count, size, {
+        priority,
+        allocationRequestId: 2 + (which % 2),
+        placement: { tags: ['web'], constraint },
+      });
+    }),
+  ],
+  resize: [
+    4,
+    withApp((rig, app, { which, size, vcores }) => {
+      const own = inPhase(rig, 'ACQUIRED', 'RUNNING').filter(({ id }) => applicationOfContainer(id) === app.id);
+      const { id, resource, version = 0 } = pick(own, which) ?? {};
+      const type = size * 1024 > resource?.memory ? 'INCREASE_RESOURCE' : 'DECREASE_RESOURCE';
+      if (id) rig.allocate(app, { updates: [{ type, id, version, resource: gb(size, vcores) }] });
+    }),
+  ],
+  confirm: [1, withContainer(['RUNNING'], (rig, container) => rig.launch(container))],
+  relabel: [
+    1,
+    (rig, { node, rare }) => {
+      const { info } = rig.state.nodes.get(node) ?? {};
+      if (info) rig.send({ type: 'NODE_RESOURCE_UPDATE', node: { ...info, label: rare ? 'gpu' : undefined } });
+    },
   ],
   beat: [8, (rig, { node, rare }) => rig.beat(node, { periodic: !rare })],
   round: [5, (rig) => NODES.map((node) => rig.beat(node))],

@@ -1,5 +1,6 @@
 import { ANY_HOST, type Ask, type ContainerRequest, DEFAULT_RACK, type Topology } from '../../records/ask.ts';
 import type { Container } from '../../records/container.ts';
+import { toCanonical } from '../../runtime/canonical.ts';
 
 export interface OutstandingRequest {
   readonly request: ContainerRequest;
@@ -26,13 +27,14 @@ const ANYWHERE = [ANY_HOST];
 const names = ({ hosts, racks }: ContainerRequest, location: string): boolean =>
   Boolean(hosts?.includes(location) || racks?.includes(location));
 
-const termsOf = ({ resource, relaxLocality = true, label }: ContainerRequest): string =>
+const termsOf = ({ resource, relaxLocality = true, label, placement }: ContainerRequest): string =>
   JSON.stringify([
     resource.memory,
     resource.vcores,
     Object.entries(resource.custom ?? {}).sort(),
     relaxLocality,
     label,
+    toCanonical(placement),
   ]);
 
 /** The unsatisfied requests, and the counts per host, rack and `*` that follow from them. */
@@ -69,11 +71,11 @@ export class RequestTable {
     const place = this.#places.get(rowKey(row, row.location));
     const [oldest] = place?.requests ?? [];
     if (!place || !oldest) return { ...row, count: 0 };
-    const { resource, label, relaxLocality: relaxed = true } = oldest.request;
+    const { resource, label, placement, relaxLocality: relaxed = true } = oldest.request;
     // Among strict requests, a rack is open if any one of them names it.
     const isNamed = ({ request }: OutstandingRequest) => names(request, row.location);
     const relaxLocality = relaxed || (row.location !== ANY_HOST && [...place.requests].some(isNamed));
-    return { ...row, resource, label, relaxLocality, count: place.count };
+    return { ...row, resource, label, relaxLocality, count: place.count, ...(placement && { placement }) };
   }
 
   /** Why the request cannot be added. The scheduler keeps one size, label and strictness per priority and id. */
@@ -83,10 +85,12 @@ export class RequestTable {
     if (!Number.isSafeInteger(count) || count < 1) return `Request ${id} must be for one container or more.`;
     if (!relaxLocality && hosts.length + racks.length === 0)
       return `Request ${id} is strict, and names no host or rack.`;
+    if (request.placement && hosts.length + racks.length > 0)
+      return `Request ${id} has a placement, so it can name no host or rack.`;
     const [other] = this.#places.get(rowKey(request, ANY_HOST))?.requests ?? [];
     if (!other || termsOf(other.request) === termsOf(request)) return undefined;
     return (
-      `Request ${id} differs from ${other.request.id} in size, label or relaxLocality, ` +
+      `Request ${id} differs from ${other.request.id} in size, label, placement or relaxLocality, ` +
       'so it needs a priority or an allocationRequestId of its own.'
     );
   }

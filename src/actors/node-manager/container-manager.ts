@@ -2,7 +2,8 @@ import type { ApplicationInput } from '../../machines/application.ts';
 import type { ContainerInput } from '../../machines/container.ts';
 import type { StatusUpdaterInput } from '../../machines/status-updater.ts';
 import { nm } from '../../records/addresses.ts';
-import { type Container, ExitStatus } from '../../records/container.ts';
+import { asRunning, type Container, ExitStatus } from '../../records/container.ts';
+import type { ContainerUpdate } from '../../records/container-update.ts';
 import { type ApplicationId, applicationOfContainer, type ContainerId } from '../../records/ids.ts';
 import type { NodeInfo } from '../../records/node.ts';
 import type { ContainerManagerMessage, KillOrder } from '../../records/node-manager-messages.ts';
@@ -30,11 +31,13 @@ export interface NodeManagerInput extends Omit<StatusUpdaterInput, 'recovered' |
 }
 
 export interface ContainerManagerState {
-  readonly node: NodeInfo;
+  node: NodeInfo;
   readonly calculator: Calculator;
   readonly timeline?: boolean;
   open: boolean;
   readonly containers: Set<ContainerId>;
+  /** Of the containers that have been resized. */
+  versions?: Map<ContainerId, number>;
   /** Those with an actor on the node, finishing ones included. */
   readonly applications: Set<ApplicationId>;
   readonly endedContainers: Set<ContainerId>;
@@ -91,10 +94,24 @@ function addApplication(
   if (!recovered?.length) out.send(address, { type: 'INIT_APPLICATION' });
 }
 
+function noteVersion(state: ContainerManagerState, id: ContainerId, version: number): void {
+  state.versions ??= new Map();
+  state.versions.set(id, version);
+}
+
+/** In Hadoop's words, which its clients' tests look for. */
+function whyNotUpdated(state: ContainerManagerState, { id, version }: ContainerUpdate): string | undefined {
+  if (state.endedContainers.has(id)) return `Container ${id} was recently stopped on node manager.`;
+  if (!state.containers.has(id)) return `Container ${id} is not handled by this NodeManager`;
+  const own = state.versions?.get(id) ?? 0;
+  return version > own ? undefined : `Container ${id} has update version [${own}] >= requested version [${version}]`;
+}
+
 function addContainer(state: ContainerManagerState, input: ContainerInput, out: Outbox): void {
   const { id: containerId } = input.container;
   const application = nm.application(state.node.id, applicationOfContainer(containerId));
   state.containers.add(containerId);
+  if (input.container.version) noteVersion(state, containerId, input.container.version);
   out.emit(spawn(nm.container(state.node.id, containerId), 'container', input));
   if (!input.recovered) out.send(application, { type: 'INIT_CONTAINER', containerId });
 }
@@ -118,7 +135,7 @@ function recover(state: ContainerManagerState, recovery: NodeRecovery, out: Outb
 
 /** Each service's share of what the node has found again. */
 function sharesOf({ containers, completed, applications, endedApplications, cache, recoveredFrom }: NodeRecovery) {
-  const running = containers.map(({ container: { id, resource } }) => ({ id, resource }));
+  const running = containers.map(({ container }) => asRunning(container));
   const staying = applications.filter((id) => !endedApplications.includes(id));
   return {
     tracker: { recovered: cache },
@@ -166,7 +183,7 @@ export const containerManager = service<
   },
   on: {
     START_CONTAINER(state, { container, user, spec, replyTo }, out) {
-      const { id: containerId, resource } = container;
+      const { id: containerId } = container;
       if (hasTaken(state, containerId)) return out.send(replyTo, { type: 'LAUNCHED', containerId, repeated: true });
       const diagnostics = whyRefused(state, container);
       if (diagnostics) return out.send(replyTo, { type: 'LAUNCH_FAILED', containerId, diagnostics });
@@ -175,13 +192,27 @@ export const containerManager = service<
       if (!state.applications.has(applicationId)) addApplication(state, applicationId, out);
       addContainer(state, { container, user, spec }, out);
       if (state.timeline) out.emit(publish({ type: 'CONTAINER_STARTED', container, user }));
-      out.send(nm.statusUpdater(nodeId), { type: 'CONTAINER_STARTED', container: { id: containerId, resource } });
+      out.send(nm.statusUpdater(nodeId), { type: 'CONTAINER_STARTED', container: asRunning(container) });
       out.send(replyTo, { type: 'LAUNCHED', containerId });
     },
     STOP_CONTAINER(state, { containerId, replyTo }, out) {
       if (replyTo) out.send(replyTo, { type: 'STOP_NOTED', containerId });
       const diagnostics = 'Stopped by its ApplicationMaster.';
       kill(state, containerId, { exitStatus: ExitStatus.KILLED_BY_APPMASTER, diagnostics }, out);
+    },
+    UPDATE_CONTAINER(state, { update, replyTo }, out) {
+      const diagnostics = whyNotUpdated(state, update);
+      if (replyTo) out.send(replyTo, diagnostics ? { type: 'UPDATE_REFUSED', diagnostics } : { type: 'UPDATE_NOTED' });
+      if (diagnostics) return;
+      noteVersion(state, update.id, update.version);
+      out.send(nm.container(state.node.id, update.id), { type: 'UPDATE_CONTAINER_TOKEN', update });
+      out.send(nm.statusUpdater(state.node.id), { type: 'CONTAINER_UPDATED', update });
+      if (state.timeline) out.emit(publish({ type: 'CONTAINER_UPDATED', update }));
+    },
+    RESOURCE_UPDATE(state, { node }, out) {
+      state.node = node;
+      out.send(nm.launcher(node.id), { type: 'RESOURCE_UPDATE', node });
+      out.send(nm.statusUpdater(node.id), { type: 'RESOURCE_UPDATE', node });
     },
     CLEAN_UP(state, { containers, applications }, out) {
       const diagnostics = 'Killed by the ResourceManager.';
@@ -202,6 +233,7 @@ export const containerManager = service<
     CONTAINER_DONE(state, { completion }, out) {
       const { id: containerId } = completion;
       state.containers.delete(containerId);
+      state.versions?.delete(containerId);
       if (state.timeline) out.emit(publish({ type: 'CONTAINER_DONE', completion }));
       noteEndedContainer(state, state.endedContainers, containerId);
       const application = nm.application(state.node.id, applicationOfContainer(containerId));
@@ -213,7 +245,8 @@ export const containerManager = service<
     },
     UNDELIVERED(_, { message }, out) {
       // These may cross with their receiver's end. Anything else that comes late is a fault.
-      if (!['KILL_CONTAINER', 'INIT_CONTAINER', 'APPLICATION_INITED'].includes(message.type)) out.invalid();
+      if (!['KILL_CONTAINER', 'UPDATE_CONTAINER_TOKEN', 'INIT_CONTAINER', 'APPLICATION_INITED'].includes(message.type))
+        out.invalid();
     },
   },
   summarize,

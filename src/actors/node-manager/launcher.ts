@@ -19,14 +19,17 @@ export interface LauncherInput {
 }
 
 interface Running {
-  readonly resource: Resource;
+  resource: Resource;
   readonly isActor: boolean;
   killed: boolean;
   /** Its container takes it for launched already. */
   readonly recovered?: true;
 }
 
-export interface LauncherState extends Omit<LauncherInput, 'recovered'> {
+export interface LauncherState extends Omit<LauncherInput, 'recovered' | 'capacity'> {
+  capacity: Resource;
+  /** The sizes that running containers are to have, as soon as those fit. */
+  resizing?: Map<ContainerId, Resource>;
   readonly queued: OrderedMap<ContainerId, Launch>;
   readonly running: Map<ContainerId, Running>;
   free: Resource;
@@ -38,7 +41,22 @@ function tellContainer({ nodeId }: LauncherState, id: ContainerId, event: Contai
   out.send(nm.container(nodeId, id), event);
 }
 
+/** Gives a running container its new size, unless the space that it needs is still in use. */
+function resize(state: LauncherState, id: ContainerId, resource: Resource, out: Outbox): boolean {
+  const running = state.running.get(id);
+  if (!running) return true;
+  const room = plus(state.free, running.resource);
+  if (!fitsIn(resource, room, state.calculator)) return false;
+  state.free = minus(room, resource);
+  running.resource = resource;
+  if (!running.isActor) out.emit(open(`${id} size`, { port: 'resize', containerId: id, resource }));
+  return true;
+}
+
 function launchWhatFits(state: LauncherState, out: Outbox): void {
+  const { resizing } = state;
+  for (const [id, resource] of resizing ? [...resizing].sort() : [])
+    if (resize(state, id, resource, out)) resizing?.delete(id);
   for (const [id, launch] of state.queued) {
     const { resource } = launch.container;
     // Nothing overtakes, or small containers could keep a large one waiting for ever.
@@ -86,6 +104,19 @@ export const launcher = service<LauncherInput, LauncherState, LauncherMessage, R
   on: {
     LAUNCH_CONTAINER({ queued }, { launch }) {
       queued.set(launch.container.id, launch);
+    },
+    UPDATE_CONTAINER(state, { update }, out) {
+      const { id, resource } = update;
+      const launch = state.queued.get(id);
+      state.resizing?.delete(id);
+      if (launch) return void state.queued.set(id, { ...launch, container: { ...launch.container, ...update } });
+      if (resize(state, id, resource, out)) return;
+      state.resizing ??= new Map();
+      state.resizing.set(id, resource);
+    },
+    RESOURCE_UPDATE(state, { node: { capacity } }) {
+      state.free = plus(state.free, minus(capacity, state.capacity));
+      state.capacity = capacity;
     },
     CLEANUP_CONTAINER(state, { containerId: id }, out) {
       // A launch that never ran has no exit to report, so its end is reported here.

@@ -10,6 +10,7 @@ import { type Completion, ExitStatus } from '../../records/container.ts';
 import type { NodeId } from '../../records/ids.ts';
 import type { ContainerEvent, KillOrder } from '../../records/node-manager-messages.ts';
 import type { NodeRecovery, RecoveredCache } from '../../records/node-recovery.ts';
+import { nextRetry } from '../../records/retry.ts';
 import type { KnownMessage } from '../../runtime/effects.ts';
 import { type Lifecycle, lifecycleAt, type SystemView, serviceAt } from '../../runtime/view.ts';
 import { contextOf } from './cache-index.ts';
@@ -28,17 +29,22 @@ function recoverContainer(
   unread: readonly ContainerEvent[],
   hasProcess: boolean,
 ): ContainerInput | Completion {
-  const { container, user, spec, exitStatus, diagnostics } = context;
+  const { user, spec, exitStatus, diagnostics } = context;
+  let { container, retries } = context;
   let ending: KillOrder | undefined = exitStatus === null ? undefined : { exitStatus, diagnostics };
   for (const event of unread) {
     if (event.type === 'KILL_CONTAINER') ending ??= { exitStatus: event.exitStatus, diagnostics: event.diagnostics };
     // A process that ended by itself keeps its own exit status.
     if (event.type === 'CONTAINER_EXITED_WITH_SUCCESS') ending = { exitStatus: ExitStatus.SUCCESS, diagnostics: '' };
-    if (event.type === 'CONTAINER_EXITED_WITH_FAILURE')
-      ending = { exitStatus: event.exitStatus, diagnostics: event.diagnostics };
+    if (event.type === 'UPDATE_CONTAINER_TOKEN') container = { ...container, ...event.update };
+    if (event.type !== 'CONTAINER_EXITED_WITH_FAILURE') continue;
+    const retry = ending ? undefined : nextRetry(spec.retry, retries, event);
+    if (retry) retries = retry;
+    else ending = { exitStatus: event.exitStatus, diagnostics: event.diagnostics };
   }
-  if (hasProcess) return { container, user, spec, recovered: { links: linksOf(context), ...(ending && { ending }) } };
-  return ending ? { id: container.id, ...ending } : { container, user, spec };
+  const input = { container, user, spec, ...(retries && { retries }) };
+  if (hasProcess) return { ...input, recovered: { links: linksOf(context), ...(ending && { ending }) } };
+  return ending ? { id: container.id, ...ending } : input;
 }
 
 function recoverCache({ cache, generations }: TrackerState, holders: ReadonlySet<string>): RecoveredCache {

@@ -35,6 +35,11 @@ export const statusUpdater = chartService<typeof statusUpdaterChart, StatusUpdat
       running.set(container.id, container);
       applications.add(applicationOfContainer(container.id));
     },
+    updateContainer({ running }, { event }) {
+      const { update } = eventOf(event, 'CONTAINER_UPDATED');
+      const container = running.get(update.id);
+      if (container) running.set(update.id, { ...container, ...update });
+    },
     completeContainer({ running, completed }, { event }) {
       const { completion } = eventOf(event, 'CONTAINER_COMPLETED');
       if (!running.delete(completion.id)) return;
@@ -78,6 +83,8 @@ export const statusUpdater = chartService<typeof statusUpdaterChart, StatusUpdat
       const { containersToForget, containersToCleanUp: containers, applicationsToCleanUp: applications } = response;
       for (const id of containersToForget) state.completed.delete(id);
       for (const id of applications) state.applications.delete(id);
+      for (const update of response.containersToUpdate ?? [])
+        out.send(nm.manager(context.node.id), { type: 'UPDATE_CONTAINER', update });
       if (containers.length + applications.length === 0) return;
       out.send(nm.manager(context.node.id), { type: 'CLEAN_UP', containers, applications });
     },

@@ -1,4 +1,5 @@
 import { type Completion, ExitStatus } from '../../records/container.ts';
+import type { ContainerUpdate } from '../../records/container-update.ts';
 import { type ApplicationId, applicationOfContainer, type ContainerId } from '../../records/ids.ts';
 import type { ContainerReport } from '../../records/reports.ts';
 import type { TimelineEvent } from '../../records/timeline.ts';
@@ -18,7 +19,8 @@ export class ContainerHistory {
       const { container, user } = event;
       this.#running.set(container.id, { container, user, state: 'RUNNING', startedAt: at, diagnostics: '' });
       this.usage.record(container, 'started', at);
-    } else if (event.type === 'CONTAINER_DONE') this.#end(event.completion, at);
+    } else if (event.type === 'CONTAINER_UPDATED') this.#resize(event.update, at);
+    else if (event.type === 'CONTAINER_DONE') this.#end(event.completion, at);
     else if (event.type === 'CONTAINER_FINISHED') {
       const { id, exitStatus, diagnostics } = event.completion;
       const running = this.#running.get(id);
@@ -39,6 +41,15 @@ export class ContainerHistory {
     return this.all()
       .filter(({ container }) => applicationOfContainer(container.id) === application)
       .sort((a, b) => (a.container.id < b.container.id ? -1 : 1));
+  }
+
+  #resize(update: ContainerUpdate, at: number): void {
+    const running = this.#running.get(update.id);
+    if (!running) return;
+    const container = { ...running.container, ...update };
+    this.#running.set(update.id, { ...running, container });
+    this.usage.record(running.container, 'ended', at);
+    this.usage.record(container, 'started', at);
   }
 
   #end({ id, exitStatus, diagnostics }: Completion, finishedAt: number): void {

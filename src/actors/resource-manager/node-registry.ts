@@ -59,7 +59,7 @@ export const nodeRegistry = service<NodeRegistryInput, NodeRegistryState, NodeRe
       }
       const generation = Math.max(asked ?? 0, (before?.generation ?? 0) + 1);
       const known: KnownNode = {
-        // A node's size and label are fixed for as long as its RMNode lives.
+        // While its RMNode lives, only an administrator changes a node's size and label.
         node: isReconnecting ? before.node : node,
         state: before?.state ?? 'NEW',
         healthReport: before?.healthReport ?? '',
@@ -77,6 +77,11 @@ export const nodeRegistry = service<NodeRegistryInput, NodeRegistryState, NodeRe
       const known = nodes.get(nodeId);
       if (known) known.returning = false;
       out.send(rm.node(nodeId), { type: 'SHUTDOWN' });
+    },
+    RESOURCE_UPDATE({ nodes }, { node }, out) {
+      const known = nodes.get(node.id);
+      if (known) nodes.set(node.id, { ...known, node });
+      out.send(rm.node(node.id), { type: 'RESOURCE_UPDATE', node });
     },
     NODE_STATE_CHANGED(state, { node, state: nodeState, healthReport }, out) {
       const known = state.nodes.get(node.id);

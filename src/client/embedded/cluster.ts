@@ -6,13 +6,9 @@ import { breachesOf, type ClusterCounts, countsOf } from '../../hosts/live/audit
 import { Faults } from '../../hosts/live/faults.ts';
 import { LiveCluster, type LiveClusterOptions } from '../../hosts/live/live-cluster.ts';
 import type { NodePortsOptions } from '../../hosts/live/node-ports.ts';
-import { rm } from '../../records/addresses.ts';
-import { describeFinding } from '../../records/finding.ts';
 import type { ApplicationId, NodeId } from '../../records/ids.ts';
 import type { ApplicationReport, NodeReport } from '../../records/reports.ts';
-import type { RefreshReply, SchedulingMessage } from '../../records/scheduler-messages.ts';
 import type { WaitingReason } from '../../records/waiting.ts';
-import { InputError } from '../../runtime/errors.ts';
 import type { Breach } from '../../runtime/invariant.ts';
 import type { SystemEvent } from '../../runtime/system-events.ts';
 import type { QueueReport } from '../../scheduler/reader.ts';
@@ -75,12 +71,7 @@ export class Cluster extends Submitter {
   /** Changes the queues while applications run. If the change is refused, the old queues stay in force. */
   async refreshQueues(conf: Conf): Promise<void> {
     const { scheduler } = await readConf(conf, this.#options.onWarning ?? warnByDefault);
-    const reply = await this.host.ask<SchedulingMessage, RefreshReply>(rm.scheduler, (replyTo) => ({
-      type: 'REFRESH_QUEUES',
-      config: scheduler,
-      replyTo,
-    }));
-    if (reply.type === 'REFRESH_REFUSED') throw new InputError(reply.findings.map(describeFinding).join('\n'));
+    await this.host.refreshQueues(scheduler);
   }
 
   counts(): ClusterCounts {

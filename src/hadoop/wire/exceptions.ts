@@ -16,8 +16,10 @@ const PACKAGES = {
   InvalidAuxServiceException: YARN,
   InvalidContainerReleaseException: YARN,
   InvalidLabelResourceRequestException: YARN,
+  InvalidResourceBlacklistRequestException: YARN,
   InvalidResourceRequestException: YARN,
   InvalidToken: 'org.apache.hadoop.security.token.SecretManager$',
+  IOException: 'java.io.',
   NotFoundException: 'org.apache.hadoop.yarn.webapp.',
   RpcNoSuchMethodException: 'org.apache.hadoop.ipc.',
   RpcNoSuchProtocolException: 'org.apache.hadoop.ipc.',
@@ -53,13 +55,14 @@ export class HadoopException extends ClusterError {
 export const exception = (name: keyof typeof PACKAGES, message: string, code?: ErrorCode): HadoopException =>
   new HadoopException(PACKAGES[name] + name, message, code);
 
-const ACCESS_DENIED = `${PACKAGES.AccessControlException}AccessControlException: `;
+/** A ResourceManager wraps many exceptions, so that only the message tells what they were. */
+export const wrapped = (name: keyof typeof PACKAGES, why: string): HadoopException =>
+  exception('YarnException', `${PACKAGES[name]}${name}: ${why}`);
 
-/** A ResourceManager wraps this one, so that only the message tells what it was. */
-export const accessDenied = (why: string): HadoopException => exception('YarnException', ACCESS_DENIED + why);
+export const accessDenied = (why: string): HadoopException => wrapped('AccessControlException', why);
 
 export const isAccessDenied = ({ className, message }: HadoopException): boolean =>
-  /\.(AccessControl|Authorization)Exception$/.test(className) || message.startsWith(ACCESS_DENIED);
+  /\.(AccessControl|Authorization)Exception$/.test(className) || message.startsWith(accessDenied('').message);
 
 /** For the parts of a request that the schema lets a caller leave out, and the method cannot do without. */
 export function present<Value>(value: Value | undefined, what: string): Value {

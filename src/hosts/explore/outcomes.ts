@@ -22,7 +22,9 @@ export interface PortOutcome {
 
 /** No actor can tell when such a request is done, so it is closed as it is opened. */
 export const hasNoAnswer = (request: PortRequest): boolean =>
-  request.port === 'delete' || (request.port === 'directory' && request.action === 'remove');
+  request.port === 'delete' ||
+  request.port === 'resize' ||
+  (request.port === 'directory' && request.action === 'remove');
 
 export const isLastAnswer = ({ type }: Message): boolean => type !== 'PROCESS_STARTED';
 

@@ -11,12 +11,15 @@ import { nm, rm } from '../../records/addresses.ts';
 import type { Submission } from '../../records/application.ts';
 import type { ClusterConfig } from '../../records/cluster-config.ts';
 import { ExitStatus } from '../../records/container.ts';
+import { describeFinding } from '../../records/finding.ts';
 import { type ApplicationId, applicationId, applicationOfContainer, type NodeId } from '../../records/ids.ts';
 import type { NodeInfo } from '../../records/node.ts';
 import type { ApplicationReport } from '../../records/reports.ts';
 import type { AppEnded, AppManagerMessage, AppRecord } from '../../records/resource-manager-messages.ts';
+import type { RefreshReply, SchedulingMessage } from '../../records/scheduler-messages.ts';
 import type { TimelineEvent } from '../../records/timeline.ts';
 import { type Address, isAtOrBeneath, type Message } from '../../runtime/effects.ts';
+import { InputError } from '../../runtime/errors.ts';
 import type { OpenRequest } from '../../runtime/port-requests.ts';
 import type { System } from '../../runtime/system.ts';
 import { lifecycles, serviceAt } from '../../runtime/view.ts';
@@ -164,6 +167,26 @@ export class LiveCluster {
       (failure) => this.fail(failure),
     );
     this.#stops.set(id, { epoch, cleared });
+  }
+
+  /** Gives a node another label or size, which it keeps when it or the ResourceManager restarts. */
+  updateNode(id: NodeId, change: Partial<Pick<NodeInfo, 'label' | 'capacity'>>): void {
+    const index = this.nodes.findLastIndex((each) => each.id === id);
+    const node = { ...(this.nodes[index] as NodeInfo), ...change };
+    this.nodes[index] = node;
+    if (this.system.snapshot(nm.manager(id))) this.system.send(nm.manager(id), { type: 'RESOURCE_UPDATE', node });
+    this.system.send(rm.nodes, { type: 'RESOURCE_UPDATE', node });
+  }
+
+  /** A refusal leaves the old queues in force. A ResourceManager that starts later has the new ones. */
+  async refreshQueues(scheduler: ClusterConfig['scheduler']): Promise<void> {
+    const reply = await this.ask<SchedulingMessage, RefreshReply>(rm.scheduler, (replyTo) => ({
+      type: 'REFRESH_QUEUES',
+      config: scheduler,
+      replyTo,
+    }));
+    if (reply.type === 'REFRESH_REFUSED') throw new InputError(reply.findings.map(describeFinding).join('\n'));
+    this.config = { ...this.config, scheduler };
   }
 
   newApplicationId(): ApplicationId {

@@ -131,6 +131,7 @@ export async function openNodePorts(options: NodePortsOptions = {}) {
       keptLogs?.noteStarted(applicationOfContainer(launch.container.id));
       return containers.run(launch, call);
     },
+    resize: async ({ containerId, resource }) => containers.resize(containerId, resource.memory),
   };
 
   const close = async (): Promise<void> => {

@@ -121,7 +121,7 @@ function matchAny(offer: Offer, table: CSAskTable, terms: Terms, open: OpenNodes
     if (node && locality) return { kind, table, node, locality, traded: terms.traded };
   }
   countOpportunities(offer, table, open.all.length);
-  return table.relaxLocality ? 'next-application' : 'next-ask';
+  return table.relaxLocality && !table.placement ? 'next-application' : 'next-ask';
 }
 
 export const matchNode = (offer: Offer, table: CSAskTable, terms: Terms): Match =>

@@ -5,6 +5,7 @@ import { MASTER_KEY, setCount, setDemand, tableFor, updateAsks } from './asks.ts
 import { acquire, inOrder, isMaster, recordOf, revoke, stateOf } from './containers.ts';
 import { type App, Attempt } from './model.ts';
 import { maximumAllocationOf } from './queues.ts';
+import { applyUpdates, collectUpdates } from './resizing.ts';
 import type { SchedulerState, Step } from './state.ts';
 import { partitionFor } from './usage.ts';
 
@@ -73,11 +74,13 @@ export function applyChanges(step: Step, attempt: Attempt, { asks, releases, bla
   state.revision++;
 }
 
-/** Hands an AM its new grants and preemption warnings. */
-export function collect(step: Step, attempt: Attempt): Allocation {
+/** Takes an AM's requests to resize, and hands it its new grants, sizes and preemption warnings. */
+export function collect(step: Step, attempt: Attempt, { updates }: AskChanges): Allocation {
   const { state } = step;
   const { app } = attempt;
+  const updateErrors = updates && applyUpdates(step, attempt, updates);
   const granted = acquire(step, attempt, { master: false });
+  const updated = attempt.decreased || attempt.uncollected.length > 0 ? collectUpdates(step, attempt) : undefined;
   // A warning always notifies, so most calls need not look for one.
   const warned = attempt.notified
     ? [...state.warned].filter((container) => container.app === app && !container.warning?.told)
@@ -85,11 +88,12 @@ export function collect(step: Step, attempt: Attempt): Allocation {
   for (const { warning } of warned) if (warning) warning.told = true;
   attempt.notified = false;
   const { defaultLabel } = app.queue.config;
-  return {
+  const allocation = {
     granted,
     headroom: state.scheduler.headroomOf(state, app),
     clusterNodes: (defaultLabel === NO_LABEL ? state : partitionFor(state, defaultLabel)).nodes.size,
     applicationPriority: app.priority,
     preempting: inOrder(warned).map(({ id }) => id),
   };
+  return updated?.length || updateErrors?.length ? { ...allocation, updated, updateErrors } : allocation;
 }

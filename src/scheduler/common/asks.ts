@@ -1,28 +1,36 @@
+import type { RMContainerContext } from '../../machines/rm-container.ts';
 import { ANY_HOST, type Ask } from '../../records/ask.ts';
 import type { Locality } from '../../records/container.ts';
+import type { ContainerId } from '../../records/ids.ts';
+import type { Placement } from '../../records/placement.ts';
 import type { Resource } from '../../records/resource.ts';
+import { toCanonical } from '../../runtime/canonical.ts';
 import { addTo, isSame, type Sign } from './arithmetic.ts';
 import { AskTable, type Attempt, type Node, type SchedulerContainer } from './model.ts';
-import { defaultLabelOf } from './queues.ts';
+import { defaultLabelOf, maximumAllocationOf } from './queues.ts';
 import type { SchedulerState, Step } from './state.ts';
 import { partitionFor } from './usage.ts';
 
 /** Hadoop remembers the missed opportunities of every ask that an attempt ever made. We keep this many spent asks. */
 const MAX_SPENT_TABLES = 1000;
 
-export type TableKey = Pick<AskTable, 'priority' | 'allocationRequestId' | 'master'>;
+export type TableKey = Pick<AskTable, 'priority' | 'allocationRequestId' | 'master'> & {
+  readonly increases?: ContainerId;
+};
 
 export const MASTER_KEY: TableKey = { priority: 0, allocationRequestId: 0, master: true };
 
-export const nameOf = ({ priority, allocationRequestId, master }: TableKey): string =>
-  master ? 'master' : `${priority}/${allocationRequestId}`;
+export const nameOf = ({ priority, allocationRequestId, master, increases }: TableKey): string =>
+  master ? 'master' : (increases ?? `${priority}/${allocationRequestId}`);
+
+export const keyOf = ({ container, ...rest }: RMContainerContext): TableKey => ({ ...container, ...rest });
 
 export function tableFor(state: SchedulerState, attempt: Attempt, key: TableKey): AskTable {
   const name = nameOf(key);
   let table = attempt.tables.get(name);
   if (table) return table;
   const usage = state.scheduler.usageOf(attempt.app.queue, partitionFor(state, defaultLabelOf(attempt.app)));
-  table = new AskTable(attempt, key.priority, key.allocationRequestId, key.master, usage);
+  table = new AskTable(attempt, key.priority, key.allocationRequestId, key.master, usage, key.increases);
   attempt.tables.set(name, table);
   return table;
 }
@@ -53,15 +61,16 @@ const isSpent = (table: AskTable): boolean => table.count === 0 && table.reserva
 export function tidyTable(table: AskTable): void {
   const { tables, asking } = table.attempt;
   if (!isSpent(table)) return;
-  if (table.master || (table.rows.size === 0 && table.missed === 0)) tables.delete(nameOf(table));
+  if (table.master || table.placement || (table.rows.size === 0 && table.missed === 0)) tables.delete(nameOf(table));
   if (tables.size - asking.size <= MAX_SPENT_TABLES) return;
   for (const [name, other] of tables) if (isSpent(other)) tables.delete(name);
 }
 
-export type Demand = Pick<Ask, 'resource' | 'count' | 'relaxLocality'> & { readonly label: string };
+export type Demand = Pick<Ask, 'resource' | 'count' | 'relaxLocality' | 'placement'> & { readonly label: string };
 
 /** Overwrites a table's `*` row. */
-export function setDemand(step: Step, table: AskTable, { resource, count, relaxLocality, label }: Demand): void {
+export function setDemand(step: Step, table: AskTable, demand: Demand): void {
+  const { resource, count, relaxLocality, label, placement } = demand;
   if (count > 0 && (label !== table.usage.partition.label || !isSame(resource, table.resource))) {
     // Reservations were made for the old size and label, so they go with the old count.
     setCount(step, table, 0);
@@ -69,7 +78,26 @@ export function setDemand(step: Step, table: AskTable, { resource, count, relaxL
     table.resource = resource;
   }
   table.relaxLocality = relaxLocality;
+  if (count > 0) table.placement = placement;
+  if (placement) table.attempt.usesPlacement = true;
   setCount(step, table, count);
+}
+
+const textOf = (placement?: Placement): string => JSON.stringify(toCanonical(placement));
+
+/** Why an AM's rows cannot replace those that it has open, if a SchedulingRequest is among either. */
+export function placementRefusal(state: SchedulerState, attempt: Attempt, asks: readonly Ask[]): string | undefined {
+  for (const ask of asks) {
+    const { priority, allocationRequestId, placement, count } = ask;
+    if (count === 0 || !(placement || attempt.usesPlacement)) continue;
+    const table = attempt.tables.get(nameOf({ priority, allocationRequestId, master: false }));
+    if (!table?.count || !(placement || table.placement)) continue;
+    const size = state.math.normalize(ask.resource, maximumAllocationOf(state, attempt.app.queue));
+    if (isSame(size, table.resource) && textOf(placement) === textOf(table.placement)) continue;
+    const key = `priority ${priority} and allocationRequestId ${allocationRequestId}`;
+    return `A request with ${key} is open, and only a SchedulingRequest's numAllocations may change. Set that to 0 first, or use another id.`;
+  }
+  return undefined;
 }
 
 /** Applies an AM's rows, which are valid. Of two for the same place, the later wins. */
@@ -117,8 +145,10 @@ export function consumeAsk(
   locality: Locality,
 ): SchedulerContainer['consumed'] {
   const { host, rack } = node.info;
+  const { placement } = table;
+  const anyRow = placement ? [{ location: ANY_HOST, relaxLocality: true, placement }] : ANY_ROW_ALONE;
   const consumed =
-    locality === 'OFF_SWITCH' ? ANY_ROW_ALONE : consumePlaces(table, locality === 'NODE_LOCAL' ? [host, rack] : [rack]);
+    locality === 'OFF_SWITCH' ? anyRow : consumePlaces(table, locality === 'NODE_LOCAL' ? [host, rack] : [rack]);
   setCount(step, table, table.count - 1);
   tidyTable(table);
   return consumed;
@@ -126,12 +156,12 @@ export function consumeAsk(
 
 /** Puts back the rows that a grant used up, because its AM will never see it (YARN-1408). */
 export function restoreAsk(step: Step, attempt: Attempt, container: SchedulerContainer): void {
-  const { context } = container.actor.snapshot;
-  const table = tableFor(step.state, attempt, { ...context.container, master: context.master });
-  for (const { location, relaxLocality } of container.consumed ?? []) {
+  if (!container.consumed?.length) return;
+  const table = tableFor(step.state, attempt, keyOf(container.actor.snapshot.context));
+  for (const { location, relaxLocality, placement } of container.consumed) {
     if (location === ANY_HOST) {
       const { label } = container.usage.partition;
-      setDemand(step, table, { resource: container.resource, count: table.count + 1, relaxLocality, label });
+      setDemand(step, table, { resource: container.resource, count: table.count + 1, relaxLocality, label, placement });
     } else table.rows.set(location, { count: (table.rows.get(location)?.count ?? 0) + 1, relaxLocality });
   }
 }

@@ -10,7 +10,7 @@ import { rm } from '../../records/addresses.ts';
 import { type Container, ExitStatus, type Locality } from '../../records/container.ts';
 import { byId, type ContainerId } from '../../records/ids.ts';
 import { minus } from '../../records/resource.ts';
-import { consumeAsk, restoreAsk, tidyTable } from './asks.ts';
+import { consumeAsk, restoreAsk, setCount, tidyTable } from './asks.ts';
 import {
   type App,
   type AskTable,
@@ -46,9 +46,10 @@ export function enterContainer(
   node: Node,
   reservedFor: AskTable | undefined,
 ): SchedulerContainer {
-  const { id, resource } = actor.snapshot.context.container;
+  const { container: record, increases } = actor.snapshot.context;
+  const { id, resource, tags } = record;
   const usage = state.scheduler.usageOf(app.queue, node.partition);
-  const container = new SchedulerContainer(id, resource, actor, app, usage, node, reservedFor);
+  const container = new SchedulerContainer(id, resource, actor, app, usage, node, reservedFor, tags, increases);
   state.containers.set(id, container);
   app.containers.add(container);
   node.containers.push(container);
@@ -58,11 +59,13 @@ export function enterContainer(
 }
 
 function create({ state, out, parts }: Step, table: AskTable, node: Node, locality: Locality, reservedFor?: AskTable) {
-  const { attempt, resource, priority, allocationRequestId, master } = table;
+  const { attempt, resource, priority, allocationRequestId, master, placement, increases } = table;
   const id = attempt.containerId(++attempt.sequence);
   const { id: nodeId, host } = node.info;
   const container: Container = { id, nodeId, host, resource, priority, allocationRequestId, locality };
-  const input: RMContainerContext = { container, master };
+  const input: RMContainerContext = placement
+    ? { container: placement.tags.length > 0 ? { ...container, tags: placement.tags } : container, master, increases }
+    : { container, master };
   const actor = out.spawnChild<RMContainerSnapshot>(rm.container(id), RM_CONTAINER, parts.rmContainer, input);
   return enterContainer(state, actor, attempt.app, node, reservedFor);
 }
@@ -115,7 +118,7 @@ export function acquire(step: Step, attempt: Attempt, { master }: { readonly mas
   const containers: Container[] = [];
   attempt.uncollected = [];
   for (const container of uncollected) {
-    if (isMaster(container) !== master) {
+    if (isMaster(container) !== master || container.increases) {
       attempt.uncollected.push(container);
       continue;
     }
@@ -143,6 +146,7 @@ export function addStopping(state: SchedulerState, node: Node, id: ContainerId, 
 export function endContainer(step: Step, container: SchedulerContainer, end: RMContainerEnd): void {
   const { state } = step;
   const { app, node, reservedFor } = container;
+  if (container.resizing) dropIncrease(step, container);
   const stillRuns = stateOf(container) === 'RUNNING' && end.type !== 'FINISHED';
   const news = tellContainer(step, container, end);
   step.out.stopChild(container.actor);
@@ -170,6 +174,21 @@ export function revoke(
   exitStatus: number = ExitStatus.ABORTED,
 ): void {
   endContainer(step, container, { type, completion: { id: container.id, exitStatus, diagnostics } });
+}
+
+/** Ends a grant that nobody has collected, and does not ask for it again. */
+export function discard(step: Step, container: SchedulerContainer): void {
+  container.consumed = [];
+  revoke(step, container, 'KILL', 'Container no longer required.');
+}
+
+/** Calls off an increase that has not been collected: its ask, its reservation and its grant. */
+export function dropIncrease(step: Step, { id, app: { attempt } }: SchedulerContainer): void {
+  for (const granted of attempt?.uncollected.filter(({ increases }) => increases === id) ?? []) discard(step, granted);
+  const table = attempt?.tables.get(id);
+  if (!table) return;
+  setCount(step, table, 0);
+  tidyTable(table);
 }
 
 export function unreserve(step: Step, container: SchedulerContainer): void {

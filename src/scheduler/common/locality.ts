@@ -1,6 +1,7 @@
 // Delay scheduling: which nodes an ask accepts, after how many missed opportunities.
 
 import type { Locality } from '../../records/container.ts';
+import { satisfies } from './constraints.ts';
 import type { AskTable, Node } from './model.ts';
 import { byAllocation, type OpenNodes } from './open-nodes.ts';
 import type { SortedList } from './sorted-list.ts';
@@ -22,12 +23,16 @@ export function isBlacklisted({ attempt, master }: AskTable, { info }: Node): bo
   return blacklist.size > 0 && !master && (blacklist.has(info.host) || blacklist.has(info.rack));
 }
 
-/** Whether `relaxLocality` keeps the ask off this node's rack, or off racks that it does not name. */
-export const isStrictAt = (table: AskTable, { info: { rack } }: Node): boolean =>
-  !table.relaxLocality || (wants(table, rack) && !table.rows.get(rack)?.relaxLocality);
+/** Whether a constraint or `relaxLocality` keeps the ask off this node's rack, or off racks that it does not name. */
+export function isStrictAt(table: AskTable, node: Node): boolean {
+  if (table.placement) return !satisfies(table.placement.constraint, table.attempt.app, node);
+  const { rack } = node.info;
+  return !table.relaxLocality || (wants(table, rack) && !table.rows.get(rack)?.relaxLocality);
+}
 
 /** The best level at which the ask accepts this node now, if any. */
 export function localityOn(table: AskTable, node: Node, missed: number, delays: Delays): Locality | undefined {
+  if (table.placement) return isStrictAt(table, node) ? undefined : 'OFF_SWITCH';
   const { host, rack } = node.info;
   if (table.rows.size > 0 && wants(table, rack)) {
     if (wants(table, host)) return 'NODE_LOCAL';

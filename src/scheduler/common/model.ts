@@ -1,8 +1,10 @@
 // What any scheduler keeps. One that keeps more extends `Queue`, `QueueUsage` and `App`, and gives them as `A` and `U`.
 
 import type { RMContainerContext, RMContainerState } from '../../machines/rm-container.ts';
-import { type AttemptId, byId, type ContainerId, containerIdsOf } from '../../records/ids.ts';
+import type { Ask } from '../../records/ask.ts';
+import { type AttemptId, byId, type ContainerId, compareIds, containerIdsOf } from '../../records/ids.ts';
 import type { NodeInfo } from '../../records/node.ts';
+import type { Placement } from '../../records/placement.ts';
 import type { QueueConfig } from '../../records/queue-config.ts';
 import { NO_RESOURCE, type Resource } from '../../records/resource.ts';
 import type { SchedulerSubmission } from '../../records/scheduler-messages.ts';
@@ -11,6 +13,7 @@ import type { ActorSnapshot } from '../../runtime/system-events.ts';
 import { ContainerList } from './container-list.ts';
 import type { OpenNodes } from './open-nodes.ts';
 import { SortedList } from './sorted-list.ts';
+import { TagCounts } from './tag-counts.ts';
 
 /** The nodes of one label. `open` is kept only if one offer can cover many nodes. */
 export class Partition {
@@ -24,16 +27,23 @@ export class Partition {
   ) {}
 }
 
+export class Rack {
+  nodes = 0;
+  readonly tags = new TagCounts<App>();
+}
+
 export class Node {
   /** Reservations take nothing from it. */
   free: Resource;
   readonly containers: SchedulerContainer[] = [];
   reservation: SchedulerContainer | undefined;
   readonly stopping = new Map<ContainerId, StoppingContainer>();
+  readonly tags = new TagCounts<App>();
 
   constructor(
-    readonly info: NodeInfo,
-    readonly partition: Partition,
+    public info: NodeInfo,
+    public partition: Partition,
+    readonly rack: Rack,
     public draining: boolean,
   ) {
     this.free = info.capacity;
@@ -116,6 +126,10 @@ export class Attempt<A = App, U = QueueUsage> {
   uncollected: SchedulerContainer[] = [];
   /** Whether `ALLOCATION_READY` has been sent since the last `ALLOCATE`. */
   notified = false;
+  /** Containers that have been made smaller, and whose AM has yet to hear of it. */
+  decreased: readonly ContainerId[] | undefined;
+  /** False if none of its tables has a placement, so that most calls need not look for one. */
+  usesPlacement = false;
 
   constructor(
     readonly id: AttemptId,
@@ -141,6 +155,7 @@ export class AskTable<A = App, U = QueueUsage> {
   renewals = 0;
   /** Whether renewals have earned it more reservations than its count. */
   starved = false;
+  placement: Placement | undefined;
 
   constructor(
     readonly attempt: Attempt<A, U>,
@@ -149,13 +164,17 @@ export class AskTable<A = App, U = QueueUsage> {
     /** Whether the scheduler made this ask itself, for the AM's container. */
     readonly master: boolean,
     public usage: U,
+    /** The container that it would make larger. */
+    readonly increases: ContainerId | undefined,
   ) {}
 }
 
-type Urgent = Pick<AskTable, 'priority' | 'allocationRequestId'>;
+type Urgent = Pick<AskTable, 'priority' | 'allocationRequestId'> & { readonly increases?: ContainerId };
 
 export const byUrgency = (a: Urgent, b: Urgent): number =>
-  a.priority - b.priority || a.allocationRequestId - b.allocationRequestId;
+  a.priority - b.priority ||
+  a.allocationRequestId - b.allocationRequestId ||
+  (a.increases === b.increases ? 0 : compareIds(b.increases ?? '', a.increases ?? ''));
 
 /** A container that its node has reported running, and that no application holds any more. */
 export interface StoppingContainer {
@@ -174,8 +193,10 @@ export interface RMContainerSnapshot extends ActorSnapshot {
 /** A container or a reservation: the rm-container, and what it counts against. */
 export class SchedulerContainer<A = App, U = QueueUsage> {
   /** Until it is collected: the rows that it used up. */
-  consumed: readonly { readonly location: string; readonly relaxLocality: boolean }[] | undefined;
-  /** From collection to launch: when it expires. */
+  consumed: readonly Pick<Ask, 'location' | 'relaxLocality' | 'placement'>[] | undefined;
+  /** Once an increase has been asked for. `confirmed` is the size on its node, while that lags behind. */
+  resizing: { readonly confirmed?: Resource } | undefined;
+  /** From collection to launch, and while its node lags behind an increase: when that expires. */
   deadline: number | undefined;
   /** Once chosen for preemption: how many rounds ago, and whether its AM has been told. */
   warning: { rounds: number; told: boolean } | undefined;
@@ -185,12 +206,15 @@ export class SchedulerContainer<A = App, U = QueueUsage> {
 
   constructor(
     readonly id: ContainerId,
-    readonly resource: Resource,
+    public resource: Resource,
     readonly actor: RunningActor<RMContainerSnapshot>,
     readonly app: A,
     public usage: U,
     readonly node: Node,
     /** While it is a reservation: the ask that it is for. */
     public reservedFor: AskTable<A, U> | undefined,
+    readonly tags: readonly string[] | undefined,
+    /** The container that it joins when it is collected. */
+    readonly increases: ContainerId | undefined,
   ) {}
 }

@@ -5,6 +5,7 @@ import { compareIds } from '../../records/ids.ts';
 import { NO_LABEL } from '../../records/queue-config.ts';
 import { describeResource, NO_RESOURCE, plus, type Resource } from '../../records/resource.ts';
 import type { WaitingReason } from '../../records/waiting.ts';
+import { describeConstraint } from './constraints.ts';
 import { couldUse, type Delays, isBlacklisted, localityOn, placesWanted } from './locality.ts';
 import type { AskTable, Node } from './model.ts';
 import type { SchedulerState } from './state.ts';
@@ -110,6 +111,11 @@ export function nodesReason(state: SchedulerState, table: AskTable, delays: Keye
   if (passedOver.every((node) => isBlacklisted(table, node))) {
     const message = `its ApplicationMaster has blacklisted every node with room: ${named(table.attempt.app.blacklist)}`;
     return { limit: 'blacklist', message, numbers: { needed } };
+  }
+  if (table.placement?.constraint) {
+    if (usable.length > 0) return spaceReason(state, table, usable);
+    const message = `no usable node has what its placement constraint wants: ${describeConstraint(table.placement.constraint)}`;
+    return { limit: 'placement-constraint', message, numbers: { needed } };
   }
   const lack = usable.length === 0 ? 'no usable node is there' : 'there is no room there';
   const message = `relaxLocality is false, so it runs only on ${named(placesWanted(table)) || 'named hosts'}, and ${lack}`;

@@ -3,12 +3,24 @@ import type { Completion, RunningContainer } from '../../records/container.ts';
 import { type ContainerId, compareIds, type NodeId } from '../../records/ids.ts';
 import type { NodeInfo } from '../../records/node.ts';
 import { NO_LABEL } from '../../records/queue-config.ts';
-import { plus } from '../../records/resource.ts';
+import { minus, plus } from '../../records/resource.ts';
 import { largerOfEach, type Sign, shifted } from './arithmetic.ts';
-import { addStopping, endContainer, inOrder, launch, revoke, stateOf, unreserve } from './containers.ts';
-import { byNodeId, Node, type SchedulerContainer } from './model.ts';
+import {
+  abandon,
+  addStopping,
+  dropIncrease,
+  endContainer,
+  inOrder,
+  launch,
+  recordOf,
+  revoke,
+  stateOf,
+  unreserve,
+} from './containers.ts';
+import { byNodeId, Node, Rack, type SchedulerContainer } from './model.ts';
+import { noteSize } from './resizing.ts';
 import type { SchedulerState, Step } from './state.ts';
-import { changeNode, partitionFor } from './usage.ts';
+import { changeNode, countContainer, partitionFor } from './usage.ts';
 
 /** Enough to explain an empty cluster, without growing with each node that ever left. */
 const MAX_ABSENT_NODES = 10;
@@ -24,7 +36,9 @@ function countNode(state: SchedulerState, node: Node, sign: Sign): void {
 }
 
 export function enterNode(state: SchedulerState, info: NodeInfo, draining: boolean): Node {
-  const node = new Node(info, partitionFor(state, info.label ?? NO_LABEL), draining);
+  const rack = state.racks.get(info.rack) ?? new Rack();
+  if (rack.nodes++ === 0) state.racks.set(info.rack, rack);
+  const node = new Node(info, partitionFor(state, info.label ?? NO_LABEL), rack, draining);
   state.nodes.set(info.id, node);
   state.absentNodes.delete(info.id);
   node.partition.nodes.add(node);
@@ -48,9 +62,32 @@ export function removeNode(step: Step, node: Node, diagnostics: string): void {
   }
   state.nodes.delete(node.info.id);
   node.partition.nodes.delete(node);
+  if (--node.rack.nodes === 0) state.racks.delete(node.info.rack);
   countNode(state, node, -1);
   absentNodes.set(node.info.id, diagnostics);
   for (const id of [...absentNodes.keys()].sort(compareIds).slice(MAX_ABSENT_NODES)) absentNodes.delete(id);
+}
+
+/** Gives a node another label or size. Its containers stay, and count against the new label. */
+export function updateNode(step: Step, node: Node, { label, capacity }: NodeInfo): void {
+  const { state } = step;
+  for (const container of inOrder(node.containers)) if (container.resizing) dropIncrease(step, container);
+  if (node.reservation?.reservedFor) abandon(step, node.reservation, node.reservation.reservedFor);
+  const { partition: before, containers } = node;
+  for (const container of containers) countContainer(state, container, -1);
+  before.nodes.delete(node);
+  countNode(state, node, -1);
+  node.free = plus(node.free, minus(capacity, node.info.capacity));
+  node.info = { ...node.info, label, capacity };
+  node.partition = partitionFor(state, label ?? NO_LABEL);
+  node.partition.nodes.add(node);
+  countNode(state, node, 1);
+  for (const container of containers) {
+    container.usage = state.scheduler.usageOf(container.app.queue, node.partition);
+    countContainer(state, container, 1);
+  }
+  // Only now can it tell whether a queue has been left above its maximum.
+  state.scheduler.nodeCounted(state, before, -1);
 }
 
 /** No report will ever come of a grant that the node had yet to report. Those that it had will be seen to vanish. */
@@ -85,6 +122,7 @@ export function noteLaunches(step: Step, nodeId: NodeId, launched: readonly Runn
     const container = reportedContainer(step, nodeId, running.id);
     if (!container) stopStray(step, nodeId, running, true);
     else if (stateOf(container) === 'ACQUIRED') launch(step, container);
+    if (container && (running.version || recordOf(container).version)) noteSize(step, container, running);
   }
 }
 

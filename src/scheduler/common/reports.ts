@@ -93,7 +93,7 @@ export function describeApp(app: App) {
     user: submission.user,
     queue: queue.config.path,
     priority,
-    ...(attempt && { attempt: { id: attempt.id, stage: attempt.stage } }),
+    ...(attempt && { attempt: { id: attempt.id, stage: attempt.stage, hasRun: attempt.sequence > reservations } }),
     allocated,
     reserved,
     pending: pendingOf(app),

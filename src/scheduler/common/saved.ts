@@ -3,18 +3,18 @@ import type { AnyActorLogic } from 'xstate';
 import { rm } from '../../records/addresses.ts';
 import { applicationOfContainer } from '../../records/ids.ts';
 import { RunningActor } from '../../runtime/running-actor.ts';
-import { listTable, nameOf, tableFor } from './asks.ts';
+import { keyOf, listTable, nameOf, tableFor } from './asks.ts';
 import { addStopping, enterContainer, inOrder, RM_CONTAINER } from './containers.ts';
 import { type App, Attempt, bySubmission, type RMContainerSnapshot } from './model.ts';
 import { enterNode, nodesInOrder } from './nodes.ts';
 import type { SchedulerState } from './state.ts';
 import { partitionFor } from './usage.ts';
 
-function saveAttempt({ id, startedAt, stage, competes, sequence, notified, tables }: Attempt) {
+function saveAttempt({ id, startedAt, stage, competes, sequence, notified, decreased, tables }: Attempt) {
   const saved = [...tables].map(
     ([name, { attempt, usage, reservations, ...table }]) => [name, { ...table, label: usage.partition.label }] as const,
   );
-  return { id, startedAt, stage, competes, sequence, notified, tables: new Map(saved) };
+  return { id, startedAt, stage, competes, sequence, notified, decreased, tables: new Map(saved) };
 }
 
 /**
@@ -39,12 +39,13 @@ export function saveScheduler(state: SchedulerState) {
         queue: queue.config.path,
         attempt: attempt && saveAttempt(attempt),
       })),
-    claims: inOrder(state.containers.values()).map(({ id, actor, consumed, deadline, warning }) => ({
+    claims: inOrder(state.containers.values()).map(({ id, actor, consumed, deadline, warning, resizing }) => ({
       id,
       actor: actor.save(),
       consumed,
       deadline,
       warning,
+      resizing,
     })),
     timersSet,
   };
@@ -58,14 +59,19 @@ export function known<Value>(value: Value | undefined, name: string): Value {
 }
 
 function restoreContainer(state: SchedulerState, saved: Saved['claims'][number], logic: AnyActorLogic): void {
-  const { id, consumed, deadline, warning } = saved;
+  const { id, consumed, deadline, warning, resizing } = saved;
   const actor = new RunningActor<RMContainerSnapshot>(rm.container(id), RM_CONTAINER, logic, { saved: saved.actor });
-  const { container: record, master } = actor.snapshot.context;
+  const { context, value } = actor.snapshot;
+  const { nodeId } = context.container;
   const app = known(state.apps.get(applicationOfContainer(id)), `the application of ${id}`);
-  const node = known(state.nodes.get(record.nodeId), record.nodeId);
-  const table =
-    actor.snapshot.value === 'RESERVED' ? app.attempt?.tables.get(nameOf({ ...record, master })) : undefined;
-  const container = Object.assign(enterContainer(state, actor, app, node, table), { consumed, deadline, warning });
+  const node = known(state.nodes.get(nodeId), nodeId);
+  const table = value === 'RESERVED' ? app.attempt?.tables.get(nameOf(keyOf(context))) : undefined;
+  const container = Object.assign(enterContainer(state, actor, app, node, table), {
+    consumed,
+    deadline,
+    warning,
+    resizing,
+  });
   if (consumed) app.attempt?.uncollected.push(container);
   if (deadline !== undefined) state.unlaunched++;
   if (warning) state.warned.add(container);
@@ -76,11 +82,12 @@ export function restoreApp(state: SchedulerState, app: App, savedApp: Saved['app
   const { blacklist, attempt: saved } = savedApp;
   for (const place of blacklist) app.blacklist.add(place);
   if (!saved) return;
-  const { id, startedAt, stage, sequence, notified } = saved;
-  app.attempt = Object.assign(new Attempt(id, app, startedAt), { stage, sequence, notified });
+  const { id, startedAt, stage, sequence, notified, decreased } = saved;
+  app.attempt = Object.assign(new Attempt(id, app, startedAt), { stage, sequence, notified, decreased });
   for (const { label, ...facts } of saved.tables.values()) {
     const usage = state.scheduler.usageOf(app.queue, partitionFor(state, label));
     const table = Object.assign(tableFor(state, app.attempt, facts), facts, { usage });
+    if (table.placement) app.attempt.usesPlacement = true;
     if (table.count > 0) listTable(state, table, 1);
   }
 }

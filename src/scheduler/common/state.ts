@@ -8,7 +8,7 @@ import type { Caller, SchedulerSubmission } from '../../records/scheduler-messag
 import type { WaitingReason } from '../../records/waiting.ts';
 import type { Outbox } from '../../runtime/outbox.ts';
 import { Arithmetic, type Sign } from './arithmetic.ts';
-import type { App, AskTable, Attempt, Node, Partition, Queue, QueueUsage, SchedulerContainer } from './model.ts';
+import type { App, AskTable, Attempt, Node, Partition, Queue, QueueUsage, Rack, SchedulerContainer } from './model.ts';
 import type { LeafReport } from './queue-report.ts';
 
 export interface SchedulerInput {
@@ -28,6 +28,7 @@ export abstract class SchedulerState {
   readonly queuesByName = new Map<string, Set<this['root']>>();
   readonly partitions = new Map<string, Partition>();
   readonly nodes = new Map<NodeId, Node>();
+  readonly racks = new Map<string, Rack>();
   /** Why some of the nodes that were removed had to go, for the reasons that applications wait. */
   readonly absentNodes = new Map<NodeId, string>();
   total = NO_RESOURCE;

@@ -1,7 +1,8 @@
 import type { SchedulingMessage } from '../../records/scheduler-messages.ts';
 import { cancel, timer } from '../../runtime/effects.ts';
-import { inOrder, notify, preempt, revoke } from './containers.ts';
+import { inOrder, notify, preempt, revoke, stateOf } from './containers.ts';
 import type { SchedulerContainer } from './model.ts';
+import { rollBack } from './resizing.ts';
 import type { Step } from './state.ts';
 
 const EXPIRY_TIMER = 'expiry';
@@ -46,7 +47,10 @@ export function expireContainers(step: Step, deadline: number): void {
     if (container.deadline <= now) due.push(container);
     else next = Math.min(next, container.deadline);
   }
-  for (const container of inOrder(due)) revoke(step, container, 'EXPIRE', diagnostics);
+  for (const container of inOrder(due)) {
+    if (stateOf(container) === 'RUNNING') rollBack(step, container);
+    else revoke(step, container, 'EXPIRE', diagnostics);
+  }
   updateExpiryTimer(step, next);
 }
 

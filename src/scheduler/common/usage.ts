@@ -55,6 +55,7 @@ export function countContainer(state: SchedulerState, container: SchedulerContai
   } else {
     changeNode(state, node, { free: shifted(node.free, resource, sign > 0 ? -1 : 1) });
     app.allocated = shifted(app.allocated, resource, sign);
+    if (container.tags) for (const { tags } of [node, node.rack]) tags.count(container.tags, app, sign);
   }
   for (let usage: QueueUsage | undefined = container.usage; usage; usage = usage.parent) {
     usage.used = shifted(usage.used, resource, sign);

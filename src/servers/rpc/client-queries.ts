@@ -11,19 +11,12 @@ import type { WrittenQueue } from '../../hadoop/wire/schema/reports.ts';
 import { type ApplicationId, applicationOfAttempt, applicationOfContainer } from '../../records/ids.ts';
 import { NO_LABEL } from '../../records/queue-config.ts';
 import type { ApplicationReport } from '../../records/reports.ts';
-import type { QueueReport } from '../../scheduler/reader.ts';
 import { hasAccess } from '../application-access.ts';
 import { findApplication, findAttempt, findContainer, runningContainers, shown } from '../lookups.ts';
 import type { MethodHandlers } from './connection.ts';
 import type { RpcContext } from './context.ts';
-import {
-  applicationToWire,
-  attemptToWire,
-  containerToWire,
-  nodeToWire,
-  outlineToWire,
-  queueToWire,
-} from './reports.ts';
+import { queueToWire } from './queue-report.ts';
+import { applicationToWire, attemptToWire, containerToWire, nodeToWire, outlineToWire } from './reports.ts';
 
 type Methods = typeof clientProtocol.methods;
 
@@ -45,19 +38,15 @@ async function describeQueue(
   const depth = !request.withChildren ? 0 : request.recursive ? Number.POSITIVE_INFINITY : 1;
   const queue = scheduler.queue(request.name, NO_LABEL, depth);
   if (!queue) return undefined;
-  const tree = (each: QueueReport): WrittenQueue => ({
-    ...queueToWire(context, each),
-    children: each.children.map(tree),
-  });
   const reports = request.withApplications ? applicationReports(system, scheduler.applicationsIn(queue.path)) : [];
   return {
-    ...tree(queue),
+    ...queueToWire(context, queue),
     applications: (await viewable(context, reports, user)).map((report) => applicationToWire(context, report)),
   };
 }
 
 export function clientQueries(context: RpcContext): MethodHandlers<typeof clientProtocol, string> {
-  const { cluster, authority, users } = context;
+  const { cluster, authority, users, labels, nodes } = context;
 
   const reportFor = async (app: ApplicationReport, user: string) =>
     (await mayView(context, app, user)) ? applicationToWire(context, shown(context, app)) : outlineToWire(context, app);
@@ -120,6 +109,21 @@ export function clientQueries(context: RpcContext): MethodHandlers<typeof client
           rights: [...(submit ? ['SUBMIT' as const] : []), ...(administer ? ['ADMINISTER' as const] : [])],
         })),
     }),
+    getClusterNodeLabels: () => ({
+      names: labels.names(),
+      labels: labels.names().map((name) => ({ name, exclusive: true })),
+    }),
+    getNodeToLabels: () => ({
+      nodes: cluster.nodes.flatMap(({ id, label }) => (label ? { nodeId: nodes.endpoint(id), labels: [label] } : [])),
+    }),
+    getLabelsToNodes: ({ names }) => ({
+      labels: (names.length > 0 ? names : labels.names())
+        .map((label) => ({ label, nodes: labels.nodesWith(label).map((id) => nodes.endpoint(id)) }))
+        .filter(({ nodes }) => nodes.length > 0),
+    }),
+    getClusterNodeAttributes: () => ({}),
+    getAttributesToNodes: () => ({}),
+    getNodesToAttributes: () => ({}),
     // Clients ask in any case, and carry on after this exception alone.
     getResourceProfiles() {
       throw exception('YARNFeatureNotEnabledException', 'yarnlet does not support resource profiles.');

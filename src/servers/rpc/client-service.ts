@@ -18,6 +18,7 @@ import { findApplication, findAttempt, findContainer } from '../lookups.ts';
 import { clientQueries } from './client-queries.ts';
 import type { Service } from './connection.ts';
 import type { RpcContext } from './context.ts';
+import { delegationTokens } from './delegation-tokens.ts';
 import { timeToWire } from './reports.ts';
 
 const SIGNALS = { OUTPUT_THREAD_DUMP: 'SIGQUIT', GRACEFUL_SHUTDOWN: 'SIGTERM', FORCEFUL_SHUTDOWN: 'SIGKILL' } as const;
@@ -33,6 +34,7 @@ export function clientService(context: RpcContext): Service<typeof clientProtoco
     beforeCall: () => schedulerOf(cluster.system),
     handlers: {
       ...clientQueries(context),
+      ...delegationTokens(context),
 
       getNewApplication: () => ({
         id: applicationIdToWire(cluster.newApplicationId()),

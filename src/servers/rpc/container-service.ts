@@ -15,7 +15,12 @@ import {
   type ContainerId,
 } from '../../records/ids.ts';
 import type { NodeInfo } from '../../records/node.ts';
-import type { ContainerManagerMessage, StartReply, StopReply } from '../../records/node-manager-messages.ts';
+import type {
+  ContainerManagerMessage,
+  StartReply,
+  StopReply,
+  UpdateReply,
+} from '../../records/node-manager-messages.ts';
 import type { ContainerReport } from '../../records/reports.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import { MessageLost } from '../../runtime/replies.ts';
@@ -95,6 +100,26 @@ export function containerService(
     if (job) shuffle.admit(applicationOfContainer(container.id), job);
   }
 
+  async function updateContainer(
+    { tokens }: Read<typeof containerProtocol.methods.updateContainer.request>,
+    caller: AttemptId,
+  ) {
+    return forEachContainer(
+      tokens.map((token) => authority.verifyContainerToken(token, node.id)),
+      ({ container }) => container.id,
+      async ({ container: { id, resource, version = 0 }, expiresAt }) => {
+        demandOwner(caller, id);
+        if (expiresAt < cluster.live.now()) throw exception('YarnException', `The token of ${id} has expired.`);
+        const reply = await cluster.ask<ContainerManagerMessage, UpdateReply>(nm.manager(node.id), (replyTo) => ({
+          type: 'UPDATE_CONTAINER',
+          update: { id, resource, version },
+          replyTo,
+        }));
+        if (reply.type === 'UPDATE_REFUSED') throw exception('YarnException', reply.diagnostics);
+      },
+    );
+  }
+
   function ownContainer(caller: AttemptId, id: ContainerId): ContainerReport {
     demandOwner(caller, id);
     const report = cluster.containers.get(id);
@@ -132,6 +157,9 @@ export function containerService(
         for (const id of ids) unanswered.delete(id);
         return { succeeded, failed, services: shuffle.services };
       },
+
+      updateContainer,
+      increaseContainersResource: updateContainer,
 
       stopContainers: ({ ids }, caller) =>
         forEachOwn(ids, caller, ({ container }) =>

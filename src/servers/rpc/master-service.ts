@@ -1,25 +1,24 @@
 // ApplicationMasterProtocol, as messages to the AM service. The caller's attempt comes from its token alone.
 
 import { admissionOf } from '../../actors/reports/applications.ts';
-import { containerIdFromWire, containerIdToWire } from '../../hadoop/wire/convert/ids.ts';
-import { askFromWire, resourceToWire, resourceTypesToWire } from '../../hadoop/wire/convert/resources.ts';
-import { exception, unsupported } from '../../hadoop/wire/exceptions.ts';
+import { containerIdToWire } from '../../hadoop/wire/convert/ids.ts';
+import { resourceToWire, resourceTypesToWire } from '../../hadoop/wire/convert/resources.ts';
+import { tagConstraintsFromWire } from '../../hadoop/wire/convert/scheduling-request.ts';
+import { exception } from '../../hadoop/wire/exceptions.ts';
 import type { Read, Written } from '../../hadoop/wire/proto.ts';
 import { masterProtocol } from '../../hadoop/wire/schema/master-protocol.ts';
 import type * as wire from '../../hadoop/wire/schema/records.ts';
 import { rm } from '../../records/addresses.ts';
 import type { FinalStatus } from '../../records/application.ts';
 import type { Container } from '../../records/container.ts';
-import { type AttemptId, applicationOfAttempt, applicationOfContainer } from '../../records/ids.ts';
+import { type ApplicationId, type AttemptId, applicationOfAttempt } from '../../records/ids.ts';
 import type { MasterCall, MasterReply } from '../../records/master-messages.ts';
-import type { AskChanges } from '../../records/scheduler-messages.ts';
 import type { Address } from '../../runtime/effects.ts';
 import { MessageLost } from '../../runtime/replies.ts';
+import { changesFromWire, demandPlacementHandler, type TagConstraints, updateErrorToWire } from './allocate-request.ts';
 import type { Service } from './connection.ts';
 import type { RpcContext } from './context.ts';
 import { completionToWire, nodeNewsToWire } from './reports.ts';
-
-type AllocateRequest = Read<typeof masterProtocol.methods.allocate.request>;
 
 /** Grants as an ApplicationMaster gets them: each with its token, and with a token for each of their nodes. */
 function grantsToWire(context: RpcContext, attemptId: AttemptId, containers: readonly Container[]) {
@@ -37,6 +36,8 @@ function grantsToWire(context: RpcContext, attemptId: AttemptId, containers: rea
       priority: { priority: container.priority },
       token: authority.containerToken({ container, user, expiresAt }, container.nodeId, endpoint),
       allocationRequestId: container.allocationRequestId,
+      version: container.version,
+      tags: container.tags,
     };
   };
   // Hadoop sends each node's token once. Ours is the same every time, so repeating it spares keeping a list.
@@ -47,23 +48,6 @@ function grantsToWire(context: RpcContext, attemptId: AttemptId, containers: rea
   return { containers: containers.map(grantToWire), nodeTokens };
 }
 
-function changesFromWire({ nodes, terms }: RpcContext, attemptId: AttemptId, request: AllocateRequest): AskChanges {
-  if (request.containerUpdates.length > 0) throw unsupported('resizing or promoting containers');
-  if (request.schedulingRequests.length > 0) throw unsupported('placement constraints');
-  const releases = request.releases.map(containerIdFromWire);
-  const foreign = releases.find((id) => applicationOfContainer(id) !== applicationOfAttempt(attemptId));
-  if (foreign) throw exception('InvalidContainerReleaseException', `${foreign} does not belong to ${attemptId}.`);
-  const locations = (names: readonly string[]): string[] => names.flatMap((name) => nodes.locations(name));
-  const { blacklist } = request;
-  return {
-    asks: request.asks
-      .map((ask) => askFromWire(ask, terms.units))
-      .flatMap((ask) => nodes.locations(ask.location).map((location) => ({ ...ask, location }))),
-    releases,
-    blacklist: blacklist && { add: locations(blacklist.add), remove: locations(blacklist.remove) },
-  };
-}
-
 /** ENDED is how an application with subtasks says that it makes no claim either way. */
 const finalStatusFromWire = (status: Read<typeof wire.FinalStatus> = 'UNDEFINED'): FinalStatus =>
   status === 'ENDED' ? 'UNDEFINED' : status;
@@ -72,6 +56,8 @@ export function masterService(context: RpcContext): Service<typeof masterProtoco
   const { cluster } = context;
   /** Those whose registration has had no answer. A client then calls again, which is no second registration. */
   const unanswered = new Set<AttemptId>();
+  const tagConstraints = new Map<ApplicationId, TagConstraints>();
+  cluster.applicationEnded$.subscribe(({ id }) => tagConstraints.delete(id));
 
   async function call<Type extends MasterReply['type']>(
     message: (replyTo: Address<MasterReply>) => MasterCall,
@@ -89,7 +75,10 @@ export function masterService(context: RpcContext): Service<typeof masterProtoco
     onConnection: (attemptId) => context.results.noteMasterConnection(attemptId),
     handlers: {
       async registerApplicationMaster({ host = '', rpcPort = -1, trackingUrl = '', placementConstraints }, attemptId) {
-        if (placementConstraints.length > 0) throw unsupported('placement constraints');
+        const constraints = tagConstraintsFromWire(placementConstraints);
+        if (placementConstraints.length > 0) {
+          demandPlacementHandler(context, 'placement constraints map in RegisterApplicationMasterRequest', attemptId);
+        }
         const endpoint = { host, rpcPort, trackingUrl };
         const isRetry = unanswered.has(attemptId);
         const { terms } = await call(
@@ -100,6 +89,7 @@ export function masterService(context: RpcContext): Service<typeof masterProtoco
           throw failure;
         });
         unanswered.delete(attemptId);
+        if (constraints.size > 0) tagConstraints.set(applicationOfAttempt(attemptId), constraints);
         const { containers, nodeTokens } = grantsToWire(context, attemptId, terms.inherited);
         const { calculator } = cluster.config.scheduler;
         const { VIEW_APP, MODIFY_APP } = admissionOf(cluster.system, applicationOfAttempt(attemptId))?.acls ?? {};
@@ -119,7 +109,12 @@ export function masterService(context: RpcContext): Service<typeof masterProtoco
       },
 
       async allocate(request, attemptId) {
-        const changes = changesFromWire(context, attemptId, request);
+        const changes = changesFromWire(
+          context,
+          attemptId,
+          request,
+          tagConstraints.size > 0 ? tagConstraints.get(applicationOfAttempt(attemptId)) : undefined,
+        );
         const { responseId = 0, trackingUrl } = request;
         const progress = Math.min(1, Math.max(0, request.progress || 0));
         const response = await call(
@@ -137,6 +132,10 @@ export function masterService(context: RpcContext): Service<typeof masterProtoco
           updatedNodes: response.updatedNodes.map((news) => nodeNewsToWire(context, news)),
           clusterNodes: response.clusterNodes,
           preemption: preempting.length > 0 ? { negotiable: { containers: preempting } } : undefined,
+          updateErrors: response.updateErrors?.map(updateErrorToWire),
+          updated: response.updated?.flatMap(({ type, container }) =>
+            grantsToWire(context, attemptId, [container]).containers.map((container) => ({ type, container })),
+          ),
           applicationPriority: { priority: response.applicationPriority },
         };
       },

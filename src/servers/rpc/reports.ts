@@ -1,6 +1,5 @@
 // The cluster's reports, in the shapes of Hadoop's protocols.
 
-import { schedulerOf } from '../../actors/reports/nodes.ts';
 import { applicationIdToWire, attemptIdToWire, containerIdToWire } from '../../hadoop/wire/convert/ids.ts';
 import { resourceToWire } from '../../hadoop/wire/convert/resources.ts';
 import type { Written } from '../../hadoop/wire/proto.ts';
@@ -11,7 +10,6 @@ import { type Completion, ExitStatus } from '../../records/container.ts';
 import type { NodeNews } from '../../records/master-messages.ts';
 import type { ApplicationReport, AttemptReport, ContainerReport, NodeReport } from '../../records/reports.ts';
 import { NO_RESOURCE, plus } from '../../records/resource.ts';
-import type { QueueReport } from '../../scheduler/reader.ts';
 import { masterTimes } from '../lookups.ts';
 import type { RpcContext } from './context.ts';
 
@@ -156,18 +154,3 @@ export const nodeNewsToWire = (
   ...nodeToWire(context, { ...node, ...news, used: NO_RESOURCE, containers: [] }),
   updateType: news.state === 'RUNNING' ? 'USABLE' : news.state === 'DECOMMISSIONING' ? news.state : 'UNUSABLE',
 });
-
-/** Without its children and applications. */
-export function queueToWire({ cluster }: RpcContext, queue: QueueReport): wire.WrittenQueue {
-  const { config, ...terms } = schedulerOf(cluster.system).queueTerms(queue);
-  return {
-    ...terms,
-    name: queue.name,
-    path: queue.path,
-    state: queue.state,
-    labels: config.accessibleLabels,
-    defaultLabel: config.defaultLabel || undefined,
-    maxParallelApps: config.maxParallelApps,
-    schedulerType: 'CapacityScheduler',
-  };
-}

@@ -63,6 +63,8 @@ export class TokenAuthority {
       expiresAt,
       priority: { priority: container.priority },
       allocationRequestId: container.allocationRequestId,
+      version: container.version,
+      tags: container.tags,
     });
     return this.#issue(TokenKind.CONTAINER, identifier, hostAndPort(endpoint), node);
   }
@@ -78,6 +80,8 @@ export class TokenAuthority {
       resource: resourceFromWire(resource),
       priority: asked.priority?.priority ?? 0,
       allocationRequestId: asked.allocationRequestId ?? -1,
+      ...(asked.version && { version: asked.version }),
+      ...(asked.tags.length > 0 && { tags: asked.tags }),
     };
     return { container, user, expiresAt };
   }

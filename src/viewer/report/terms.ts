@@ -19,6 +19,7 @@ export const LIMITS: Readonly<Record<Cause['limit'], string>> = {
   'node-size': 'No node is large enough',
   blacklist: 'It has blacklisted the nodes that have room',
   'strict-locality': 'It takes only hosts that have no room',
+  'placement-constraint': 'No node meets its placement constraint',
   'locality-delay': 'It is holding out for a host or rack that it prefers',
   'stopping-containers': 'The room is that of killed containers which have yet to exit',
   fragmentation: 'There is enough room in all, but not on one node',

@@ -19,11 +19,14 @@ const LONGEST_LIFETIME_SECONDS = 1000 * 365 * 86_400;
 /** The auxiliary services that every node has. */
 export const SHUFFLE_SERVICES = ['mapreduce_shuffle', 'tez_shuffle'];
 
+const RETRY_FOREVER = -1;
+
 /** What a request's amounts and paths mean on a cluster. */
 export interface ClusterTerms {
   readonly units: ResourceUnits;
   /** Where a path without a scheme is, if it is not local. */
   readonly defaultFs?: string;
+  readonly leastRetryIntervalMs: number;
 }
 
 export const qualifiedPath = (path: string, { defaultFs }: ClusterTerms): string =>
@@ -61,14 +64,24 @@ function localResourceFromWire(
   };
 }
 
+function retryFromWire(context: Read<typeof wire.RetryContext>, terms: ClusterTerms): Pick<LaunchSpec, 'retry'> {
+  const { policy = 'NEVER_RETRY', exitCodes, maxRetries = 0, intervalMs = 0, failuresValidityMs = 0 } = context;
+  if (policy === 'NEVER_RETRY') return {};
+  const retry = {
+    exitCodes: policy === 'RETRY_ON_ALL_ERRORS' ? undefined : exitCodes,
+    maxRetries: maxRetries === RETRY_FOREVER ? undefined : maxRetries,
+    intervalMs: Math.max(intervalMs, terms.leastRetryIntervalMs),
+    failuresValidityMs: failuresValidityMs > 0 ? failuresValidityMs : undefined,
+  };
+  return { retry };
+}
+
 export function launchFromWire(
   context: Read<typeof wire.LaunchContext> | undefined,
   terms: ClusterTerms,
 ): LaunchSpec<ShellCommand> {
   const { commands, environment, resources, credentials, serviceData, retry } = present(context, 'launch context');
   demandKnownServices(serviceData);
-  const { policy = 'NEVER_RETRY', maxRetries = 0 } = retry ?? {};
-  if (policy !== 'NEVER_RETRY' && maxRetries !== 0) throw unsupported(`the container retry policy ${policy}`);
   // Read now, so that the caller hears of damage, and not the container.
   if (credentials?.length) readCredentials(credentials);
   return {
@@ -77,6 +90,7 @@ export function launchFromWire(
     resources: Object.fromEntries(
       resources.map(({ key = '', value }) => [key, localResourceFromWire(key, value, terms)]),
     ),
+    ...(retry && retryFromWire(retry, terms)),
     ...(credentials?.length && { credentials: Buffer.from(credentials).toString('base64') }),
   };
 }

@@ -21,7 +21,7 @@ export function queueFromWire(queue: ReadQueue, parentMemory?: number, parent?: 
   const { name = '', path = name, state = 'RUNNING', currentCapacity = 0, statistics, schedulerType } = queue;
   const capacity = path === 'root' ? 1 : shareOfParent(queue, parent);
   const effective = capacitiesOf(queue)?.effectiveMinimum;
-  // `yarnlet up` tells no amounts, but its fractions hold for every kind of capacity.
+  // An older ResourceManager tells no amounts.
   const derived =
     schedulerType === 'CapacityScheduler' && parentMemory !== undefined ? parentMemory * capacity : undefined;
   const guarantee = effective ? resourceFromWire(effective).memory : (queue.steadyFairShareMemory ?? derived);

@@ -4,11 +4,15 @@ import {
   ApplicationId,
   AttemptId,
   ContainerId,
+  LabelsOfNode,
+  NodeId,
+  NodeLabel,
   Priority,
   Resource,
   ResourceType,
   SubmissionContext,
   TimeoutType,
+  Token,
 } from './records.ts';
 import {
   ApplicationAttemptReportProto,
@@ -70,6 +74,19 @@ export const clientProtocol = protocol('org.apache.hadoop.yarn.api.ApplicationCl
     { queue: [1, QueueInfoProto] },
   ],
   getQueueUserAcls: [{}, { queues: [1, QueueRights, 'repeated'] }],
+  getClusterNodeLabels: [{}, { names: [1, string, 'repeated'], labels: [2, NodeLabel, 'repeated'] }],
+  getNodeToLabels: [{}, { nodes: [1, LabelsOfNode, 'repeated'] }],
+  getLabelsToNodes: [
+    { names: [1, string, 'repeated'] },
+    { labels: [1, message('NodesOfLabel', { label: [1, string], nodes: [2, NodeId, 'repeated'] }), 'repeated'] },
+  ],
+  /** No node has any, so these three answers have no fields. */
+  getClusterNodeAttributes: [{}, {}],
+  getAttributesToNodes: [{}, {}],
+  getNodesToAttributes: [{}, {}],
+  getDelegationToken: [{ renewer: [1, string, 'required'] }, { token: [1, Token] }],
+  renewDelegationToken: [{ token: [1, Token, 'required'] }, { expiresAt: [1, int64, 'required'] }],
+  cancelDelegationToken: [{ token: [1, Token, 'required'] }, {}],
   getResourceProfiles: [{}, {}],
   getResourceTypeInfo: [{}, { types: [1, ResourceType, 'repeated'] }],
 });

@@ -9,6 +9,11 @@ export const ContainerFailure = message('ContainerFailure', {
   exception: [2, message('SerializedException', { message: [1, string], trace: [2, string], className: [3, string] })],
 });
 
+const update = [
+  { tokens: [1, Token, 'repeated'] },
+  { succeeded: [1, ContainerId, 'repeated'], failed: [2, ContainerFailure, 'repeated'] },
+] as const;
+
 export const containerProtocol = protocol('org.apache.hadoop.yarn.api.ContainerManagementProtocolPB', {
   startContainers: [
     { requests: [1, StartRequest, 'repeated'] },
@@ -22,6 +27,9 @@ export const containerProtocol = protocol('org.apache.hadoop.yarn.api.ContainerM
     { ids: [1, ContainerId, 'repeated'] },
     { succeeded: [1, ContainerId, 'repeated'], failed: [2, ContainerFailure, 'repeated'] },
   ],
+  updateContainer: update,
+  /** The same, as Hadoop 2.8 calls it. */
+  increaseContainersResource: update,
   localize: [{ id: [1, ContainerId], resources: [2, LocalResourceEntry, 'repeated'] }, {}],
   getContainerStatuses: [
     { ids: [1, ContainerId, 'repeated'] },

@@ -1,10 +1,11 @@
-// What an ApplicationMaster calls on the ResourceManager. A field typed as bytes is one that we only notice, to refuse.
-import { bool, bytes, enumeration, float, int32, message, protocol, string } from '../proto.ts';
+// What an ApplicationMaster calls on the ResourceManager.
+import { bool, enumeration, float, int32, message, protocol, string } from '../proto.ts';
 import {
   ApplicationAcl,
   Container,
   ContainerId,
   ContainerStatus,
+  ExecutionType,
   FinalStatus,
   NodeId,
   Priority,
@@ -14,6 +15,7 @@ import {
   Token,
 } from './records.ts';
 import { NodeReportProto } from './reports.ts';
+import { SchedulingRequest, TagConstraintEntry } from './scheduling-request.ts';
 
 export const NodeToken = message('NodeToken', { nodeId: [1, NodeId], token: [2, Token] });
 
@@ -32,13 +34,38 @@ const Preemption = message('Preemption', {
   ],
 });
 
+const UpdateType = enumeration('UpdateType', {
+  INCREASE_RESOURCE: 0,
+  DECREASE_RESOURCE: 1,
+  PROMOTE_EXECUTION_TYPE: 2,
+  DEMOTE_EXECUTION_TYPE: 3,
+});
+
+export const UpdateRequestProto = message('UpdateRequest', {
+  version: [1, int32, 'required'],
+  id: [2, ContainerId, 'required'],
+  type: [3, UpdateType, 'required'],
+  resource: [4, Resource],
+  execution: [5, ExecutionType],
+});
+
+const UpdateError = message('UpdateError', {
+  reason: [1, string],
+  request: [2, UpdateRequestProto],
+  version: [3, int32],
+});
+const Updated = message('UpdatedContainer', {
+  type: [1, UpdateType, 'required'],
+  container: [2, Container, 'required'],
+});
+
 export const masterProtocol = protocol('org.apache.hadoop.yarn.api.ApplicationMasterProtocolPB', {
   registerApplicationMaster: [
     {
       host: [1, string],
       rpcPort: [2, int32],
       trackingUrl: [3, string],
-      placementConstraints: [4, bytes, 'repeated'],
+      placementConstraints: [4, TagConstraintEntry, 'repeated'],
     },
     {
       maximum: [1, Resource],
@@ -57,8 +84,8 @@ export const masterProtocol = protocol('org.apache.hadoop.yarn.api.ApplicationMa
       blacklist: [3, Blacklist],
       responseId: [4, int32],
       progress: [5, float],
-      containerUpdates: [7, bytes, 'repeated'],
-      schedulingRequests: [10, bytes, 'repeated'],
+      containerUpdates: [7, UpdateRequestProto, 'repeated'],
+      schedulingRequests: [10, SchedulingRequest, 'repeated'],
       trackingUrl: [11, string],
     },
     {
@@ -72,6 +99,8 @@ export const masterProtocol = protocol('org.apache.hadoop.yarn.api.ApplicationMa
       nodeTokens: [9, NodeToken, 'repeated'],
       masterToken: [12, Token],
       applicationPriority: [13, Priority],
+      updateErrors: [15, UpdateError, 'repeated'],
+      updated: [16, Updated, 'repeated'],
     },
   ],
   finishApplicationMaster: [

@@ -37,6 +37,8 @@ export const ContainerState = enumeration('ContainerState', { NEW: 1, RUNNING: 2
 export const ExecutionType = enumeration('ExecutionType', { GUARANTEED: 1, OPPORTUNISTIC: 2 });
 export const TimeoutType = enumeration('TimeoutType', { LIFETIME: 1 });
 
+export const ExecutionTypeRequest = message('ExecutionTypeRequest', { type: [1, ExecutionType], enforced: [2, bool] });
+
 export const ResourceRequest = message('ResourceRequest', {
   priority: [1, Priority],
   location: [2, string],
@@ -44,7 +46,7 @@ export const ResourceRequest = message('ResourceRequest', {
   count: [4, int32],
   relaxLocality: [5, bool],
   label: [6, string],
-  execution: [7, message('ExecutionTypeRequest', { type: [1, ExecutionType], enforced: [2, bool] })],
+  execution: [7, ExecutionTypeRequest],
   allocationRequestId: [8, int64],
 });
 
@@ -56,6 +58,8 @@ export const Container = message('Container', {
   priority: [5, Priority],
   token: [6, Token],
   allocationRequestId: [8, int64],
+  version: [9, int32],
+  tags: [10, string, 'repeated'],
 });
 
 export const ContainerStatus = message('ContainerStatus', {
@@ -64,7 +68,11 @@ export const ContainerStatus = message('ContainerStatus', {
   diagnostics: [3, string],
   exitStatus: [4, int32],
   resource: [5, Resource],
+  subState: [8, enumeration('ContainerSubState', { SCHEDULED: 1, RUNNING: 2, PAUSED: 3, COMPLETING: 4, DONE: 5 })],
 });
+
+export const NodeLabel = message('NodeLabel', { name: [1, string], exclusive: [2, bool] });
+export const LabelsOfNode = message('LabelsOfNode', { nodeId: [1, NodeId], labels: [2, string, 'repeated'] });
 
 export const Url = message('Url', {
   scheme: [1, string],
@@ -83,9 +91,12 @@ export const LocalResource = message('LocalResource', {
   pattern: [6, string],
 });
 
-const RetryContext = message('RetryContext', {
+export const RetryContext = message('RetryContext', {
   policy: [1, enumeration('RetryPolicy', { NEVER_RETRY: 0, RETRY_ON_ALL_ERRORS: 1, RETRY_ON_SPECIFIC_ERROR_CODES: 2 })],
+  exitCodes: [2, int32, 'repeated'],
   maxRetries: [3, int32],
+  intervalMs: [4, int32],
+  failuresValidityMs: [5, int64],
 });
 
 export const ApplicationAcl = message('ApplicationAcl', {

@@ -157,8 +157,38 @@ export const YarnClusterMetricsProto = message('ClusterMetrics', {
   shutDown: [8, int32],
 });
 
-const Statistics = message('QueueStatistics', { running: [2, int64], pending: [3, int64], memory: [9, int64] });
-const Capacities = message('QueueConfigurations', { absolute: [2, float], effectiveMinimum: [6, Resource] });
+const Statistics = message('QueueStatistics', {
+  submitted: [1, int64],
+  running: [2, int64],
+  pending: [3, int64],
+  completed: [4, int64],
+  killed: [5, int64],
+  failed: [6, int64],
+  activeUsers: [7, int64],
+  availableMemory: [8, int64],
+  memory: [9, int64],
+  pendingMemory: [10, int64],
+  reservedMemory: [11, int64],
+  availableVcores: [12, int64],
+  vcores: [13, int64],
+  pendingVcores: [14, int64],
+  reservedVcores: [15, int64],
+  containers: [16, int64],
+  pendingContainers: [17, int64],
+  reservedContainers: [18, int64],
+});
+
+const Capacities = message('QueueConfigurations', {
+  capacity: [1, float],
+  absolute: [2, float],
+  maximumCapacity: [3, float],
+  absoluteMaximum: [4, float],
+  amShare: [5, float],
+  effectiveMinimum: [6, Resource],
+  effectiveMaximum: [7, Resource],
+  configuredMinimum: [8, Resource],
+  configuredMaximum: [9, Resource],
+});
 
 /** Capacities are fractions of 1. */
 const queueFields = {
@@ -173,6 +203,7 @@ const queueFields = {
   statistics: [10, Statistics],
   preemptionDisabled: [11, bool],
   partitions: [12, message('QueuePartition', { label: [1, string], capacities: [2, Capacities] }), 'repeated'],
+  intraQueuePreemptionDisabled: [13, bool],
   weight: [14, float],
   path: [15, string],
   maxParallelApps: [16, int32],

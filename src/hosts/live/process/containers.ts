@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs';
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import { PRIVATE_DIRECTORY } from '../../../cache/disk/files.ts';
 import { ExitStatus } from '../../../records/container.ts';
 import type { ContainerId } from '../../../records/ids.ts';
@@ -12,7 +12,13 @@ import type { PortCall } from '../live-system.ts';
 import { logTail } from '../log-files.ts';
 import type { NodeCopies } from '../node-copies.ts';
 import { type Ending, endingOf, whyNotRun, whyNotStarted } from './endings.ts';
-import { type ContainerDirectories, type ProcessLaunch, prepareInvocation, type Surroundings } from './invocation.ts';
+import {
+  type ContainerDirectories,
+  type ProcessLaunch,
+  prepareInvocation,
+  removeInvocation,
+  type Surroundings,
+} from './invocation.ts';
 import { makeLinks } from './links.ts';
 import type { MemoryMonitor } from './memory-monitor.ts';
 import type { Pipes } from './pipes.ts';
@@ -48,6 +54,7 @@ export class Containers {
   readonly #settings: ContainerSettings;
   #lastTurn: Promise<void> = Promise.resolve();
   readonly #groups = new Map<ContainerId, number>();
+  readonly #memoryLimits = new Map<ContainerId, { mb: number }>();
 
   constructor(settings: ContainerSettings) {
     this.#settings = settings;
@@ -65,11 +72,19 @@ export class Containers {
     return signal === 'SIGQUIT' ? sendSignal(group, signal) : sendSignal(-group, signal);
   }
 
+  resize(id: ContainerId, memoryMb: number): void {
+    const limit = this.#memoryLimits.get(id);
+    if (limit) limit.mb = memoryMb;
+  }
+
   async run(launch: ProcessLaunch, call: PortCall): Promise<void> {
+    const { container, spec, relaunch } = launch;
+    this.#memoryLimits.set(container.id, { mb: container.resource.memory });
     const directories = this.#settings.directories(launch);
     const io = this.#settings.ioOf(launch);
     const ending = await this.#settings.copies
       .use(launch, call.signal, async (links, isIntact) => {
+        if (relaunch) await setTimeout(spec.retry?.intervalMs, undefined, { signal: call.signal });
         // Preparing and spawning block, so each container takes a turn of the event loop to itself.
         this.#lastTurn = this.#lastTurn.then(() => setImmediate());
         await this.#lastTurn;
@@ -81,7 +96,10 @@ export class Containers {
       .catch(
         (failure): Ending => ({ exitStatus: ExitStatus.INVALID, diagnostics: whyNotStarted(failure, call.signal) }),
       );
-    call.answer<ProcessAnswer>({ type: 'PROCESS_EXITED', containerId: launch.container.id, ...ending });
+    this.#memoryLimits.delete(container.id);
+    call.answer<ProcessAnswer>({ type: 'PROCESS_EXITED', containerId: container.id, ...ending });
+    // It may run again. If it does not, its directory goes with its application's.
+    if (spec.retry && ending.exitStatus > 0) return;
     // After the answer, so that the next container need not wait for the disk.
     if (!io) await this.#settings.workDirectories.clear(directories);
   }
@@ -102,8 +120,9 @@ export class Containers {
   async #runInScratch(launch: ProcessLaunch, directories: ContainerDirectories, call: PortCall): Promise<Ending> {
     const isShell = launch.spec.command.kind === 'shell';
     mkdirSync(directories.log, { recursive: true, mode: PRIVATE_DIRECTORY });
-    this.#settings.workDirectories.make(directories);
-    makeLinks(directories.work, launch.links, isShell);
+    if (launch.relaunch) removeInvocation(directories);
+    else this.#settings.workDirectories.make(directories);
+    makeLinks(directories.work, launch.links, isShell, launch.relaunch);
     const spec = prepareInvocation(launch, directories, this.#settings.surroundings(launch));
     const ending = await this.#supervise(spec, launch, call);
     if (!isShell || ending.exitStatus <= 0 || call.signal.aborted) return ending;
@@ -147,13 +166,13 @@ export class Containers {
   #watchLimits(group: number, launch: ProcessLaunch, onBreach: (ending: Ending) => void): () => void {
     const { memory, keepsAllLogs, directories, ioOf } = this.#settings;
     const { container, spec } = launch;
-    const limitMb = container.resource.memory;
+    const limit = this.#memoryLimits.get(container.id) ?? { mb: container.resource.memory };
     memory?.watch(group, {
-      limitMb,
+      limit,
       // A job of ours that came by `--connect` has this variable too.
       sharedCountsOnce: ioOf(launch) !== undefined || spec.environment?.YARNLET_TASK_INDEX !== undefined,
       onExceeded(usedMb) {
-        const diagnostics = `Container ${container.id} is running beyond its physical memory limit: ${usedMb} MB of ${limitMb} MB physical memory used. It was killed; ask for more memory.`;
+        const diagnostics = `Container ${container.id} is running beyond its physical memory limit: ${usedMb} MB of ${limit.mb} MB physical memory used. It was killed; ask for more memory.`;
         onBreach({ exitStatus: ExitStatus.KILLED_EXCEEDED_PMEM, diagnostics });
       },
     });

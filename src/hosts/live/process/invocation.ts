@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';
 import { PRIVATE_FILE } from '../../../cache/disk/files.ts';
@@ -28,6 +28,14 @@ export interface Surroundings {
   readonly marker: Readonly<Variables>;
 }
 
+const TOKENS = 'container_tokens';
+const SCRIPT = 'launch_container.sh';
+
+/** Makes way for another run's files. */
+export function removeInvocation({ work }: ContainerDirectories): void {
+  for (const name of [TOKENS, SCRIPT]) rmSync(`${work}/${name}`, { force: true });
+}
+
 /** Says what to spawn for a launch, and writes the files that it needs in its working directory. */
 export function prepareInvocation(
   { container, user, spec }: ProcessLaunch,
@@ -51,7 +59,7 @@ export function prepareInvocation(
     ...marker,
   };
   if (credentials) {
-    fixed.HADOOP_TOKEN_FILE_LOCATION = `${directories.work}/container_tokens`;
+    fixed.HADOOP_TOKEN_FILE_LOCATION = `${directories.work}/${TOKENS}`;
     writeFileSync(fixed.HADOOP_TOKEN_FILE_LOCATION, Buffer.from(credentials, 'base64'), NEW_PRIVATE_FILE);
   }
   if (command.kind === 'exec') {
@@ -59,7 +67,7 @@ export function prepareInvocation(
     return { ...place, program, args, env: Object.assign({}, inherited, extra, environment, fixed) };
   }
   const own = Object.fromEntries(Object.entries(environment).filter(([name]) => !Object.hasOwn(fixed, name)));
-  const script = `${directories.work}/launch_container.sh`;
+  const script = `${directories.work}/${SCRIPT}`;
   writeFileSync(script, launchScript(command.commands, own, directories.log), NEW_PRIVATE_FILE);
   // Clients point java.io.tmpdir here.
   mkdirSync(`${directories.work}/tmp`, { recursive: true });

@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { posix } from 'node:path';
 import { namesIn, onDisk } from '../../../cache/disk/names.ts';
 import { InputError } from '../../../runtime/errors.ts';
@@ -24,8 +24,16 @@ export function checkLinkNames(names: Iterable<string>): void {
   }
 }
 
-/** Links each cached path into a working directory. With `wildcards`, a link named `*` stands for a directory's entries. */
-export function makeLinks(workDir: string, paths: Readonly<Record<string, string>>, wildcards: boolean): void {
+/**
+ * Links each cached path into a working directory. With `wildcards`, a link named `*` stands for a directory's entries.
+ * With `replace`, the directory may hold an earlier run's links.
+ */
+export function makeLinks(
+  workDir: string,
+  paths: Readonly<Record<string, string>>,
+  wildcards: boolean,
+  replace = false,
+): void {
   const links = Object.entries(paths).flatMap(([name, path]): [string, string][] =>
     wildcards && posix.basename(name) === '*'
       ? namesIn(path).map((entry) => [entry, `${path}/${entry}`])
@@ -37,6 +45,7 @@ export function makeLinks(workDir: string, paths: Readonly<Record<string, string
   for (const [name, path] of byName) {
     const link = posix.resolve(workDir, name);
     if (name.includes('/')) mkdirSync(posix.dirname(link), { recursive: true });
+    if (replace) rmSync(onDisk(link), { force: true, recursive: true });
     symlinkSync(onDisk(path), onDisk(link));
   }
 }

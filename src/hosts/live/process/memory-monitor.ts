@@ -4,7 +4,8 @@ import { reasonOf } from '../../../cache/disk/files.ts';
 import { heldTogetherMb } from './shared-memory.ts';
 
 interface Watched {
-  readonly limitMb: number;
+  /** It may change at any time. */
+  readonly limit: { readonly mb: number };
   /** Hadoop counts a page again for each process that has it, and its clients' containers are held to that. */
   readonly sharedCountsOnce: boolean;
   readonly onExceeded: (usedMb: number) => void;
@@ -68,7 +69,8 @@ export class MemoryMonitor {
       used.resident.set(pid, row.residentMb);
     }
     this.#seenBefore = rows;
-    for (const [{ limitMb, sharedCountsOnce, onExceeded }, { all, aged, resident }] of usage) {
+    for (const [{ limit, sharedCountsOnce, onExceeded }, { all, aged, resident }] of usage) {
+      const limitMb = limit.mb;
       // Hadoop's rule. Between fork and exec a child counts its parent's memory again, so new processes get some room.
       if (aged <= limitMb && all <= 2 * limitMb) continue;
       const usedMb = sharedCountsOnce ? await heldTogetherMb(resident) : all;

@@ -14,6 +14,7 @@ import {
   GRANT,
   has,
   NODE,
+  RESIZED,
   type ScriptFor,
   SECOND_CONTAINER,
   type Situation,
@@ -50,6 +51,7 @@ function launcherNews({ context, heard, said }: ContainerSituation): (ContainerE
   return [
     has(said, 'CLEANUP_CONTAINER') && { type: 'CONTAINER_KILLED_ON_REQUEST' },
     { type: isRunning ? 'CONTAINER_EXITED_WITH_SUCCESS' : 'CONTAINER_LAUNCHED' },
+    context.retries !== undefined && { type: 'CONTAINER_LAUNCHED' },
     { type: 'CONTAINER_EXITED_WITH_FAILURE', ...failure },
   ];
 }
@@ -57,10 +59,19 @@ function launcherNews({ context, heard, said }: ContainerSituation): (ContainerE
 export const containerScript: ScriptFor<'container'> = {
   logic: container,
   description:
-    'A container with two files or none, new or found running after a restart. Its downloads and its process may fail, and a kill may come at any time.',
+    'A container with up to two files, new or found running after a restart. Its downloads and its process may fail, and a kill may come at any time. One may run again, and be resized.',
   inputs: [
     { container: GRANT, user: USER, spec: { command: COMMAND, resources } },
     { container: GRANT, user: USER, spec: { command: COMMAND } },
+    {
+      container: GRANT,
+      user: USER,
+      spec: {
+        command: COMMAND,
+        resources: { 'job.jar': resources['job.jar'] },
+        retry: { maxRetries: 1, intervalMs: 0 },
+      },
+    },
     { container: GRANT, user: USER, spec: { command: COMMAND, resources }, recovered: { links } },
     { container: GRANT, user: USER, spec: { command: COMMAND }, recovered: { links: {}, ending: STOPPED } },
   ],
@@ -71,6 +82,7 @@ export const containerScript: ScriptFor<'container'> = {
     ...trackerNews(situation),
     ...launcherNews(situation),
     { type: 'KILL_CONTAINER', ...STOPPED },
+    situation.context.spec.retry !== undefined && { type: 'UPDATE_CONTAINER_TOKEN', update: RESIZED },
   ],
 };
 

@@ -13,6 +13,7 @@ import {
   GRANT,
   NODE,
   OUTCOME,
+  RESIZED,
   type ScriptFor,
   USER,
 } from './script.ts';
@@ -32,7 +33,7 @@ export const rmContainerScript: ScriptFor<'rm-container'> = {
   logic: rmContainer,
   description: "A task's or an ApplicationMaster's container, which may be reserved first, and may end at any time.",
   inputs: [false, true].map((master) => ({ container: GRANT, master })),
-  events: () => [
+  events: ({ context }) => [
     { type: 'START', locality: 'NODE_LOCAL' },
     { type: 'ACQUIRED' },
     { type: 'LAUNCHED' },
@@ -41,6 +42,7 @@ export const rmContainerScript: ScriptFor<'rm-container'> = {
     { type: 'RELEASED', completion: ended(ExitStatus.ABORTED, 'Released by its application.') },
     { type: 'EXPIRE', completion: ended(ExitStatus.ABORTED, 'Never launched.') },
     { type: 'KILL', completion: preempted },
+    !context.container.version && { type: 'CHANGE_RESOURCE', resource: RESIZED.resource, version: 1 },
   ],
 };
 

@@ -1,6 +1,6 @@
 import { type RMNodeContext, rmNode } from '../../../../machines/rm-node.ts';
 import type { Heartbeat, RMNodeEvent } from '../../../../records/resource-manager-messages.ts';
-import { APPLICATION, COMPLETION, FIRST_CONTAINER, GRANT, NODE, NODE_INFO, type ScriptFor } from './script.ts';
+import { APPLICATION, COMPLETION, FIRST_CONTAINER, GRANT, NODE, NODE_INFO, RESIZED, type ScriptFor } from './script.ts';
 
 /** Enough to report a container, to report its end, and to report that end again. */
 const HEARTBEATS = 3;
@@ -44,10 +44,11 @@ function heartbeats(context: RMNodeContext): (Heartbeat | false)[] {
 /** One order waits at a time, and all but the acknowledgement come early in a run, which keeps the model small. */
 function orders(context: RMNodeContext): (RMNodeEvent | false)[] {
   const { generation, lastResponse } = context;
-  if (generation > 1 || Object.values(context.orders).some((ids) => ids.length > 0)) return [];
+  if (generation > 1 || Object.values(context.orders).some((ids) => ids?.length > 0)) return [];
   const isEarly = lastResponse.responseId < 2;
   return [
     isEarly && { type: 'CLEANUP_CONTAINER', containerId: FIRST_CONTAINER },
+    isEarly && { type: 'UPDATE_CONTAINER', update: RESIZED },
     isEarly && { type: 'CLEANUP_APP', applicationId: APPLICATION },
     (isEarly || context.completed.length > 0) && {
       type: 'FINISHED_CONTAINERS_PULLED_BY_AM',
@@ -71,6 +72,7 @@ export const rmNodeScript: ScriptFor<'rm-node'> = {
       isEarly && { type: 'REGISTRATION_REPEATED' },
       isEarly && { type: 'GRACEFUL_DECOMMISSION' },
       isEarly && { type: 'RECOMMISSION' },
+      isEarly && { type: 'RESOURCE_UPDATE', node: NODE_INFO },
       { type: 'DECOMMISSION' },
       { type: 'EXPIRE' },
     ];

@@ -58,6 +58,8 @@ export const GRANT: Container = {
   allocationRequestId: 0,
 };
 
+export const RESIZED = { id: FIRST_CONTAINER, resource: { memory: 2048, vcores: 1 }, version: 1 };
+
 export const TERMS = { queue: 'default', bounds: { minimum: GRANT.resource, maximum: GRANT.resource }, inherited: [] };
 export const ALLOCATION = {
   granted: [GRANT],

@@ -1,5 +1,5 @@
 import { statusUpdater } from '../../../../actors/node-manager/status-updater.ts';
-import { APPLICATION, COMPLETION, FIRST_CONTAINER, GRANT, NODE_INFO, type ScriptFor } from './script.ts';
+import { APPLICATION, COMPLETION, FIRST_CONTAINER, GRANT, NODE_INFO, RESIZED, type ScriptFor } from './script.ts';
 
 const NO_ORDERS = { containersToCleanUp: [], containersToForget: [], applicationsToCleanUp: [] };
 const ORDERS = {
@@ -23,6 +23,8 @@ export const statusUpdaterScript: ScriptFor<'status-updater'> = {
           { type: 'HEARTBEAT_RESPONSE', generation, responseId: 1, ...ORDERS },
           { type: 'HEARTBEAT_RESPONSE', generation, responseId: 0, ...NO_ORDERS },
           { type: 'CONTAINER_STARTED', container: { id: FIRST_CONTAINER, resource: GRANT.resource } },
+          { type: 'CONTAINER_UPDATED', update: RESIZED },
+          { type: 'RESOURCE_UPDATE', node: NODE_INFO },
           { type: 'CONTAINER_COMPLETED', completion: COMPLETION },
           { type: 'HEALTH_CHANGED', health },
           { type: 'HEARTBEAT_NOW' },
