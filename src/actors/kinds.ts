@@ -15,6 +15,7 @@ import type { resourceManagerLogic } from './resource-manager/wiring.ts';
 /** Every message that yarnlet's actors send or take. */
 export type YarnMessage =
   | (rm.AppEvent | rm.AppManagerMessage | rm.AttemptEvent | rm.NodeRegistryMessage | rm.RMNodeEvent)
+  | (rm.AppRecoveryMessage | rm.StateStoreMessage | rm.UnmanagedLauncherMessage)
   | (SchedulingMessage | AppUpdateReply | RefreshReply | RMContainerEvent | RMContainerNews)
   | (nm.ContainerManagerMessage | nm.StatusUpdaterMessage | nm.ApplicationEvent | nm.ContainerEvent)
   | (nm.TrackerMessage | nm.LocalizedResourceEvent | nm.LocalizerMessage | nm.LauncherMessage)

@@ -4,7 +4,7 @@ import type { Envelope, Interceptor } from '../runtime/bus.ts';
 import { InputError } from '../runtime/errors.ts';
 import { type Match, matcher } from '../runtime/operators.ts';
 
-const DAEMON = /^(rm\/apps\/[^/]+\/[^/]+\/master|nm\/[^/]+\/launcher\/[^/]+|nm\/[^/]+|[^/]+)/;
+const DAEMON = /^(rm\/apps\/[^/]+\/[^/]+\/master|rm-launcher\/[^/]+|nm\/[^/]+\/launcher\/[^/]+|nm\/[^/]+|[^/]+)/;
 
 /** The process in which YARN would run this actor: the ResourceManager, a NodeManager or an ApplicationMaster. */
 export const daemonOf = (address: string): string => DAEMON.exec(address)?.[0] ?? address;

@@ -27,7 +27,8 @@ export { nodeManager } from '../actors/node-manager/wiring.ts';
 export { type AmServiceState, amService } from '../actors/resource-manager/am-service.ts';
 export { type AppManagerState, appManager } from '../actors/resource-manager/app-manager.ts';
 export { type NodeRegistryState, nodeRegistry } from '../actors/resource-manager/node-registry.ts';
-export { type ResourceManagerOptions, resourceManager } from '../actors/resource-manager/wiring.ts';
+export { type StateStoreInput, type StateStoreState, stateStore } from '../actors/resource-manager/state-store.ts';
+export { type ResourceManagerOptions, recoveryActors, resourceManager } from '../actors/resource-manager/wiring.ts';
 export { wiring } from '../actors/wiring.ts';
 export { type AmSessionContext, type AmSessionEvent, type AmSessionInput, amSession } from '../machines/am-session.ts';
 export { type AmrmClientContext, amrmClientChart } from '../machines/amrm-client.ts';
@@ -92,6 +93,7 @@ export {
 } from '../records/scheduler-config.ts';
 export type * from '../records/scheduler-messages.ts';
 export type * from '../records/state-store.ts';
+export type * from '../records/stored-applications.ts';
 export type { TimelineEvent, TimelineRequest } from '../records/timeline.ts';
 export { Bus, type Envelope, type Interceptor } from '../runtime/bus.ts';
 export type { ChartServiceDefinition, ChartServiceLogic } from '../runtime/chart-service.ts';

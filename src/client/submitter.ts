@@ -33,6 +33,11 @@ export class Submitter implements AsyncDisposable {
     return this.#start((submitted) => runMaster(this.client, main, options, submitted));
   }
 
+  /** @internal */
+  get hasApplications(): boolean {
+    return this.#running.size > 0;
+  }
+
   /** Kills the applications that were started here, waits for them to end, and closes every connection. */
   async stop(): Promise<void> {
     for (const application of this.#running) application.kill();

@@ -1,6 +1,7 @@
 import type { Scenario } from '../hosts/explore/scenario.ts';
 import { InputError } from '../runtime/errors.ts';
 import type { KnownBug } from './fault.ts';
+import { restartScenarios } from './restarts.ts';
 import { wholeClusterScenarios } from './whole-cluster.ts';
 import { yarn293 } from './yarn-293.ts';
 import { yarn539 } from './yarn-539.ts';
@@ -12,6 +13,8 @@ import { yarn779 } from './yarn-779.ts';
 import { yarn876 } from './yarn-876.ts';
 import { yarn906 } from './yarn-906.ts';
 import { yarn1408 } from './yarn-1408.ts';
+import { yarn1885 } from './yarn-1885.ts';
+import { yarn2249 } from './yarn-2249.ts';
 import { yarn2359 } from './yarn-2359.ts';
 import { yarn3896 } from './yarn-3896.ts';
 import { yarn4862 } from './yarn-4862.ts';
@@ -38,21 +41,27 @@ export const faults = {
   'YARN-2359': yarn2359,
   'YARN-5197': yarn5197,
   'YARN-3896': yarn3896,
+  'YARN-2249': yarn2249,
+  'YARN-1885': yarn1885,
 };
 
 export type FaultId = keyof typeof faults;
 /** One fault has no scenario of its own. @useDeclaredType */
 export type ScenarioName =
-  Lowercase<Exclude<FaultId, 'YARN-539-COUNTER'>> | 'yarn-539-race' | (typeof wholeClusterScenarios)[number]['name'];
+  | Lowercase<Exclude<FaultId, 'YARN-539-COUNTER'>>
+  | 'yarn-539-race'
+  | (typeof wholeClusterScenarios | typeof restartScenarios)[number]['name'];
 
 const everyFault: KnownBug[] = Object.values(faults);
 
 /** By name. */
 export const scenarios = Object.fromEntries(
-  [...everyFault.flatMap(({ scenario }) => scenario ?? []), yarn539Race, ...wholeClusterScenarios].map((each) => [
-    each.name,
-    each,
-  ]),
+  [
+    ...everyFault.flatMap(({ scenario }) => scenario ?? []),
+    yarn539Race,
+    ...wholeClusterScenarios,
+    ...restartScenarios,
+  ].map((each) => [each.name, each]),
 ) as Readonly<Record<ScenarioName, Scenario>>;
 
 /** Takes any letter case, and the number alone. */

@@ -14,7 +14,7 @@ import type { ContainerRequest } from '../records/ask.ts';
 import { attemptId, type NodeId } from '../records/ids.ts';
 import type { LaunchSpec } from '../records/launch.ts';
 import type { Visibility } from '../records/local-resource.ts';
-import type { AmrmCommand } from '../records/master-messages.ts';
+import type { AmrmClientMessage, AmrmCommand } from '../records/master-messages.ts';
 import { type Address, type KnownMessage, send } from '../runtime/effects.ts';
 import type { SystemEvent } from '../runtime/system-events.ts';
 
@@ -22,14 +22,19 @@ import type { SystemEvent } from '../runtime/system-events.ts';
 export const MASTER = 'master';
 
 /** For a scenario that is over long before a node, a master or an unused container would time out. */
-export const NO_EXPIRIES: readonly TimerBudget[] = ['EXPIRE', 'AM_SILENT', 'EXPIRY_DUE'].map((type) => ({
-  type,
-  times: 0,
-}));
+export const NO_EXPIRIES: readonly TimerBudget[] = ['EXPIRE', 'AM_SILENT', 'EXPIRY_DUE', 'RECOVERY_DUE'].map(
+  (type) => ({
+    type,
+    times: 0,
+  }),
+);
 
 /** For `canHappen`: a statechart takes a message of this type while it is in this state. */
-export const takenIn = (state: string, type: KnownMessage['type']) => (event: SystemEvent) =>
-  event.type === 'stepped' && event.before === state && event.message.type === type;
+export const takenIn = (state: string, type: KnownMessage['type'], kind?: string) => (event: SystemEvent) =>
+  event.type === 'stepped' &&
+  event.before === state &&
+  event.message.type === type &&
+  (kind ?? event.kind) === event.kind;
 
 export const urlOf = (file: string): string => `https://files.example/${file}`;
 
@@ -78,6 +83,10 @@ export const ask = (id: string, size: number, terms: Partial<ContainerRequest> =
 
 export const cancelAsk = (id: string, application = 1): Stimulus =>
   send(clientOf(application), { type: 'REMOVE_REQUESTS', ids: [id] });
+
+/** For the client of `submitClient` in a cluster with a `store`, where it lies outside the ResourceManager. */
+export const tellLaunchedClient = (message: AmrmClientMessage): Stimulus =>
+  send<AmrmClientMessage>(rm.launchedMaster(attemptId(nthApplication(1), 1)) as string, message);
 
 export const shutDown = (node: NodeId): Stimulus => send(nm.statusUpdater(node), { type: 'SHUT_DOWN' });
 

@@ -119,7 +119,9 @@ export const amSession = setup({
     register: tell(({ context: { attemptId }, event }) =>
       send(rm.attempt(attemptId), { type: 'REGISTERED', endpoint: eventOf(event, 'REGISTER_AM').endpoint }),
     ),
-    describeAttempt: tell(({ context: { attemptId } }) => send(rm.scheduler, { type: 'DESCRIBE_ATTEMPT', attemptId })),
+    describeAttempt: tell(({ context: { attemptId }, event }) =>
+      send(rm.scheduler, { type: 'DESCRIBE_ATTEMPT', attemptId, held: eventOf(event, 'REGISTER_AM').held }),
+    ),
     answerRegisterCall: tell(({ context, event }) =>
       answer(context.registerCallers, { type: 'AM_REGISTERED', terms: eventOf(event, 'ATTEMPT_DESCRIBED').terms }),
     ),

@@ -21,13 +21,16 @@ const NO_ENDPOINT: MasterEndpoint = { host: 'N/A', rpcPort: -1, trackingUrl: '' 
 
 const unregister = { target: 'UNREGISTERING', actions: 'keepOutcome' } as const;
 
+/** A ResourceManager that has restarted or failed over knows none of our asks, so all are sent again. */
+const registerAgain = {
+  guard: 'isNotRegistered',
+  target: 'REGISTERING',
+  actions: ['markAllStale', 'resetResponseId'],
+} as const;
+
 const whileRegistered = {
   UNREGISTER: unregister,
-  // A ResourceManager that has restarted or failed over knows none of our asks, so all are sent again.
-  AM_REFUSED: [
-    { guard: 'isNotRegistered', target: 'REGISTERING', actions: ['markAllStale', 'resetResponseId'] },
-    { target: 'DISMISSED' },
-  ],
+  AM_REFUSED: [registerAgain, { target: 'DISMISSED' }],
   AM_REGISTERED: ignored,
 } as const;
 
@@ -59,6 +62,7 @@ export const amrmClientChart = setup({
     releaseContainers: provided,
     updateBlacklist: provided,
     markAllStale: provided,
+    holdInherited: provided,
     register: provided,
     finish: provided,
     call: provided,
@@ -113,7 +117,7 @@ export const amrmClientChart = setup({
       on: {
         AM_REGISTERED: [
           { guard: 'hasOutcome', target: 'UNREGISTERING' },
-          { target: 'IDLE', actions: ['dropCall', 'tellRegistered'] },
+          { target: 'IDLE', actions: ['dropCall', 'holdInherited', 'tellRegistered'] },
         ],
         // The refusal that made it register again may be repeated.
         AM_REFUSED: [{ guard: 'isNotRegistered', actions: 'ignore' }, { target: 'DISMISSED' }],
@@ -150,7 +154,7 @@ export const amrmClientChart = setup({
         ...retrying,
         AM_FINISHED: 'UNREGISTERED',
         // A repeated allocate call is refused again, which says nothing about the unregistration that followed it.
-        AM_REFUSED: [{ guard: 'isAboutAsks', actions: 'ignore' }, { target: 'DISMISSED' }],
+        AM_REFUSED: [{ guard: 'isAboutAsks', actions: 'ignore' }, registerAgain, { target: 'DISMISSED' }],
         UNREGISTER: ignored,
       },
     },

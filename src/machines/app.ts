@@ -2,12 +2,16 @@ import { setup } from 'xstate';
 import { rm } from '../records/addresses.ts';
 import type { Outcome, Submission } from '../records/application.ts';
 import { type Bag, EMPTY_BAG, hasMember, members, withMember } from '../records/bag.ts';
-import { type AttemptId, attemptId } from '../records/ids.ts';
+import { type AttemptId, attemptId, attemptNumber } from '../records/ids.ts';
 import type { AppEvent, AppRecord, AttemptRecord } from '../records/resource-manager-messages.ts';
-import { send, spawn } from '../runtime/effects.ts';
+import { save } from '../records/saving.ts';
+import type { SchedulerSubmission } from '../records/scheduler-messages.ts';
+import { type Ending, type StoredApp, type StoredAppState, storeKey } from '../records/stored-applications.ts';
+import { type Effect, send, spawn } from '../runtime/effects.ts';
 import { tabulate } from '../runtime/tabulate.ts';
 import { assign, type ChartTypes, eventOf, ignore, ignored, tell } from '../runtime/tell.ts';
 import type { AppAttemptInput } from './app-attempt.ts';
+import { endedAttemptsOf, endOf, failureTimesOf, runningAttempt, wasAccepted } from './app-recovery.ts';
 
 /** Attempts that the cluster cut short don't count towards the limit, so their number needs a bound of its own. */
 const ATTEMPTS_REMEMBERED = 100;
@@ -16,6 +20,12 @@ export interface AppInput {
   readonly submission: Submission;
   readonly maxAttempts: number;
   readonly masterExpiryMs: number;
+  /** The ResourceManager's, if it has a state store. Without one, each saving state is left at once. */
+  readonly epoch?: number;
+  /** When it was submitted. Only the store needs it. */
+  readonly startedAt?: number;
+  /** Set if it starts with `RECOVER`. */
+  readonly isRecovered?: boolean;
 }
 
 export interface AppContext extends AppInput, Outcome {
@@ -29,6 +39,11 @@ export interface AppContext extends AppInput, Outcome {
   readonly endedAttempts: readonly AttemptRecord[];
   /** The nodes that hold its files, and must be told when it ends. */
   readonly nodes: Bag;
+  /** Where FINAL_SAVING leads. */
+  readonly ending?: Ending;
+  readonly finishedAt?: number;
+  /** The diagnostics of a kill that overtook `RECOVER`. */
+  readonly killedFor?: string;
 }
 
 export const currentAttempt = ({ submission, attempt }: AppContext): AttemptId => attemptId(submission.id, attempt);
@@ -42,9 +57,50 @@ function failuresAfter(context: AppContext, event: AppEvent): Pick<AppContext, '
   return { failures: failureTimes.length, failureTimes };
 }
 
+export function schedulerSubmission(submission: Submission): SchedulerSubmission {
+  const { id, name, user, groups, queue, priority, label, tags, keepContainers, master } = submission;
+  const ask = master.managed ? { resource: master.resource, label: master.label } : undefined;
+  return { id, name, user, groups, queue, priority, label, tags, keepContainers, master: ask };
+}
+
+// Nobody could start an unmanaged ApplicationMaster again.
+const allowsRetry = ({ submission, maxAttempts }: AppContext, failures: number): boolean =>
+  submission.master.managed && !submission.neverRetried && failures < maxAttempts;
+
+const storedOf = (event: AppEvent): StoredApp => eventOf(event, 'RECOVER').stored;
+
+/** As they stood when the last one came. */
+function storedFailures({ submission }: AppContext, stored: StoredApp): Pick<AppContext, 'failures' | 'failureTimes'> {
+  const { failuresValidityMs } = submission;
+  const times = failureTimesOf(stored);
+  if (failuresValidityMs === undefined) return { failures: times.length };
+  const last = stored.attempts.findLast(({ end }) => end)?.end?.at ?? 0;
+  const failureTimes = times.filter((time) => last - time <= failuresValidityMs);
+  return { failures: failureTimes.length, failureTimes };
+}
+
+function spawnAttempt(context: AppContext): Effect {
+  const id = currentAttempt(context);
+  const { submission, masterExpiryMs: expiryMs, epoch } = context;
+  const { user, master } = submission;
+  return spawn<AppAttemptInput>(rm.attempt(id), 'app-attempt', { id, user, master, expiryMs, epoch });
+}
+
+type Step = { context: AppContext; event: AppEvent };
+
+const wasStoredAs =
+  (state: Ending) =>
+  ({ event }: Step): boolean =>
+    endOf(storedOf(event))?.state === state;
+
+const isSavedAs =
+  (ending: Ending) =>
+  ({ context, event }: Step): boolean =>
+    context.ending === ending && (context.epoch === undefined || event.type === 'APP_UPDATE_SAVED');
+
 const complete = (state: AppRecord['state']) =>
   tell<AppContext, AppEvent>(({ context }) => {
-    const { submission, queue, priority, diagnostics, endedAttempts: attempts, nodes } = context;
+    const { submission, queue, priority, diagnostics, endedAttempts: attempts, nodes, finishedAt } = context;
     const { id } = submission;
     const finalStatus = state === 'FINISHED' ? context.finalStatus : state;
     return [
@@ -52,48 +108,113 @@ const complete = (state: AppRecord['state']) =>
       ...members(nodes).map((nodeId) => send(rm.node(nodeId), { type: 'CLEANUP_APP', applicationId: id })),
       send(rm.apps, {
         type: 'APP_COMPLETED',
-        record: { id, state, queue, priority, finalStatus, diagnostics, attempts },
+        record: { id, state, queue, priority, finalStatus, diagnostics, attempts, finishedAt },
       }),
     ];
   });
 
-const killNow = { target: 'KILLED', actions: 'recordReason' } as const;
+const killNow = { target: 'FINAL_SAVING', actions: ['recordReason', 'endAsKilled'] } as const;
 const killAttempt = { target: 'KILLING', actions: ['recordReason', 'killAttempt'] } as const;
-const finishing = { target: 'FINISHING', actions: 'recordOutcome' } as const;
+const attemptIsGone = { target: 'FINAL_SAVING', actions: ['recordAttempt', 'endAsKilled'] } as const;
+const finishing = { target: 'FINAL_SAVING', actions: ['recordOutcome', 'endAsFinishing'] } as const;
 const retryOrFail = [
   { guard: 'mayRetry', target: 'ACCEPTED', actions: ['recordAttempt', 'countFailure', 'nextAttempt', 'startAttempt'] },
-  { target: 'FAILED', actions: ['recordAttempt', 'countFailure', 'recordLastFailure'] },
+  { target: 'FINAL_SAVING', actions: ['recordAttempt', 'countFailure', 'recordLastFailure', 'endAsFailed'] },
+] as const;
+const recover = ['restore', 'repeatKill', 'reportRecovered'] as const;
+const onceSaved = [
+  { guard: 'isSavedAsFinishing', target: 'FINISHING' },
+  { guard: 'isSavedAsFailed', target: 'FAILED' },
+  { guard: 'isSavedAsKilled', target: 'KILLED' },
 ] as const;
 
 /** An application as the ResourceManager sees it, across all its attempts. */
 export const app = setup({
   types: {} as ChartTypes<AppInput, AppContext, AppEvent>,
   guards: {
-    // Nobody could start an unmanaged ApplicationMaster again.
-    mayRetry: ({ context, event }) =>
-      context.submission.master.managed &&
-      !context.submission.neverRetried &&
-      failuresAfter(context, event).failures < context.maxAttempts,
+    mayRetry: ({ context, event }) => allowsRetry(context, failuresAfter(context, event).failures),
+    hasNoStore: ({ context }) => context.epoch === undefined,
+    isRecovered: ({ context }) => context.isRecovered === true,
+    isFinishing: ({ context }) => context.ending === 'FINISHING',
+    hadFinished: wasStoredAs('FINISHED'),
+    hadFailed: wasStoredAs('FAILED'),
+    hadBeenKilled: wasStoredAs('KILLED'),
+    hadRunningAttempt: ({ event }) => runningAttempt(storedOf(event)) !== undefined,
+    hadLastAttemptFail: ({ context, event }) =>
+      storedOf(event).attempts.length > 0 && !allowsRetry(context, storedFailures(context, storedOf(event)).failures),
+    hadBeenAccepted: ({ event }) => wasAccepted(storedOf(event)),
+    isSavedAsFinishing: isSavedAs('FINISHING'),
+    isSavedAsFinished: isSavedAs('FINISHED'),
+    isSavedAsFailed: isSavedAs('FAILED'),
+    isSavedAsKilled: isSavedAs('KILLED'),
   },
   actions: {
     ignore,
-    joinScheduler: tell(({ context: { submission } }) => {
-      const { id, name, user, groups, queue, priority, label, tags, keepContainers, master } = submission;
-      const ask = master.managed ? { resource: master.resource, label: master.label } : undefined;
-      const application = { id, name, user, groups, queue, priority, label, tags, keepContainers, master: ask };
-      return send(rm.amService, { type: 'APP_ADDED', application });
+    joinScheduler: tell(({ context }) =>
+      send(rm.amService, { type: 'APP_ADDED', application: schedulerSubmission(context.submission) }),
+    ),
+    saveSubmission: tell(({ context: { epoch, submission, startedAt } }) =>
+      save(epoch, [[storeKey.submission(submission.id), { submission, startedAt }]], {
+        to: rm.app(submission.id),
+        type: 'APP_NEW_SAVED',
+      }),
+    ),
+    // A move that crosses with the end must not overwrite that.
+    savePlacement: tell(({ context: { epoch, submission, queue, priority, ending } }) =>
+      ending ? [] : save(epoch, [[storeKey.state(submission.id), { queue, priority } satisfies StoredAppState]]),
+    ),
+    recordFinishTime: assign(({ context, event }) =>
+      context.epoch === undefined ? {} : { finishedAt: (event as { now?: number }).now },
+    ),
+    saveEnd: tell(({ context }) => {
+      const { epoch, submission, queue, priority, ending, finalStatus, diagnostics, finishedAt: at = 0 } = context;
+      const state = ending === 'FAILED' || ending === 'KILLED' ? ending : 'FINISHED';
+      const stored: StoredAppState = { queue, priority, end: { state, finalStatus, diagnostics, at } };
+      const { id } = submission;
+      return save(epoch, [[storeKey.state(id), stored]], { to: rm.app(id), type: 'APP_UPDATE_SAVED' });
     }),
+    restore: assign(({ context, event }) => {
+      const stored = storedOf(event);
+      const { queue, priority } = stored.state ?? context;
+      const end = endOf(stored);
+      const { finalStatus, diagnostics } = end ?? context;
+      const last = stored.attempts.at(-1);
+      const attempts = { attempt: last ? attemptNumber(last.id) : 0, endedAttempts: endedAttemptsOf(stored) };
+      return {
+        queue,
+        priority,
+        finalStatus,
+        diagnostics,
+        finishedAt: end?.at,
+        ...attempts,
+        ...storedFailures(context, stored),
+      };
+    }),
+    reportRecovered: tell(() => send(rm.appRecovery, { type: 'APP_RECOVERED' })),
+    recoverAttempt: tell(({ context, event }) => {
+      const stored = runningAttempt(storedOf(event));
+      return stored ? [spawnAttempt(context), send(rm.attempt(stored.id), { type: 'RECOVER', stored })] : [];
+    }),
+    postponeKill: assign({ killedFor: ({ event }) => eventOf(event, 'KILL').diagnostics }),
+    repeatKill: tell(({ context: { submission, killedFor: diagnostics } }) =>
+      diagnostics === undefined ? [] : send(rm.app(submission.id), { type: 'KILL', diagnostics }),
+    ),
+    endAsFinishing: assign({ ending: 'FINISHING' }),
+    endAsFinished: assign({ ending: 'FINISHED' }),
+    endAsFailed: assign({ ending: 'FAILED' }),
+    endAsKilled: assign({ ending: 'KILLED' }),
     recordPlacement: assign(({ event }) => {
       const { queue, priority } = eventOf(event, 'APP_ACCEPTED', 'APP_UPDATED');
       return { queue, priority };
     }),
     nextAttempt: assign({ attempt: ({ context }) => context.attempt + 1 }),
     startAttempt: tell(({ context }) => {
-      const id = currentAttempt(context);
-      const { user, master } = context.submission;
+      const { submission, attempt, epoch } = context;
+      const forgotten = attempt - ATTEMPTS_REMEMBERED;
       return [
-        spawn<AppAttemptInput>(rm.attempt(id), 'app-attempt', { id, user, master, expiryMs: context.masterExpiryMs }),
-        send(rm.attempt(id), { type: 'START' }),
+        spawnAttempt(context),
+        send(rm.attempt(currentAttempt(context)), { type: 'START' }),
+        ...(forgotten > 0 ? save(epoch, [[storeKey.attempt(attemptId(submission.id, forgotten)), null]]) : []),
       ];
     }),
     killAttempt: tell(({ context }) => send(rm.attempt(currentAttempt(context)), { type: 'KILL' })),
@@ -102,11 +223,13 @@ export const app = setup({
       return { endedAttempts: [...context.endedAttempts, attempt].slice(-ATTEMPTS_REMEMBERED) };
     }),
     countFailure: assign(({ context, event }) => failuresAfter(context, event)),
-    recordLastFailure: assign(({ context, event }) => {
-      const { diagnostics } = eventOf(event, 'ATTEMPT_FAILED').attempt;
-      return { diagnostics: `Attempt ${context.attempt} failed, and no more are allowed. ${diagnostics}` };
+    recordLastFailure: assign({
+      diagnostics: ({ context: { attempt, endedAttempts } }) =>
+        `Attempt ${attempt} failed, and no more are allowed. ${endedAttempts.at(-1)?.diagnostics}`,
     }),
-    recordReason: assign({ diagnostics: ({ event }) => eventOf(event, 'KILL', 'APP_REJECTED').diagnostics }),
+    recordReason: assign({
+      diagnostics: ({ event }) => eventOf(event, 'KILL', 'APP_REJECTED', 'APP_SAVE_FAILED').diagnostics,
+    }),
     recordOutcome: assign(({ event }) => eventOf(event, 'ATTEMPT_UNREGISTERED').outcome),
     recordNode: assign(({ context: { nodes }, event }) => {
       const { nodeId } = eventOf(event, 'APP_RUNNING_ON_NODE');
@@ -131,20 +254,48 @@ export const app = setup({
   }),
   initial: 'NEW',
   on: {
-    APP_UPDATED: { actions: 'recordPlacement' },
+    APP_UPDATED: { actions: ['recordPlacement', 'savePlacement'] },
     APP_RUNNING_ON_NODE: { actions: 'recordNode' },
     UNDELIVERED: ignored,
   },
   states: {
     NEW: {
-      description: 'Just submitted.',
-      on: { START: { target: 'SUBMITTED', actions: 'joinScheduler' }, KILL: killNow },
+      description: 'Just submitted, or just read from the state store.',
+      on: {
+        START: { target: 'NEW_SAVING', actions: 'saveSubmission' },
+        RECOVER: [
+          { guard: 'hadFinished', target: 'FINISHED', actions: recover },
+          { guard: 'hadFailed', target: 'FAILED', actions: recover },
+          { guard: 'hadBeenKilled', target: 'KILLED', actions: recover },
+          { guard: 'hadRunningAttempt', target: 'ACCEPTED', actions: ['restore', 'repeatKill', 'recoverAttempt'] },
+          {
+            guard: 'hadLastAttemptFail',
+            target: 'FINAL_SAVING',
+            actions: [...recover, 'recordLastFailure', 'endAsFailed'],
+          },
+          { guard: 'hadBeenAccepted', target: 'ACCEPTED', actions: [...recover, 'nextAttempt', 'startAttempt'] },
+          { target: 'SUBMITTED', actions: recover },
+        ],
+        KILL: [
+          { guard: 'isRecovered', actions: 'postponeKill' },
+          { target: 'FINAL_SAVING', actions: ['saveSubmission', ...killNow.actions] },
+        ],
+      },
+    },
+    NEW_SAVING: {
+      description: 'Its submission is being stored.',
+      always: { guard: 'hasNoStore', target: 'SUBMITTED' },
+      on: { APP_NEW_SAVED: 'SUBMITTED', APP_SAVE_FAILED: { target: 'FAILED', actions: 'recordReason' }, KILL: killNow },
     },
     SUBMITTED: {
       description: 'The scheduler is deciding on its queue.',
+      entry: 'joinScheduler',
       on: {
-        APP_ACCEPTED: { target: 'ACCEPTED', actions: ['recordPlacement', 'nextAttempt', 'startAttempt'] },
-        APP_REJECTED: { target: 'FAILED', actions: 'recordReason' },
+        APP_ACCEPTED: {
+          target: 'ACCEPTED',
+          actions: ['recordPlacement', 'savePlacement', 'nextAttempt', 'startAttempt'],
+        },
+        APP_REJECTED: { target: 'FINAL_SAVING', actions: ['recordReason', 'endAsFailed'] },
         KILL: killNow,
       },
     },
@@ -159,10 +310,26 @@ export const app = setup({
     KILLING: {
       description: 'Waiting for its attempt to stop. Work that was done first still counts.',
       on: {
-        ATTEMPT_KILLED: { target: 'KILLED', actions: 'recordAttempt' },
-        ATTEMPT_FAILED: { target: 'KILLED', actions: 'recordAttempt' },
+        ATTEMPT_KILLED: attemptIsGone,
+        ATTEMPT_FAILED: attemptIsGone,
         ATTEMPT_UNREGISTERED: finishing,
         ATTEMPT_REGISTERED: ignored,
+        KILL: ignored,
+      },
+    },
+    FINAL_SAVING: {
+      description: 'Its end is being stored. No client hears of it until then.',
+      entry: ['recordFinishTime', 'saveEnd'],
+      always: onceSaved,
+      on: {
+        APP_UPDATE_SAVED: [...onceSaved, { guard: 'isSavedAsFinished', target: 'FINISHED' }],
+        ATTEMPT_FINISHED: { guard: 'isFinishing', actions: ['recordAttempt', 'endAsFinished'] },
+        // A kill has overtaken these.
+        START: ignored,
+        APP_NEW_SAVED: ignored,
+        APP_SAVE_FAILED: ignored,
+        APP_ACCEPTED: ignored,
+        APP_REJECTED: ignored,
         KILL: ignored,
       },
     },

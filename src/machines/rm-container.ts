@@ -19,6 +19,8 @@ export type RMContainerEnd = { type: 'FINISHED' | 'RELEASED' | 'KILL' | 'EXPIRE'
 
 export type RMContainerEvent =
   | { type: 'RESERVED' }
+  /** Its node reports it running, and an earlier ResourceManager granted it. */
+  | { type: 'RECOVER' }
   | { type: 'START'; locality: Locality }
   | { type: 'ACQUIRED' }
   | { type: 'LAUNCHED' }
@@ -86,6 +88,9 @@ export const rmContainer = setup({
       on: {
         START: [{ guard: 'isMaster', target: 'ALLOCATED', actions: 'offerToAttempt' }, { target: 'ALLOCATED' }],
         RESERVED: 'RESERVED',
+        RECOVER: 'RUNNING',
+        // An earlier ResourceManager granted it to a master, and may not have launched that.
+        ACQUIRED: { target: 'ACQUIRED', actions: 'handToAttempt' },
       },
     },
     RESERVED: {

@@ -126,9 +126,11 @@ export const rmNode = setup({
   },
   actions: {
     ignore,
-    joinScheduler: tell(({ context: { node, running } }) =>
-      send(rm.scheduler, { type: 'NODE_ADDED', node, occupied: running }),
-    ),
+    joinScheduler: tell(({ context: { node, running }, event }) => {
+      const { completed, resynced } = event.type === 'STARTED' ? event : {};
+      return send(rm.scheduler, { type: 'NODE_ADDED', node, occupied: running, completed, resynced });
+    }),
+    recordCompleted: assign({ completed: ({ event }) => idsOf(eventOf(event, 'STARTED').completed ?? []) }),
     leaveScheduler: tell(({ context: { node, healthReport }, event }) => {
       const why = WHY_REMOVED[event.type] ?? `is out of service${healthReport && `: ${healthReport}`}`;
       return send(rm.scheduler, { type: 'NODE_REMOVED', nodeId: node.id, diagnostics: `${node.id} ${why}.` });
@@ -231,7 +233,10 @@ export const rmNode = setup({
     NEW: {
       description: 'Registered, and not yet given to the scheduler.',
       on: {
-        STARTED: { target: 'RUNNING', actions: ['joinScheduler', 'confirmRegistration', 'armExpiry'] },
+        STARTED: {
+          target: 'RUNNING',
+          actions: ['recordCompleted', 'joinScheduler', 'confirmRegistration', 'armExpiry'],
+        },
         STATUS_UPDATE: ignored,
         // It was meant for the RMNode that this one replaces.
         RECONNECTED: ignored,

@@ -29,6 +29,8 @@ export interface StatusUpdaterContext extends Omit<StatusUpdaterInput, 'epoch' |
   readonly responseId: number;
   /** Something has happened that no heartbeat has told yet. */
   readonly hasNews: boolean;
+  /** Set while it registers with a ResourceManager that has restarted, and wants its containers kept. */
+  readonly resynced?: true;
   readonly health: NodeHealth;
 }
 
@@ -54,7 +56,11 @@ const untilStopped = {
 } as const;
 
 const whileRegistered = {
-  RESYNC: [{ guard: 'isOfThisGeneration', target: 'REGISTERING', actions: 'killForResync' }, ignored],
+  RESYNC: [
+    { guard: 'mayKeepWork', target: 'REGISTERING', actions: 'noteResync' },
+    { guard: 'isOfThisGeneration', target: 'REGISTERING', actions: 'killForResync' },
+    ignored,
+  ],
   RESTART: { target: 'REGISTERING', actions: ['forgetContainers', 'killForRestart'] },
   NODE_REGISTERED: ignored,
   ...untilStopped,
@@ -67,6 +73,10 @@ export const statusUpdaterChart = setup({
     hasNews: ({ context }) => context.hasNews,
     isOfLaterGeneration: ({ context, event }) => eventOf(event, 'NODE_REGISTERED').generation > context.generation,
     isOfThisGeneration: ({ context, event }) => eventOf(event, 'RESYNC').generation === context.generation,
+    mayKeepWork: ({ context, event }) => {
+      const { generation, keepWork = false } = eventOf(event, 'RESYNC');
+      return keepWork && generation === context.generation;
+    },
     isAwaited: ({ context, event }) => {
       const { generation, responseId } = eventOf(event, 'HEARTBEAT_RESPONSE');
       const awaited = nextResponseId(context.responseId, context.responseIdModulus);
@@ -86,6 +96,7 @@ export const statusUpdaterChart = setup({
     dropHeartbeat: provided,
     followOrders: provided,
     noteNews: assign({ hasNews: true }),
+    noteResync: assign({ resynced: true }),
     clearNews: assign({ hasNews: false }),
     keepHealth: assign({ health: ({ event }) => eventOf(event, 'HEALTH_CHANGED').health, hasNews: true }),
     keepNode: assign({ node: ({ event }) => eventOf(event, 'RESOURCE_UPDATE').node }),
@@ -93,7 +104,7 @@ export const statusUpdaterChart = setup({
     keepGeneration: assign(({ context, event }) => {
       const { generation } = eventOf(event, 'NODE_REGISTERED');
       // After a first registration there is nothing to say. After a later one, what is missing is news too.
-      return { generation, responseId: 0, hasNews: context.hasNews || generation > 1 };
+      return { generation, responseId: 0, hasNews: context.hasNews || generation > 1, resynced: undefined };
     }),
     armTimer: tell(({ context }) =>
       timer<StatusUpdaterMessage>(TIMER, context.heartbeatIntervalMs, { type: 'HEARTBEAT_DUE' }),

@@ -13,9 +13,12 @@ import type {
 import type {
   AppEvent,
   AppManagerMessage,
+  AppRecoveryMessage,
   AttemptEvent,
   NodeRegistryMessage,
   RMNodeEvent,
+  StateStoreMessage,
+  UnmanagedLauncherMessage,
 } from './resource-manager-messages.ts';
 import type { SchedulingMessage } from './scheduler-messages.ts';
 
@@ -28,9 +31,15 @@ export const rm = {
   nodes: 'rm/nodes' as Address<NodeRegistryMessage>,
   node: (id: NodeId): Address<RMNodeEvent> => `rm/nodes/${id}`,
   apps: 'rm/apps' as Address<AppManagerMessage>,
+  /** The app manager too, for what it takes while it recovers. */
+  appRecovery: 'rm/apps' as Address<AppRecoveryMessage>,
   app: (id: ApplicationId): Address<AppEvent> => `rm/apps/${id}`,
   attempt: (id: AttemptId): Address<AttemptEvent> => `rm/apps/${applicationOfAttempt(id)}/${id}`,
   unmanagedMaster: (id: AttemptId): Address => `${rm.attempt(id)}/master`,
+  /** A ResourceManager that recovers its work needs these, which lie outside it and outlive it. */
+  store: 'rm-store' as Address<StateStoreMessage>,
+  launcher: 'rm-launcher' as Address<UnmanagedLauncherMessage>,
+  launchedMaster: (id: AttemptId): Address => `rm-launcher/${id}`,
 };
 
 /** A NodeManager's actors. */

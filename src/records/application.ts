@@ -5,7 +5,17 @@ import type { Resource } from './resource.ts';
 export type FinalStatus = 'UNDEFINED' | 'SUCCEEDED' | 'FAILED' | 'KILLED';
 
 export type ApplicationState =
-  'NEW' | 'SUBMITTED' | 'ACCEPTED' | 'RUNNING' | 'FINISHING' | 'KILLING' | 'FINISHED' | 'FAILED' | 'KILLED';
+  | 'NEW'
+  | 'NEW_SAVING'
+  | 'SUBMITTED'
+  | 'ACCEPTED'
+  | 'RUNNING'
+  | 'FINAL_SAVING'
+  | 'FINISHING'
+  | 'KILLING'
+  | 'FINISHED'
+  | 'FAILED'
+  | 'KILLED';
 
 /** An ApplicationMaster that runs in a container, and is started again if it dies. */
 export interface ManagedMaster {

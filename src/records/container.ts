@@ -20,17 +20,27 @@ export interface Container {
 }
 
 /** A container that a node holds and that has not ended, whether or not its process has started. */
-export interface RunningContainer extends Pick<Container, 'tags' | 'version'> {
+export interface RunningContainer
+  extends Partial<Pick<Container, 'tags' | 'version' | 'priority' | 'allocationRequestId'>> {
   readonly id: ContainerId;
   readonly resource: Resource;
 }
 
-/** What a node reports of a container that it has been given. */
-export const asRunning = ({ id, resource, tags, version }: Container): RunningContainer => ({
+/** What a node reports of a container, which is all that a ResourceManager knows after a restart. Zeros are left out. */
+export const asRunning = ({
   id,
   resource,
   tags,
   version,
+  priority,
+  allocationRequestId,
+}: Container): RunningContainer => ({
+  id,
+  resource,
+  tags,
+  version,
+  priority: priority || undefined,
+  allocationRequestId: allocationRequestId || undefined,
 });
 
 /** How a container ended. */

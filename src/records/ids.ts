@@ -2,7 +2,7 @@
 export type ApplicationId = string;
 /** `appattempt_<cluster timestamp>_0001_000001` */
 export type AttemptId = string;
-/** `container_<cluster timestamp>_0001_01_000001`, with `e01_` before the timestamp on a restarted Hadoop cluster. */
+/** `container_<cluster timestamp>_0001_01_000001`, with `e01_` before the timestamp once its ResourceManager has restarted. */
 export type ContainerId = string;
 /** A NodeManager's name, such as `node1`. It holds no slash. */
 export type NodeId = string;
@@ -21,14 +21,20 @@ export const applicationOfAttempt = (attempt: AttemptId): ApplicationId =>
   `application${attempt.slice('appattempt'.length, attempt.lastIndexOf('_'))}`;
 
 /** Names an attempt's containers, without taking its id apart for each. */
-export function containerIdsOf(attempt: AttemptId): (sequence: number) => ContainerId {
+export function containerIdsOf(attempt: AttemptId, epoch = 0): (sequence: number) => ContainerId {
   const application = attempt.slice('appattempt'.length, attempt.lastIndexOf('_'));
+  const head = epoch === 0 ? 'container' : `container_e${padded(epoch, 2)}`;
   // `join` gives a flat string, which is quicker to copy.
-  const prefix = [`container${application}`, padded(attemptNumber(attempt), 2), ''].join('_');
+  const prefix = [head + application, padded(attemptNumber(attempt), 2), ''].join('_');
   return (sequence) => prefix + padded(sequence, 6);
 }
 
-export const containerId = (attempt: AttemptId, sequence: number): ContainerId => containerIdsOf(attempt)(sequence);
+export const containerId = (attempt: AttemptId, sequence: number, epoch = 0): ContainerId =>
+  containerIdsOf(attempt, epoch)(sequence);
+
+/** How often the ResourceManager had restarted when it made this container. */
+export const epochOf = (container: ContainerId): number =>
+  container.startsWith('container_e') ? Number.parseInt(container.slice('container_e'.length), 10) : 0;
 
 export function applicationOfContainer(container: ContainerId): ApplicationId {
   const start = container.indexOf('_', container.startsWith('container_e') ? 'container_e'.length : 0);

@@ -10,6 +10,7 @@ import type {
   ApplicationLifeMessage,
   AskChanges,
   AttemptTerms,
+  RecoverApps,
   SchedulerNews,
 } from './scheduler-messages.ts';
 
@@ -42,6 +43,17 @@ export interface Call {
   replyTo: Address<MasterReply>;
 }
 
+export interface RegisterCall extends Call {
+  type: 'REGISTER_AM';
+  endpoint: MasterEndpoint;
+  /** Where `ALLOCATE_NOW` goes. */
+  wake?: Address<MasterReply>;
+  /** Set if the caller's last registration had no answer. */
+  isRetry?: boolean;
+  /** For a ResourceManager that has restarted: each container whose end the caller has yet to hear of. */
+  held?: readonly ContainerId[];
+}
+
 export interface AllocateCall extends Call, AskChanges {
   type: 'ALLOCATE_CALL';
   /** The id of the last response that the AM saw; 0 at first. */
@@ -53,14 +65,12 @@ export interface AllocateCall extends Call, AskChanges {
 
 /** Hadoop's ApplicationMasterProtocol. */
 export type MasterCall =
-  /** `wake` is where `ALLOCATE_NOW` goes. `isRetry` if the caller's last registration had no answer. */
-  | (Call & { type: 'REGISTER_AM'; endpoint: MasterEndpoint; wake?: Address<MasterReply>; isRetry?: boolean })
-  | AllocateCall
-  | (Call & { type: 'FINISH_AM'; outcome: Outcome; trackingUrl?: string });
+  RegisterCall | AllocateCall | (Call & { type: 'FINISH_AM'; outcome: Outcome; trackingUrl?: string });
 
 export type AmServiceMessage =
   | MasterCall
   | ApplicationLifeMessage
+  | RecoverApps
   | SchedulerNews
   | NodeChange
   | { type: 'UNREGISTER_NOTED'; attemptId: AttemptId }

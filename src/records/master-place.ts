@@ -4,7 +4,7 @@ import { type Address, type Effect, parentAddress, send, spawn } from '../runtim
 import type { MasterEndpoint } from './application.ts';
 import type { Topology } from './ask.ts';
 import type { AttemptId } from './ids.ts';
-import type { MasterPlace } from './launch.ts';
+import type { ActorCommand, MasterPlace } from './launch.ts';
 import type { AmrmClientMessage, AmrmNews } from './master-messages.ts';
 import type { LauncherMessage, StartReply } from './node-manager-messages.ts';
 
@@ -22,6 +22,9 @@ export interface AmrmClientInput {
 export type ClientSettings = Pick<AmrmClientInput, 'intervalMs' | 'topology' | 'responseIdModulus'>;
 
 export const amrmOf = ({ address }: Pick<MasterPlace, 'address'>): Address<AmrmClientMessage> => `${address}/amrm`;
+
+export const spawnMaster = (place: MasterPlace, { actor, input }: ActorCommand): Effect =>
+  spawn(place.address, actor, { ...input, ...place });
 
 /** The client registers at once, and sends its news to `master`. */
 export const spawnAmrmClient = (place: MasterPlace, settings: ClientSettings, master: string = place.address): Effect =>

@@ -72,8 +72,8 @@ export type ApplicationEvent =
 
 /** The answer to `START_CONTAINER`. `LAUNCHED` means that the node took the container, not that it runs yet. */
 export type StartReply =
-  /** `repeated` if the node had taken it before, and so started nothing now. */
-  | { type: 'LAUNCHED'; containerId: ContainerId; repeated?: true }
+  /** `repeated` if the node had taken it before, and so started nothing now; `ended` if it is over already. */
+  | { type: 'LAUNCHED'; containerId: ContainerId; repeated?: true; ended?: true }
   | { type: 'LAUNCH_FAILED'; containerId: ContainerId; diagnostics: string };
 
 export type StopReply = { type: 'STOP_NOTED'; containerId: ContainerId };
@@ -112,7 +112,8 @@ export type NodeOrder =
   | HeartbeatResponse
   /** Orders are waiting, so that a kill need not wait for the next periodic heartbeat. */
   | { type: 'HEARTBEAT_NOW' }
-  | { type: 'RESYNC'; generation: number }
+  /** The node must register again. It kills its containers first, unless it is to `keepWork`. */
+  | { type: 'RESYNC'; generation: number; keepWork?: true }
   | { type: 'SHUTDOWN_ORDERED'; diagnostics: string };
 
 export type StatusUpdaterMessage =

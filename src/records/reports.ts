@@ -15,7 +15,16 @@ export interface SubmissionReport extends Pick<Submission, 'name' | 'user' | 'ty
   readonly expiresAt?: number;
 }
 
-export type LiveAttemptState = 'NEW' | 'SUBMITTED' | 'SCHEDULED' | 'ALLOCATED' | 'LAUNCHED' | 'RUNNING' | 'FINISHING';
+export type LiveAttemptState =
+  | 'NEW'
+  | 'SUBMITTED'
+  | 'SCHEDULED'
+  | 'ALLOCATED_SAVING'
+  | 'ALLOCATED'
+  | 'LAUNCHED_UNMANAGED_SAVING'
+  | 'LAUNCHED'
+  | 'RUNNING'
+  | 'FINISHING';
 
 export interface AttemptReport extends Omit<AttemptRecord, 'state'> {
   readonly state: AttemptRecord['state'] | LiveAttemptState;
@@ -23,8 +32,8 @@ export interface AttemptReport extends Omit<AttemptRecord, 'state'> {
 
 export interface ApplicationReport extends SubmissionReport, Outcome {
   readonly id: ApplicationId;
-  /** As clients know it: FINISHING shows as FINISHED, and KILLING as the state before it. */
-  readonly state: Exclude<ApplicationState, 'FINISHING' | 'KILLING'>;
+  /** As clients know it: FINISHING shows as FINISHED, and KILLING and FINAL_SAVING as the state before it. */
+  readonly state: Exclude<ApplicationState, 'FINISHING' | 'KILLING' | 'FINAL_SAVING'>;
   readonly queue: string;
   readonly priority: number;
   /** From 0 to 1. */
@@ -45,7 +54,7 @@ export interface RemoteApplication
   extends Pick<ApplicationReport, 'id' | 'name' | 'user' | 'queue' | 'startedAt' | 'finishedAt'>,
     Pick<ApplicationReport, keyof Outcome | 'progress' | 'allocated' | 'containers'> {
   readonly type: string;
-  readonly state: ApplicationReport['state'] | 'NEW_SAVING';
+  readonly state: ApplicationReport['state'];
   readonly trackingUrl: string;
   readonly currentAttempt?: AttemptId;
   /** Set if `allocated` and `containers` are 0 only because they were not told, as to a caller who may not view it. */

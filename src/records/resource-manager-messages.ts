@@ -3,8 +3,12 @@ import type { ApplicationState, MasterEndpoint, Outcome, Submission } from './ap
 import type { Completion, Container, RunningContainer } from './container.ts';
 import type { ContainerUpdate } from './container-update.ts';
 import type { ApplicationId, AttemptId, ContainerId, NodeId } from './ids.ts';
+import type { ActorCommand } from './launch.ts';
 import type { NodeHealth, NodeInfo, NodeState } from './node.ts';
 import type { StartReply } from './node-manager-messages.ts';
+import type { FirstReport } from './scheduler-messages.ts';
+import type { StoreAnswer } from './state-store.ts';
+import type { StoredApp, StoredAttempt, StoreNews, WriteState } from './stored-applications.ts';
 
 export interface Heartbeat {
   type: 'STATUS_UPDATE';
@@ -24,7 +28,7 @@ export interface Heartbeat {
 }
 
 export type RMNodeEvent =
-  | { type: 'STARTED' }
+  | ({ type: 'STARTED' } & FirstReport)
   | { type: 'RECONNECTED'; generation: number; recoveredFrom?: number }
   | { type: 'REGISTRATION_REPEATED' }
   | Heartbeat
@@ -49,17 +53,19 @@ export interface NodeChange {
 
 export type NodeRegistryMessage =
   /**
-   * `occupied` are the containers that the node is still killing, after an order to resync. `generation` is the least
+   * `occupied` are the containers that the node is still running or killing, after an order to resync. `generation` is the least
    * that the node will take, and is the same in a retry.
    */
   /** A node that has restarted and kept its work has forgotten nothing since the generation `recoveredFrom`. */
-  | {
+  | ({
       type: 'REGISTER_NODE';
       node: NodeInfo;
       occupied: readonly RunningContainer[];
       generation?: number;
       recoveredFrom?: number;
-    }
+    } & FirstReport)
+  /** The scheduler knows the stored applications, so nodes may come. */
+  | { type: 'APPS_RECOVERED' }
   | { type: 'UNREGISTER_NODE'; nodeId: NodeId }
   | { type: 'RESOURCE_UPDATE'; node: NodeInfo }
   | NodeChange
@@ -67,6 +73,9 @@ export type NodeRegistryMessage =
 
 export type AttemptEvent =
   | { type: 'START' }
+  | { type: 'RECOVER'; stored: StoredAttempt }
+  | { type: 'ATTEMPT_NEW_SAVED' }
+  | { type: 'ATTEMPT_UPDATE_SAVED' }
   | { type: 'ATTEMPT_ADDED' }
   | { type: 'CONTAINER_ALLOCATED' }
   | { type: 'CONTAINER_ACQUIRED'; container: Container }
@@ -92,6 +101,10 @@ export interface AttemptRecord {
 
 export type AppEvent =
   | { type: 'START' }
+  | { type: 'RECOVER'; stored: StoredApp }
+  | { type: 'APP_NEW_SAVED' }
+  | { type: 'APP_UPDATE_SAVED' }
+  | { type: 'APP_SAVE_FAILED'; diagnostics: string }
   | { type: 'APP_ACCEPTED'; queue: string; priority: number }
   /** It was moved to another queue, or given another priority. */
   | { type: 'APP_UPDATED'; queue: string; priority: number }
@@ -113,16 +126,37 @@ export interface AppRecord extends Outcome {
   readonly queue: string;
   readonly priority: number;
   readonly attempts: readonly AttemptRecord[];
+  /** With a store, when its end was given to that. */
+  readonly finishedAt?: number;
 }
 
 /** It has no record if the application is not known. */
 export type AppEnded = { type: 'APP_ENDED'; record?: AppRecord };
 
+/** With a store, it comes once the submission is stored, or with the `failure` that kept it from that. */
+export type Submitted = { type: 'SUBMITTED'; failure?: string };
+
 export type AppManagerMessage =
   /** Submitting the same id again changes nothing, so a client may retry. */
-  | { type: 'SUBMIT'; submission: Submission; replyTo?: Address<{ type: 'SUBMITTED' }> }
+  | { type: 'SUBMIT'; submission: Submission; replyTo?: Address<Submitted> }
   | { type: 'AWAIT_APP'; applicationId: ApplicationId; replyTo: Address<AppEnded> }
   | { type: 'SET_EXPIRY'; applicationId: ApplicationId; expiresAt: number }
   | { type: 'EXPIRY_DUE'; applicationId: ApplicationId }
   | { type: 'APP_COMPLETED'; record: AppRecord }
+  /** Answered once the ResourceManager has recovered, and all that it has written so far is stored. */
+  | { type: 'FLUSH'; replyTo: Address<{ type: 'FLUSHED' }> }
+  | Undelivered;
+
+/** What an app manager takes while it recovers. `APP_RECOVERED` comes once for each application. */
+export type AppRecoveryMessage = StoreNews | { type: 'APP_RECOVERED' };
+
+export type StateStoreMessage =
+  { type: 'LOAD_STATE'; epoch: number } | WriteState | StoreAnswer | { type: 'WRITE_DUE' };
+
+export type UnmanagedLauncherMessage =
+  /** Starting a master again changes nothing. `startedIn` is the epoch in which its attempt started. */
+  | { type: 'START_MASTER'; attemptId: AttemptId; command: ActorCommand; epoch: number; startedIn: number }
+  | { type: 'STOP_MASTER'; attemptId: AttemptId }
+  /** These are the attempts of earlier epochs that go on. */
+  | { type: 'KEEP_MASTERS'; epoch: number; attemptIds: readonly AttemptId[] }
   | Undelivered;

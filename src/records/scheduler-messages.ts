@@ -29,9 +29,31 @@ export type ApplicationLifeMessage =
   /** Comes for a rejected application too. */
   | { type: 'APP_REMOVED'; applicationId: ApplicationId };
 
+/** An application that an earlier ResourceManager had accepted. */
+export interface RecoveredApplication {
+  readonly application: SchedulerSubmission;
+  /** Absent if it was not stored in time. */
+  readonly placement?: { readonly queue: string; readonly priority: number };
+  /** The attempt that was launched and has not ended, if there is one. */
+  readonly attempt?: { readonly id: AttemptId; readonly masterContainer?: Container };
+  /** The containers of the other attempts' masters. */
+  readonly endedMasters: readonly ContainerId[];
+}
+
+/** It passes through the AM service too, before any other message. `waitMs` is how long the nodes have to come back. */
+export type RecoverApps = { type: 'RECOVER_APPS'; applications: readonly RecoveredApplication[]; waitMs: number };
+
+/** What a node adds to `occupied` when it first registers with a ResourceManager that has restarted. */
+export interface FirstReport {
+  /** Those that no ResourceManager has acknowledged. */
+  readonly completed?: readonly Completion[];
+  /** Set if the node has run since before the restart, and has forgotten nothing. */
+  readonly resynced?: true;
+}
+
 export type NodeLifeMessage =
-  /** `occupied` are containers that the node still holds from before it was last removed. */
-  | { type: 'NODE_ADDED'; node: NodeInfo; occupied: readonly RunningContainer[] }
+  /** `occupied` are containers that the node still holds from before it was last removed, or from an earlier epoch. */
+  | ({ type: 'NODE_ADDED'; node: NodeInfo; occupied: readonly RunningContainer[] } & FirstReport)
   | { type: 'NODE_REMOVED'; nodeId: NodeId; diagnostics: string }
   /** Its NodeManager has registered again, and knows nothing of what it was given before. */
   | { type: 'NODE_RESTARTED'; nodeId: NodeId; keptWork?: boolean }
@@ -59,9 +81,10 @@ export interface AskChanges {
 export type SchedulingMessage =
   | ApplicationLifeMessage
   | NodeLifeMessage
+  | RecoverApps
   /** Answered, to the attempt, with `CONTAINER_ACQUIRED` if the AM's container is still there. */
   | { type: 'ACQUIRE_AM_CONTAINER'; attemptId: AttemptId }
-  | { type: 'DESCRIBE_ATTEMPT'; attemptId: AttemptId }
+  | { type: 'DESCRIBE_ATTEMPT'; attemptId: AttemptId; held?: readonly ContainerId[] }
   /** Applies the changes, then hands over the grants made before this call. New grants wait for the next. */
   | ({ type: 'ALLOCATE'; attemptId: AttemptId } & AskChanges)
   /** Takes a container at once, as preemption does when its warning has run out. */
@@ -73,6 +96,7 @@ export type SchedulingMessage =
   | (AppUpdate & { type: 'MOVE_APP'; queue: string })
   /** The scheduler's own timers. `deadline` is the time for which the timer was set. */
   | { type: 'EXPIRY_DUE'; deadline: number }
+  | { type: 'RECOVERY_DUE' }
   | { type: 'PREEMPTION_DUE' };
 
 export type Caller = Pick<Submission, 'user' | 'groups'>;

@@ -3,7 +3,7 @@
 import type { AnyActorLogic } from 'xstate';
 import { rmContainer } from '../machines/rm-container.ts';
 import { rm } from '../records/addresses.ts';
-import { applicationOfAttempt, type NodeId } from '../records/ids.ts';
+import { type AttemptId, applicationOfAttempt, type NodeId } from '../records/ids.ts';
 import type { AppUpdate, SchedulingMessage } from '../records/scheduler-messages.ts';
 import { publish, type TimelineEvent } from '../records/timeline.ts';
 import type { Outbox } from '../runtime/outbox.ts';
@@ -14,17 +14,24 @@ import { placementRefusal } from './common/asks.ts';
 import { acquire, inOrder, preempt, unreserve } from './common/containers.ts';
 import type { App } from './common/model.ts';
 import {
-  enterNode,
+  addNode,
   noteCompletions,
   noteLaunches,
   removeNode,
   repeatKillOrders,
   setDraining,
-  stopStray,
   updateNode,
   writeOffUnreported,
 } from './common/nodes.ts';
 import { mayAdminister } from './common/queues.ts';
+import {
+  endRecovery,
+  forgetRecovery,
+  lostItsQueue,
+  noteHeld,
+  recoverApps,
+  releaseUnrecovered,
+} from './common/recovery.ts';
 import { clusterTotals, describeContainer, type ScheduledContainer, summarizeScheduler } from './common/reports.ts';
 import type { SchedulerInput, SchedulerParts, SchedulerState, Step } from './common/state.ts';
 import { expireContainers, preemptionRound, updateTimers } from './common/timers.ts';
@@ -38,6 +45,8 @@ export interface SchedulerPolicies {
   dropExcessReservations(drop: () => void): void;
   /** Whether a pass over many nodes tries this reservation again. A single-node heartbeat always tries its own. */
   revisitsReservation(scheduler: SchedulerReader, reservation: ScheduledContainer): boolean;
+  /** Runs when a master releases a container that its node has yet to report to this ResourceManager (YARN-2249). */
+  releaseUnrecovered(release: () => void): void;
   /** Whether a node that the scheduler has already is added again, and not refused (YARN-876). */
   addsNodeAgain(id: NodeId): boolean;
 }
@@ -66,7 +75,16 @@ function updateApp({ state, out }: Step, update: AppUpdate, change: (app: App) =
   out.send(rm.app(applicationId), updated);
 }
 
+function noSuchAttempt({ state, out }: Step, id: AttemptId): void {
+  if (!lostItsQueue(state, applicationOfAttempt(id))) out.invalid();
+}
+
 const handlers: StepHandlers = {
+  RECOVER_APPS(step, { applications, waitMs }) {
+    recoverApps(step, applications, waitMs);
+    step.out.send(rm.nodes, { type: 'APPS_RECOVERED' });
+  },
+  RECOVERY_DUE: endRecovery,
   APP_ADDED({ state, out }, { application }) {
     if (state.apps.has(application.id)) return out.invalid();
     const app = rm.app(application.id);
@@ -78,7 +96,7 @@ const handlers: StepHandlers = {
   },
   APP_ATTEMPT_ADDED(step, { attemptId }) {
     const app = step.state.apps.get(applicationOfAttempt(attemptId));
-    if (!app || app.attempt) return step.out.invalid();
+    if (!app || app.attempt) return noSuchAttempt(step, attemptId);
     addAttempt(step, app, attemptId);
     step.out.send(rm.attempt(attemptId), { type: 'ATTEMPT_ADDED' });
   },
@@ -89,6 +107,7 @@ const handlers: StepHandlers = {
   APP_REMOVED(step, { applicationId }) {
     const app = step.state.apps.get(applicationId);
     if (app) removeApp(step, app);
+    forgetRecovery(step.state, applicationId);
   },
   UPDATE_PRIORITY(step, update) {
     updateApp(step, update, (app) => step.state.scheduler.setPriority(step.state, app, update.priority, update.caller));
@@ -101,16 +120,18 @@ const handlers: StepHandlers = {
     const attempt = findAttempt(step.state, attemptId);
     if (attempt) acquire(step, attempt, { master: true });
   },
-  DESCRIBE_ATTEMPT({ state, out }, { attemptId }) {
+  DESCRIBE_ATTEMPT(step, { attemptId, held }) {
+    const { state, out } = step;
     const attempt = findAttempt(state, attemptId);
-    if (!attempt) return out.invalid();
+    if (!attempt) return noSuchAttempt(step, attemptId);
+    if (held) noteHeld(step, attempt, held);
     out.send(rm.amService, { type: 'ATTEMPT_DESCRIBED', attemptId, terms: termsOf(state, attempt) });
   },
   ALLOCATE(step, changes) {
     const { state, out } = step;
     const { attemptId } = changes;
     const attempt = findAttempt(state, attemptId);
-    if (!attempt) return out.invalid();
+    if (!attempt) return noSuchAttempt(step, attemptId);
     const { asks } = changes;
     const diagnostics = state.scheduler.asksRefusal(state, attempt.app, asks) ?? placementRefusal(state, attempt, asks);
     if (diagnostics) return out.send(rm.amService, { type: 'ALLOCATION_REFUSED', attemptId, diagnostics });
@@ -118,11 +139,9 @@ const handlers: StepHandlers = {
     out.send(rm.amService, { type: 'ALLOCATION', attemptId, allocation: collect(step, attempt, changes) });
   },
 
-  NODE_ADDED(step, { node, occupied }) {
+  NODE_ADDED(step, { node, occupied, ...report }) {
     if (step.state.nodes.has(node.id) && !step.parts.addsNodeAgain(node.id)) return step.out.invalid();
-    enterNode(step.state, node, false);
-    for (const container of occupied) stopStray(step, node.id, container, false);
-    step.state.scheduler.activateAll(step.state);
+    addNode(step, node, occupied, report);
   },
   NODE_REMOVED(step, { nodeId, diagnostics }) {
     const node = step.state.nodes.get(nodeId);
@@ -181,6 +200,8 @@ function partsOf({ policies = {}, ...options }: SchedulerOptions): SchedulerPart
       }),
     revisitsReservation: (state, reservation) =>
       !revisitsReservation || revisitsReservation(new SchedulerReader(state), describeContainer(reservation)),
+    releaseUnrecovered: (step, app, id) =>
+      (policies.releaseUnrecovered ?? ((release) => release()))(() => releaseUnrecovered(step, app, id)),
     addsNodeAgain,
     rmContainer: options.rmContainer ?? rmContainer,
   };

@@ -27,8 +27,8 @@ export async function submitApplication(
   // To Hadoop, a limit of one says that running the ApplicationMaster again is unsafe, whatever ended it.
   const neverRetried = (submission.maxAttempts ?? cluster.config.amMaxAttempts) === 1;
   const whole = { ...submission, neverRetried, ...(await users.callerNamed(submission.user)) };
-  // A client may repeat its call.
-  if (admissionOf(cluster.system, submission.id)) return;
+  // A client may repeat its call, and is then answered once the first is stored.
+  if (admissionOf(cluster.system, submission.id)) return cluster.submit(whole);
   const refusal = schedulerOf(cluster.system).submissionRefusal({
     ...whole,
     master: master.managed ? master : undefined,
@@ -66,6 +66,7 @@ async function update(
   }));
   if (reply.type === 'APP_UPDATE_REFUSED') throw exception('YarnException', reply.diagnostics);
   context.cluster.system.send(rm.app(applicationId), reply);
+  await context.cluster.stored();
   return reply;
 }
 

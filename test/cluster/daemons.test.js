@@ -143,23 +143,6 @@ describe('a stopped NodeManager', () => {
 });
 
 describe('a stopped ResourceManager', () => {
-  test('rejects those who wait for it, and its successor has the nodes clean up', async () => {
-    const cluster = await testCluster({ nodes: 2 });
-    const before = cluster.counts();
-    const { job } = await blockedJob(cluster, { managed: true });
-    cluster.faults.stopResourceManager();
-    await expect(job).rejects.toThrow('rm stopped before it answered');
-    await expect(cluster.submit({ command: ['true'] })).rejects.toThrow('rm/apps is not running');
-    expect(cluster.counts().processes).toBe(1);
-
-    cluster.faults.startResourceManager();
-    await expectAtRest(cluster, before);
-    expect([states(cluster), cluster.applications()]).toEqual([['RUNNING', 'RUNNING'], []]);
-    const next = await cluster.submit({ command: ['true'] });
-    expect(next.finalStatus).toBe('SUCCEEDED');
-    expect(next.id.split('_')[1]).not.toBe(job.id.split('_')[1]);
-  });
-
   test('is found by a node that started before it', async () => {
     const cluster = await testCluster({ nodes: 1 });
     cluster.faults.stopResourceManager();

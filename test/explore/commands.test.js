@@ -45,7 +45,7 @@ test('a search that is cut short exits 1', () => {
 });
 
 test('bugs lists the bugs, and sets one run beside the other', () => {
-  expect(JSON.parse(yarnlet('bugs', '--json').stdout).bugs).toHaveLength(16);
+  expect(JSON.parse(yarnlet('bugs', '--json').stdout).bugs).toHaveLength(18);
   const { status, stdout } = yarnlet('bugs', '5767');
   expect(status).toBe(0);
   expect(stdout).toMatch(/The runs part at step \d+.*\nBROKEN +│ FIXED/);

@@ -15,7 +15,7 @@ test.each(named('yarn-'))('%s holds in every order, and has as many states as be
   expect(result.states).toMatchSnapshot();
 });
 
-test.each(named('cluster-'))('%s holds in every order that it allows', (name) => {
+test.each([...named('cluster-'), ...named('restart-')])('%s holds in every order that it allows', (name) => {
   expect(explore(scenarios[name])).toMatchObject({ verdict: 'narrowed', complete: false, violation: null });
 });
 
@@ -40,6 +40,8 @@ test.each([
   ['YARN-2359', 'attempts-end-with-their-master', /container 1 is over/],
   ['YARN-5197', 'running-containers-are-reported', /heartbeat reaches the RM/],
   ['YARN-3896', 'faithful-nodes-stay', /node1 registers/],
+  ['YARN-2249', 'released-containers-stop', /serves the allocate call/],
+  ['YARN-1885', 'ended-applications-leave-nodes', /heartbeat reaches the RM/],
 ])('%s breaks %s, and the same choices without it do not', async (id, invariant, firstDifference) => {
   const story = bugStory(faults[id]);
   const { broken, fixed, partAt } = story.parts[0].comparison;

@@ -34,8 +34,8 @@ describe.each([...machines])('%s', (name, machine) => {
 
 test('an edge that many states share is drawn once', () => {
   const mermaid = drawMermaid(machines.get('app-attempt'));
-  expect(mermaid.match(/--> KILLED.*/g)).toEqual(['--> KILLED: KILL']);
-  expect(mermaid).toContain('any state but<br>FINISHING');
+  expect(mermaid.match(/--> FINAL_SAVING: .*KILL.*/g)).toHaveLength(1);
+  expect(mermaid).toMatch(/any state but<br>FINAL_SAVING.*FINISHING/);
 });
 
 test('markup in a name or description stays text', async () => {

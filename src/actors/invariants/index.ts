@@ -4,6 +4,7 @@ import { askInvariants } from './asks.ts';
 import { heartbeatInvariants } from './heartbeats.ts';
 import { localizationInvariants } from './localization.ts';
 import { nodeManagerInvariants } from './node-manager.ts';
+import { recoveryInvariants } from './recovery.ts';
 import { resourceManagerInvariants } from './resource-manager.ts';
 
 /** Every invariant. Each passes over the parts that a system lacks. */
@@ -14,4 +15,5 @@ export const invariants: readonly Invariant[] = [
   ...schedulerInvariants,
   ...askInvariants,
   ...resourceManagerInvariants,
+  ...recoveryInvariants,
 ];

@@ -3,7 +3,7 @@ import { rm } from '../../records/addresses.ts';
 import type { Outcome } from '../../records/application.ts';
 import { ANY_HOST, type Topology } from '../../records/ask.ts';
 import type { Container } from '../../records/container.ts';
-import type { ContainerId } from '../../records/ids.ts';
+import { attemptOfContainer, type ContainerId } from '../../records/ids.ts';
 import type { AllocateCall, Grant, MasterCall } from '../../records/master-messages.ts';
 import { chartService } from '../../runtime/chart-service.ts';
 import type { Outbox } from '../../runtime/outbox.ts';
@@ -18,6 +18,8 @@ export interface AmrmClientState {
   readonly releases: Set<ContainerId>;
   /** Grants that went straight back. The ApplicationMaster never saw them, and is spared their completions. */
   readonly surplus: Set<ContainerId>;
+  /** The containers whose end it has yet to hear of, and whether it has released each. Absent in older snapshots. */
+  readonly held?: Map<ContainerId, boolean>;
   readonly blacklist: Set<string>;
   /** True adds a place to the blacklist, and false removes it. */
   readonly blacklistChanges: Map<string, boolean>;
@@ -70,6 +72,7 @@ export function amrmClient({ rowsChangedByGrant = everyHostAndRack }: AmrmClient
     const overwritten = landedOn.flatMap((location) => sentRows.get(rowKey(container, location)) ?? []);
     markStale(state, overwritten);
     const open = state.table.match(container);
+    state.held?.set(container.id, !open);
     if (!open) {
       state.releases.add(container.id);
       state.surplus.add(container.id);
@@ -89,6 +92,7 @@ export function amrmClient({ rowsChangedByGrant = everyHostAndRack }: AmrmClient
       staleRows: new Map(),
       releases: new Set(),
       surplus: new Set(),
+      held: new Map(),
       blacklist: new Set(),
       blacklistChanges: new Map(),
       unanswered: null,
@@ -116,7 +120,10 @@ export function amrmClient({ rowsChangedByGrant = everyHostAndRack }: AmrmClient
         return wantCallIfChanged(state);
       },
       releaseContainers(state, { event }) {
-        for (const id of eventOf(event, 'RELEASE_CONTAINERS').containerIds) state.releases.add(id);
+        for (const id of eventOf(event, 'RELEASE_CONTAINERS').containerIds) {
+          state.releases.add(id);
+          if (state.held?.has(id)) state.held.set(id, true);
+        }
         return wantCallIfChanged(state);
       },
       updateBlacklist(state, { event }) {
@@ -131,11 +138,17 @@ export function amrmClient({ rowsChangedByGrant = everyHostAndRack }: AmrmClient
         for (const { request } of state.table.requests.values()) markStale(state, state.table.rowsOf(request));
         for (const id of [...((state.unanswered as AllocateCall | null)?.releases ?? []), ...state.surplus])
           state.releases.add(id);
+        for (const [id, isReleased] of state.held ?? []) if (isReleased) state.releases.add(id);
         for (const place of state.blacklist) state.blacklistChanges.set(place, true);
         return wantCallIfChanged(state);
       },
-      register: (state, { context: { attemptId, address, endpoint } }, out) =>
-        callResourceManager(state, { type: 'REGISTER_AM', attemptId, endpoint, replyTo: address, wake: address }, out),
+      holdInherited({ held }, { event }) {
+        for (const { id } of eventOf(event, 'AM_REGISTERED').terms.inherited) held?.set(id, held.get(id) ?? false);
+      },
+      register(state, { context: { attemptId, address: replyTo, endpoint }, event }, out) {
+        const held = event.type === 'AM_REFUSED' && state.held ? [...state.held.keys()].sort() : undefined;
+        callResourceManager(state, { type: 'REGISTER_AM', attemptId, endpoint, replyTo, wake: replyTo, held }, out);
+      },
       finish: (state, { context: { attemptId, address: replyTo, outcome } }, out) =>
         callResourceManager(state, { type: 'FINISH_AM', attemptId, replyTo, outcome: outcome as Outcome }, out),
       call(state, { context: { attemptId, address: replyTo, responseId, progress } }, out) {
@@ -171,7 +184,7 @@ export function amrmClient({ rowsChangedByGrant = everyHostAndRack }: AmrmClient
       dropCall(state) {
         state.unanswered = null;
       },
-      deliverResponse(state, { context: { master }, event }, out) {
+      deliverResponse(state, { context: { master, attemptId }, event }, out) {
         const { granted, completed, preempting, updatedNodes: nodes } = eventOf(event, 'ALLOCATE_RESPONSE');
         if (nodes.length > 0) out.send(master, { type: 'NODES_UPDATED', nodes });
         if (granted.length > 0) {
@@ -182,7 +195,10 @@ export function amrmClient({ rowsChangedByGrant = everyHostAndRack }: AmrmClient
           if (grants.length > 0) out.send(master, { type: 'CONTAINERS_ALLOCATED', grants });
         }
         if (state.nodeCalls.size > 0) for (const { id } of completed) forgetCalls(state.nodeCalls, id);
-        const completions = completed.filter(({ id }) => !state.surplus.delete(id));
+        // A ResourceManager that has restarted may tell of an end again. An earlier attempt's containers are never sure to be held.
+        const isNews = (id: ContainerId) =>
+          !state.held || state.held.delete(id) || attemptOfContainer(id) !== attemptId;
+        const completions = completed.filter(({ id }) => isNews(id) && !state.surplus.delete(id));
         if (completions.length > 0) out.send(master, { type: 'CONTAINERS_COMPLETED', completions });
         if (preempting.length > 0) out.send(master, { type: 'PREEMPTION_WARNED', containerIds: preempting });
         return wantCallIfChanged(state);

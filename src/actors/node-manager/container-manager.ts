@@ -184,7 +184,10 @@ export const containerManager = service<
   on: {
     START_CONTAINER(state, { container, user, spec, replyTo }, out) {
       const { id: containerId } = container;
-      if (hasTaken(state, containerId)) return out.send(replyTo, { type: 'LAUNCHED', containerId, repeated: true });
+      if (hasTaken(state, containerId)) {
+        const ended = state.containers.has(containerId) ? undefined : true;
+        return out.send(replyTo, { type: 'LAUNCHED', containerId, repeated: true, ended });
+      }
       const diagnostics = whyRefused(state, container);
       if (diagnostics) return out.send(replyTo, { type: 'LAUNCH_FAILED', containerId, diagnostics });
       const nodeId = state.node.id;

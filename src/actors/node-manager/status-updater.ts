@@ -52,13 +52,15 @@ export const statusUpdater = chartService<typeof statusUpdaterChart, StatusUpdat
       return { recoveredFrom: undefined };
     },
     forgetApplications: ({ applications }) => applications.clear(),
-    register: ({ running }, { context: { node, generation, recoveredFrom } }, out) =>
+    register: ({ running, completed }, { context: { node, generation, recoveredFrom, resynced } }, out) =>
       out.send(rm.nodes, {
         type: 'REGISTER_NODE',
         node,
         occupied: sortedById(running),
         generation: generation + 1,
         recoveredFrom,
+        resynced,
+        completed: completed.size > 0 ? sortedById(completed) : undefined,
       }),
     sendHeartbeat(state, { context: { node, generation, responseId, health }, event }, out) {
       state.unanswered = {

@@ -5,8 +5,8 @@ import { applicationIds, applicationReport } from './applications.ts';
 
 /** A list that is empty or absent lets every application pass. Times are inclusive. */
 export interface ApplicationFilter {
-  /** Hadoop's callers may also name NEW_SAVING and ENDED, which no application here ever has. */
-  readonly states?: readonly (ApplicationState | 'NEW_SAVING')[];
+  /** Hadoop's callers may also name ENDED, which no application here ever has. */
+  readonly states?: readonly ApplicationState[];
   readonly finalStatuses?: readonly (FinalStatus | 'ENDED')[];
   readonly users?: readonly string[];
   /** By name or path. A parent stands for all beneath it. */

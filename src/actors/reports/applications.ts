@@ -19,12 +19,15 @@ function attemptsOf(view: SystemView, app: AppContext): AttemptReport[] {
   const service = current.value === 'RUNNING' ? serviceAt<AmServiceState>(view, rm.amService) : undefined;
   const trackingUrl = service && sessionOf(service, id)?.trackingUrl;
   const endpoint = registered && trackingUrl ? { ...registered, trackingUrl } : registered;
-  const state = current.value as AttemptReport['state'];
+  // Its end is no news until it is stored.
+  const before = endpoint ? 'RUNNING' : masterContainer ? 'LAUNCHED' : 'SCHEDULED';
+  const state = current.value === 'FINAL_SAVING' ? before : (current.value as AttemptReport['state']);
   return [...app.endedAttempts, { id, state, diagnostics, masterContainer, endpoint }];
 }
 
 function clientState(state: ApplicationState, attempts: readonly AttemptReport[]): ApplicationReport['state'] {
-  if (state === 'KILLING') return attempts.at(-1)?.endpoint ? 'RUNNING' : 'ACCEPTED';
+  if (state === 'FINAL_SAVING' && attempts.length === 0) return 'SUBMITTED';
+  if (state === 'KILLING' || state === 'FINAL_SAVING') return attempts.at(-1)?.endpoint ? 'RUNNING' : 'ACCEPTED';
   return state === 'FINISHING' ? 'FINISHED' : state;
 }
 
@@ -38,7 +41,7 @@ function liveReport(view: SystemView, id: ApplicationId, admission: SubmissionRe
   const waiting = scheduler.why(id);
   const attempts = attemptsOf(view, app.context);
   const service = serviceAt<AmServiceState>(view, rm.amService);
-  const { finalStatus, diagnostics } = app.context;
+  const { finalStatus, diagnostics } = app.value === 'FINAL_SAVING' ? nothingYet : app.context;
   const { queue, priority } = scheduled ?? app.context;
   return {
     ...admission,

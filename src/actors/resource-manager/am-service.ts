@@ -17,13 +17,18 @@ import {
   type NodeId,
 } from '../../records/ids.ts';
 import type { AmServiceMessage, MasterCall, NodeNews } from '../../records/master-messages.ts';
+import type { RecoverApps, SchedulerSubmission } from '../../records/scheduler-messages.ts';
 import type { Outbox } from '../../runtime/outbox.ts';
 import { RunningActor } from '../../runtime/running-actor.ts';
 import { service } from '../../runtime/service.ts';
+import { type Holding, holding } from './holding.ts';
 
 const KIND = 'am-session';
 
-export type AmServiceInput = Omit<AmSessionInput, 'attemptId'>;
+export interface AmServiceInput extends Omit<AmSessionInput, 'attemptId'> {
+  /** Whether it has to wait for the stored applications. */
+  readonly store?: boolean;
+}
 
 export interface ServedApplication<Session = RunningActor<SnapshotFrom<typeof amSession>>> {
   readonly keepContainers: boolean;
@@ -34,7 +39,7 @@ export interface ServedApplication<Session = RunningActor<SnapshotFrom<typeof am
   readonly updatedNodes: Map<NodeId, NodeNews>;
 }
 
-export interface AmServiceState extends AmServiceInput {
+export interface AmServiceState extends AmServiceInput, Holding {
   readonly applications: Map<ApplicationId, ServedApplication>;
   /** The application of each attempt that has a session, so that no call has to take an id apart. */
   readonly byAttempt: Map<AttemptId, ServedApplication>;
@@ -74,6 +79,12 @@ function serve(state: AmServiceState, call: MasterCall, out: Outbox): void {
   else out.send(call.replyTo, attemptIsOver(call.attemptId));
 }
 
+function addApplication(state: AmServiceState, { id, keepContainers = false }: SchedulerSubmission): ServedApplication {
+  const application = { keepContainers, latestAttempt: 0, unsent: [], updatedNodes: new Map() };
+  state.applications.set(id, application);
+  return application;
+}
+
 function acknowledge(finished: readonly Finished[], out: Outbox): void {
   for (const effect of acknowledgements(finished)) out.emit(effect);
 }
@@ -92,69 +103,92 @@ function closeSession(state: AmServiceState, application: ServedApplication | un
 }
 
 /** Hadoop's ApplicationMasterService. It owns each attempt's session, and keeps the news for its ApplicationMaster. */
-export const amService = (logic: AnyActorLogic = amSession) =>
-  service<AmServiceInput, AmServiceState, AmServiceMessage, { applications: number }>({
-    create: (input) => ({ ...input, applications: new Map(), byAttempt: new Map() }),
-    on: {
-      APP_ADDED({ applications }, { application }, out) {
-        const keepContainers = application.keepContainers ?? false;
-        applications.set(application.id, { keepContainers, latestAttempt: 0, unsent: [], updatedNodes: new Map() });
-        out.send(rm.scheduler, { type: 'APP_ADDED', application });
-      },
-      // An application and its attempts speak on different channels, so a later word can overtake an earlier one.
-      APP_ATTEMPT_ADDED(state, { attemptId }, out) {
-        const { applications, byAttempt, ...settings } = state;
-        const application = applications.get(applicationOfAttempt(attemptId));
-        if (!application || attemptNumber(attemptId) <= application.latestAttempt) return;
-        closeSession(state, application, out);
-        byAttempt.set(attemptId, application);
-        application.latestAttempt = attemptNumber(attemptId);
-        application.session = out.spawnChild(rm.amSession(attemptId), KIND, logic, { ...settings, attemptId });
-        out.send(rm.scheduler, { type: 'APP_ATTEMPT_ADDED', attemptId });
-      },
-      APP_ATTEMPT_REMOVED: (state, { attemptId }, out) => closeSession(state, state.byAttempt.get(attemptId), out),
-      APP_REMOVED(state, { applicationId }, out) {
-        const application = state.applications.get(applicationId);
-        if (!application) return;
-        closeSession(state, application, out);
-        acknowledge(application.unsent, out);
-        state.applications.delete(applicationId);
-        out.send(rm.scheduler, { type: 'APP_REMOVED', applicationId });
-      },
+export function amService(logic: AnyActorLogic = amSession) {
+  function openSession(state: AmServiceState, application: ServedApplication, attemptId: AttemptId, out: Outbox): void {
+    const { expiryMs, responseIdModulus } = state;
+    state.byAttempt.set(attemptId, application);
+    application.latestAttempt = attemptNumber(attemptId);
+    application.session = out.spawnChild(rm.amSession(attemptId), KIND, logic, {
+      expiryMs,
+      responseIdModulus,
+      attemptId,
+    });
+  }
 
-      REGISTER_AM: serve,
-      ALLOCATE_CALL: serve,
-      FINISH_AM: serve,
-      ALLOCATION_REFUSED: pass,
-      ALLOCATION_READY: pass,
-      UNREGISTER_NOTED: pass,
-      AM_SILENT: pass,
-      ATTEMPT_DESCRIBED(state, event, out) {
-        const application = state.byAttempt.get(event.attemptId);
-        step(application, event, out);
-        if (application?.unsent.length) step(application, { type: 'ALLOCATION_READY' }, out);
-      },
-      ALLOCATION(state, { attemptId, allocation }, out) {
-        const application = state.byAttempt.get(attemptId);
-        if (!application) return;
-        const updatedNodes = [...application.updatedNodes.values()].sort((a, b) => (a.node.id < b.node.id ? -1 : 1));
-        if (updatedNodes.length > 0) application.updatedNodes.clear();
-        const finished = application.unsent.splice(0);
-        step(application, { type: 'ALLOCATION', allocation, finished, updatedNodes }, out);
-      },
-      CONTAINER_FINISHED({ applications }, { applicationId, completion, reportedBy }, out) {
-        const application = applications.get(applicationId);
-        const isOfSession =
-          application?.session && application.latestAttempt === attemptNumberOfContainer(completion.id);
-        const isAwaited = isOfSession || application?.keepContainers;
-        if (!application || !isAwaited) return acknowledge([{ completion, reportedBy }], out);
-        application.unsent.push({ completion, reportedBy });
-        step(application, { type: 'ALLOCATION_READY' }, out);
-      },
-      NODE_STATE_CHANGED({ applications }, { node, state, healthReport }) {
-        for (const { session, updatedNodes } of applications.values()) {
-          if (session?.snapshot.value === 'REGISTERED') updatedNodes.set(node.id, { node, state, healthReport });
+  const { on, release } = holding<AmServiceState, Exclude<AmServiceMessage, RecoverApps>>({
+    APP_ADDED(state, { application }, out) {
+      addApplication(state, application);
+      out.send(rm.scheduler, { type: 'APP_ADDED', application });
+    },
+    // An application and its attempts speak on different channels, so a later word can overtake an earlier one.
+    APP_ATTEMPT_ADDED(state, { attemptId }, out) {
+      const application = state.applications.get(applicationOfAttempt(attemptId));
+      if (!application || attemptNumber(attemptId) <= application.latestAttempt) return;
+      closeSession(state, application, out);
+      openSession(state, application, attemptId, out);
+      out.send(rm.scheduler, { type: 'APP_ATTEMPT_ADDED', attemptId });
+    },
+    APP_ATTEMPT_REMOVED: (state, { attemptId }, out) => closeSession(state, state.byAttempt.get(attemptId), out),
+    APP_REMOVED(state, { applicationId }, out) {
+      const application = state.applications.get(applicationId);
+      if (!application) return;
+      closeSession(state, application, out);
+      acknowledge(application.unsent, out);
+      state.applications.delete(applicationId);
+      out.send(rm.scheduler, { type: 'APP_REMOVED', applicationId });
+    },
+
+    REGISTER_AM: serve,
+    ALLOCATE_CALL: serve,
+    FINISH_AM: serve,
+    ALLOCATION_REFUSED: pass,
+    ALLOCATION_READY: pass,
+    UNREGISTER_NOTED: pass,
+    AM_SILENT: pass,
+    ATTEMPT_DESCRIBED(state, event, out) {
+      const application = state.byAttempt.get(event.attemptId);
+      step(application, event, out);
+      if (application?.unsent.length) step(application, { type: 'ALLOCATION_READY' }, out);
+    },
+    ALLOCATION(state, { attemptId, allocation }, out) {
+      const application = state.byAttempt.get(attemptId);
+      if (!application) return;
+      const updatedNodes = [...application.updatedNodes.values()].sort((a, b) => (a.node.id < b.node.id ? -1 : 1));
+      if (updatedNodes.length > 0) application.updatedNodes.clear();
+      const finished = application.unsent.splice(0);
+      step(application, { type: 'ALLOCATION', allocation, finished, updatedNodes }, out);
+    },
+    CONTAINER_FINISHED({ applications }, { applicationId, completion, reportedBy }, out) {
+      const application = applications.get(applicationId);
+      const isOfSession = application?.session && application.latestAttempt === attemptNumberOfContainer(completion.id);
+      const isAwaited = isOfSession || application?.keepContainers;
+      if (!application || !isAwaited) return acknowledge([{ completion, reportedBy }], out);
+      application.unsent.push({ completion, reportedBy });
+      step(application, { type: 'ALLOCATION_READY' }, out);
+    },
+    NODE_STATE_CHANGED({ applications }, { node, state, healthReport }) {
+      for (const { session, updatedNodes } of applications.values()) {
+        if (session?.snapshot.value === 'REGISTERED') updatedNodes.set(node.id, { node, state, healthReport });
+      }
+    },
+  });
+
+  return service<AmServiceInput, AmServiceState, AmServiceMessage, { applications: number }>({
+    create: (input) => ({
+      ...input,
+      applications: new Map(),
+      byAttempt: new Map(),
+      held: input.store ? [] : undefined,
+    }),
+    on: {
+      ...on,
+      RECOVER_APPS(state, message, out) {
+        for (const { application, attempt } of message.applications) {
+          const served = addApplication(state, application);
+          if (attempt) openSession(state, served, attempt.id, out);
         }
+        out.send(rm.scheduler, message);
+        release(state, out);
       },
     },
     summarize: ({ applications }) => ({ applications: applications.size }),
@@ -181,3 +215,4 @@ export const amService = (logic: AnyActorLogic = amSession) =>
       },
     },
   });
+}

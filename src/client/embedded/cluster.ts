@@ -86,6 +86,8 @@ export class Cluster extends Submitter {
   /** Kills what is running, and removes the scratch files. It leaves no process, timer or handle. */
   override async stop(): Promise<void> {
     this.faults.heal();
+    // Only a ResourceManager can end them.
+    if (this.hasApplications) this.faults.startResourceManager();
     await super.stop();
     await this.host.stop();
   }

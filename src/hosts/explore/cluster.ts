@@ -4,7 +4,7 @@ import type { AnyActorLogic } from 'xstate';
 import { invariants as shippedInvariants } from '../../actors/invariants/index.ts';
 import { daemonOf } from '../../actors/network.ts';
 import { nodeManager } from '../../actors/node-manager/wiring.ts';
-import { resourceManager } from '../../actors/resource-manager/wiring.ts';
+import { recoveryActors, resourceManager } from '../../actors/resource-manager/wiring.ts';
 import { wiring } from '../../actors/wiring.ts';
 import type { DaemonOrder, Stimulus } from '../../explorer/system/scenario.ts';
 import type { JobPlan } from '../../machines/job-master.ts';
@@ -37,6 +37,8 @@ export interface ClusterSpec extends Omit<Scenario, 'wiring' | 'actors'> {
   readonly nodes: readonly number[];
   /** False leaves NodeManagers on their own. */
   readonly resourceManager?: boolean;
+  /** Gives the ResourceManager a state store, so that it keeps its work when it is stopped and started. */
+  readonly store?: boolean;
   readonly scheduler?: SchedulerSpec;
   /** False places containers only on heartbeats, as Hadoop does. */
   readonly eager?: boolean;
@@ -47,7 +49,7 @@ export interface ClusterSpec extends Omit<Scenario, 'wiring' | 'actors'> {
 
 /** A ResourceManager and NodeManagers, held to every shipped invariant and to the spec's own. */
 export function clusterScenario(spec: ClusterSpec): Scenario {
-  const { nodes, resourceManager: hasRm = true, scheduler, eager, cacheTargetBytes, logic, ...rest } = spec;
+  const { nodes, resourceManager: hasRm = true, store, scheduler, eager, cacheTargetBytes, logic, ...rest } = spec;
   const unused = ['wiring', 'actors'].find((field) => field in rest);
   if (unused) throw new InputError(`clusterScenario makes its own "${unused}". Give it more machines as "logic".`);
   const stepped = STEPPED_KINDS.find((kind) => logic?.[kind]);
@@ -72,7 +74,11 @@ export function clusterScenario(spec: ClusterSpec): Scenario {
       ...spec.canHappen,
     },
     wiring: { logic: { ...wiring.logic, ...logic } },
-    actors: [...(hasRm ? resourceManager(config, { eager, responseIdModulus }) : []), ...nodeManagers],
+    actors: [
+      ...(hasRm ? resourceManager(config, { eager, responseIdModulus, store }) : []),
+      ...(store ? recoveryActors() : []),
+      ...nodeManagers,
+    ],
     invariants: [...shippedInvariants, ...(spec.invariants ?? [])],
   };
 }
@@ -113,6 +119,10 @@ export const stopDaemon = (daemon: string): Stimulus => order({ type: 'STOP_DAEM
 
 /** Starts a stopped daemon afresh. Give each further start of the same daemon a higher `epoch`. */
 export const startDaemon = (daemon: string, epoch = 1): Stimulus => order({ type: 'START_DAEMON', daemon, epoch });
+
+/** A client's messages: the ResourceManager crashes at any moment, and starts again at any later one, so many times. */
+export const restartResourceManager = (times = 1): Stimulus[] =>
+  Array.from({ length: times }, (_, index) => [stopDaemon('rm'), startDaemon('rm', index + 1)]).flat();
 
 /** Restarts a NodeManager, such as `node1`, which keeps its work. Give each further start of it a higher `epoch`. */
 export const restartNode = (nodeId: string, epoch = 1): Stimulus =>

@@ -1,5 +1,5 @@
 // What a story calls actors and ids.
-import { applicationOfAttempt, attemptNumber, attemptOfContainer } from '../../records/ids.ts';
+import { applicationOfAttempt, attemptNumber, attemptOfContainer, epochOf } from '../../records/ids.ts';
 
 const numberOf = (id: string): number => Number(id.slice(id.lastIndexOf('_') + 1));
 
@@ -12,14 +12,15 @@ const ofApplication = (attempt: string): string => {
 function containerName(id: string): string {
   const attempt = attemptOfContainer(id);
   const ofAttempt = attemptNumber(attempt) > 1 ? ` of attempt ${attemptNumber(attempt)}` : '';
-  return `container ${numberOf(id)}${ofAttempt}${ofApplication(attempt)}`;
+  const ofEpoch = epochOf(id) > 0 ? ` of epoch ${epochOf(id)}` : '';
+  return `container ${numberOf(id)}${ofEpoch}${ofAttempt}${ofApplication(attempt)}`;
 }
 
 /** The text with addresses as names, and YARN's long ids as "container 2", "attempt 1" and "application 1". */
 export const withShortIds = (text: string): string =>
   text
-    .replace(/\b[rn]m\/[\w/-]+(\.\d+)?/g, nameOf)
-    .replace(/container(_\d+){4}/g, containerName)
+    .replace(/\b(?:[rn]m|rm-launcher)\/[\w/-]+(\.\d+)?/g, nameOf)
+    .replace(/container(_e\d+)?(_\d+){4}/g, containerName)
     .replace(/appattempt(_\d+){3}/g, (id) => `attempt ${attemptNumber(id)}${ofApplication(id)}`)
     .replace(/application(_\d+){2}/g, (id) => `application ${numberOf(id)}`);
 
@@ -30,6 +31,11 @@ const NAMES: readonly (readonly [RegExp, string])[] = [
   [/^rm\/am-service\/(\w+)$/, "$1's session"],
   [/^rm\/nodes$/, 'the node registry'],
   [/^rm\/nodes\/([^/]+)$/, "$1's RMNode"],
+  [/^rm-store$/, 'the state store'],
+  [/^rm-launcher$/, 'the unmanaged launcher'],
+  [/^rm-launcher\/appattempt_\d+_0*1_\d+\/amrm$/, "the AM's client"],
+  [/^rm-launcher\/appattempt_\d+_0*1_\d+$/, 'the AM'],
+  [/^rm-launcher\/(\w+)(\/amrm)?$/, 'the AM of $1'],
   [/^rm\/apps$/, 'the ResourceManager'],
   [/^rm\/apps\/application_\d+_0*1\/[^/]+\/master\/amrm$/, "the AM's client"],
   [/^rm\/apps\/application_\d+_0*1\/[^/]+\/master$/, 'the AM'],

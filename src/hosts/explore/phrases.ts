@@ -71,6 +71,10 @@ const PHRASES: Phrases = {
     const news = listing({ started: launched, ended: completed });
     return news && `the scheduler hears from ${nodeId}${news}`;
   },
+  LOAD_STATE: ({ epoch }) =>
+    epoch > 0 ? 'the ResourceManager reads the state store, and later writes of the last one are lost' : '',
+  REGISTER_AM: ({ held }, from) => (held ? `${from} registers again${listing({ holding: held })}` : ''),
+  RELEASE_CONTAINERS: ({ containerIds }, _, to) => `${to} releases ${containerIds.join(', ')}`,
   SUBMIT: ({ submission }, from) => `${from} submits ${submission.id}`,
   ADD_REQUESTS: ({ requests }, _, to) => `${to} is asked for ${requests.map(describeRequest).join(' and ')}`,
   REMOVE_REQUESTS: ({ ids }, _, to) => `${to} cancels its request "${ids.join('", "')}"`,

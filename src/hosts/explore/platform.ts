@@ -17,7 +17,7 @@ export const STEPPED_KINDS: readonly string[] = ['localized-resource', 'rm-conta
 export const isShippedKind = (kind: string): boolean =>
   Object.hasOwn(wiring.logic, kind) || STEPPED_KINDS.includes(kind);
 
-export const isYarnAddress = (address: string): boolean => /^(rm|nm)\//.test(address);
+export const isYarnAddress = (address: string): boolean => /^((rm|nm)\/|rm-store$|rm-launcher\b)/.test(address);
 
 const shippedLogic = new Set(Object.values(wiring.logic));
 const shippedChecks = new Set(invariants.map(({ check }) => check));

@@ -6,6 +6,7 @@ import type { DownloadRequest } from '../../records/ports.ts';
 import type { Interceptor } from '../../runtime/bus.ts';
 import { InputError } from '../../runtime/errors.ts';
 import { delay, hold, type Match } from '../../runtime/operators.ts';
+import { demandWholeNumber } from '../../runtime/whole-number.ts';
 import type { LiveCluster } from './live-cluster.ts';
 
 /** Ends a fault, and lets go any message that it holds. */
@@ -18,6 +19,8 @@ export class Faults {
   /** A restart mends no disk. */
   readonly #unhealthy = new Map<NodeId, string | undefined>();
   readonly #intercepts = new Set<Undo>();
+  #cancelRestart: Undo | undefined;
+  #restarts = 0;
 
   /** @internal */
   constructor(cluster: () => LiveCluster) {
@@ -53,14 +56,40 @@ export class Faults {
     this.startNode(node);
   }
 
-  /** It forgets every application, and whoever waits for one is rejected. The nodes and their containers carry on. */
+  /** It stops as in a crash. Containers and ApplicationMasters carry on, and clients wait. */
   stopResourceManager(): void {
     this.#cluster().ha.stop();
   }
 
-  /** Starts a fresh one. Each node kills its containers, and registers with it. */
+  /** It reads its applications from the state store, and the nodes and ApplicationMasters register again. */
   startResourceManager(): void {
+    this.#cancelRestart?.();
     this.#cluster().ha.start();
+  }
+
+  /** Stops it, and starts it again after `downMs` by the cluster's clock. It resolves when it has been started. */
+  restartResourceManager({ downMs = 0 } = {}): Promise<void> {
+    demandWholeNumber('downMs', downMs, 0);
+    const { live, system } = this.#cluster();
+    this.#cancelRestart?.();
+    this.stopResourceManager();
+    if (downMs === 0) return Promise.resolve(this.startResourceManager());
+    const owner = `client/restart-${++this.#restarts}`;
+    const due = {
+      owner,
+      name: 'restart',
+      request: { port: 'timer', delayMs: downMs, message: { type: 'DUE' } },
+    } as const;
+    const stopListening = system.listen(owner, () => this.startResourceManager());
+    live.timers.set(due);
+    return new Promise((resolve) => {
+      this.#cancelRestart = () => {
+        this.#cancelRestart = undefined;
+        live.timers.clear(due);
+        stopListening();
+        resolve();
+      };
+    });
   }
 
   /** The active ResourceManager becomes the standby, and the standby takes over. With none, it restarts at once. */
@@ -136,6 +165,7 @@ export class Faults {
   /** Undoes every fault that can be undone. */
   heal(): void {
     this.#failingDownloads.clear();
+    if (this.#cancelRestart) this.startResourceManager();
     for (const undo of this.#intercepts) undo();
   }
 

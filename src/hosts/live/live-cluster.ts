@@ -1,12 +1,12 @@
-import { Subject } from 'rxjs';
+import { firstValueFrom, Subject } from 'rxjs';
 import type { ContainerManagerState } from '../../actors/node-manager/container-manager.ts';
 import { outlivesNodeManager, recoveryOf } from '../../actors/node-manager/recovery.ts';
 import { nodeManager } from '../../actors/node-manager/wiring.ts';
 import { applicationReport } from '../../actors/reports/applications.ts';
 import { ContainerHistory } from '../../actors/reports/container-history.ts';
-import { resourceManager } from '../../actors/resource-manager/wiring.ts';
+import type { NodeRegistryState } from '../../actors/resource-manager/node-registry.ts';
+import { firstEpoch, recoveryActors, resourceManager } from '../../actors/resource-manager/wiring.ts';
 import { wiring } from '../../actors/wiring.ts';
-import type { AppContext } from '../../machines/app.ts';
 import { nm, rm } from '../../records/addresses.ts';
 import type { Submission } from '../../records/application.ts';
 import type { ClusterConfig } from '../../records/cluster-config.ts';
@@ -15,17 +15,20 @@ import { describeFinding } from '../../records/finding.ts';
 import { type ApplicationId, applicationId, applicationOfContainer, type NodeId } from '../../records/ids.ts';
 import type { NodeInfo } from '../../records/node.ts';
 import type { ApplicationReport } from '../../records/reports.ts';
-import type { AppEnded, AppManagerMessage, AppRecord } from '../../records/resource-manager-messages.ts';
+import type { AppEnded, AppManagerMessage, AppRecord, Submitted } from '../../records/resource-manager-messages.ts';
 import type { RefreshReply, SchedulingMessage } from '../../records/scheduler-messages.ts';
+import type { StoreRequest, StoreWrite } from '../../records/state-store.ts';
 import type { TimelineEvent } from '../../records/timeline.ts';
 import { type Address, isAtOrBeneath, type Message } from '../../runtime/effects.ts';
 import { InputError } from '../../runtime/errors.ts';
 import type { OpenRequest } from '../../runtime/port-requests.ts';
+import { MessageLost } from '../../runtime/replies.ts';
 import type { System } from '../../runtime/system.ts';
-import { lifecycles, serviceAt } from '../../runtime/view.ts';
+import { serviceAt } from '../../runtime/view.ts';
 import type { Wiring } from '../../runtime/wiring.ts';
+import type { SchedulerState } from '../../scheduler/scheduler.ts';
 import { HighAvailability } from './high-availability.ts';
-import { LiveSystem } from './live-system.ts';
+import { LiveSystem, type Port } from './live-system.ts';
 import { type NodePorts, type NodePortsOptions, openNodePorts } from './node-ports.ts';
 
 export interface LiveClusterOptions {
@@ -37,6 +40,8 @@ export interface LiveClusterOptions {
   /** Called before the first actor starts, so that it can watch them all. What it gives is called after the last. */
   readonly observe?: (system: System) => Promise<(() => Promise<void>) | undefined>;
   readonly onInvalidEvent: (description: string) => void;
+  /** What an earlier process stored, and the port that stores more. Without it the state store is in memory. */
+  readonly store?: { readonly entries: Iterable<StoreWrite>; readonly port: Port<StoreRequest> };
   /** Whether there is a standby ResourceManager. */
   readonly ha?: boolean;
   /** Nothing runs until `startDaemons`, so that servers can be there before any recovered application needs them. */
@@ -54,11 +59,16 @@ export class LiveCluster {
   readonly containers = new ContainerHistory();
   /** The cluster timestamp of every id. Each start of the ResourceManager has its own. */
   startedAt = 0;
+  /** That of the ResourceManager that started last. */
+  epoch = -1;
   config: ClusterConfig;
   readonly nodeAdded$ = new Subject<NodeInfo>();
   readonly applicationEnded$ = new Subject<AppRecord>();
   /** Of each node that has been stopped: how often, and when all that it left will be gone. */
   readonly #stops = new Map<NodeId, { epoch: number; cleared: Promise<void> }>();
+  /** The ResourceManager has started, or the cluster has stopped. */
+  readonly #downtimeOver$ = new Subject<void>();
+  readonly #store: LiveClusterOptions['store'];
   #applications = 0;
   #failure: unknown;
   #stopObserving: (() => Promise<void>) | undefined;
@@ -67,12 +77,13 @@ export class LiveCluster {
   private constructor(options: LiveClusterOptions, ports: NodePorts) {
     this.config = options.config;
     this.ports = ports;
+    this.#store = options.store;
     this.ha = new HighAvailability(this, options.ha);
     this.nodes = [...options.nodes];
     this.nodeIds = new Set(options.nodes.map(({ id }) => id));
     this.live = new LiveSystem({
       wiring: options.wiring ?? wiring,
-      ports: { ...ports.ports, timeline: async ({ event }) => this.#record(event) },
+      ports: { ...ports.ports, store: options.store?.port, timeline: async ({ event }) => this.#record(event) },
       onInvalidEvent: options.onInvalidEvent,
       onFailure: (failure) => this.fail(failure),
     });
@@ -95,8 +106,12 @@ export class LiveCluster {
 
   /** Resolves when every node has joined the scheduler. */
   async startDaemons(): Promise<void> {
+    const store = { entries: [...(this.#store?.entries ?? [])], durable: this.#store !== undefined };
+    for (const actor of recoveryActors(store)) this.system.spawn(actor);
+    this.epoch = firstEpoch(store) - 1;
     this.ha.start();
     for (const node of this.nodes) this.#startNode(node);
+    if (store.durable) await this.stored();
     this.system.bus.drain();
   }
 
@@ -112,16 +127,35 @@ export class LiveCluster {
     if (this.#stopping || this.system.snapshot(rm.apps)) return;
     this.startedAt = Math.max(Date.now(), this.startedAt + 1);
     this.#applications = 0;
-    for (const actor of resourceManager(this.config, { timeline: true })) this.system.spawn(actor);
+    const { system } = this;
+    for (const actor of resourceManager(this.config, { timeline: true, store: true, epoch: ++this.epoch }))
+      system.spawn(actor);
+    // From a store in memory, it has then recovered before anyone can ask it for a report.
+    system.bus.drain();
+    // Those in this process need not wait for their timers to find it.
+    for (const { address, kind } of system.unsummarized.actors()) {
+      if (kind === 'status-updater') system.send<Message>(address, { type: 'HEARTBEAT_DUE' });
+      if (kind === 'amrm-client') system.send<Message>(address, { type: 'ALLOCATE_DUE' });
+    }
+    this.#downtimeOver$.next();
   }
 
   stopResourceManager(): void {
-    const ending = { state: 'FAILED', finalStatus: 'FAILED', diagnostics: 'The ResourceManager stopped.' } as const;
-    for (const { context } of lifecycles<AppContext>(this.system, 'app')) {
-      const { submission, queue, priority, endedAttempts: attempts } = context;
-      this.#record({ type: 'APP_COMPLETED', record: { id: submission.id, queue, priority, attempts, ...ending } });
-    }
+    // Hadoop's would read the refreshed queues from their file.
+    const scheduler = serviceAt<SchedulerState>(this.system, rm.scheduler)?.config;
+    if (scheduler) this.config = { ...this.config, scheduler };
     this.system.stopDaemon('rm');
+  }
+
+  /** Whether a ResourceManager runs and has recovered. Until then, reports would deny what is stored. */
+  get isActive(): boolean {
+    const registry = serviceAt<NodeRegistryState>(this.system, rm.nodes);
+    return registry !== undefined && !registry.held;
+  }
+
+  /** Resolves once a ResourceManager has recovered, and all that it has written so far is stored. */
+  async stored(): Promise<void> {
+    await this.#askApps((replyTo) => ({ type: 'FLUSH', replyTo }));
   }
 
   startNode(id: NodeId): void {
@@ -193,26 +227,23 @@ export class LiveCluster {
     return applicationId(this.startedAt, ++this.#applications);
   }
 
-  /** Resolves when the application is known, and so shows in reports. Its queue may still reject it. */
+  /** Resolves when the application is stored, and so shows in reports. Its queue may still reject it. */
   async submit(submission: Submission): Promise<void> {
-    await this.ask<AppManagerMessage, { type: 'SUBMITTED' }>(rm.apps, (replyTo) => ({
-      type: 'SUBMIT',
-      submission,
-      replyTo,
-    }));
+    const { failure } = await this.#askApps<Submitted>((replyTo) => ({ type: 'SUBMIT', submission, replyTo }));
+    if (failure !== undefined) throw new Error(`${submission.id} could not be stored. ${failure}`);
   }
 
-  kill(id: ApplicationId, diagnostics: string): void {
-    this.system.send(rm.app(id), { type: 'KILL', diagnostics });
+  /** Each ResourceManager is told, until the application has ended. */
+  kill(applicationId: ApplicationId, diagnostics: string): void {
+    this.#askApps<AppEnded>((replyTo) => {
+      this.system.send(rm.app(applicationId), { type: 'KILL', diagnostics });
+      return { type: 'AWAIT_APP', applicationId, replyTo };
+    }).catch(() => {});
   }
 
   /** Resolves when a submitted application has ended. */
   async ended(applicationId: ApplicationId): Promise<AppRecord> {
-    const { record } = await this.ask<AppManagerMessage, AppEnded>(rm.apps, (replyTo) => ({
-      type: 'AWAIT_APP',
-      applicationId,
-      replyTo,
-    }));
+    const { record } = await this.#askApps<AppEnded>((replyTo) => ({ type: 'AWAIT_APP', applicationId, replyTo }));
     if (!record) throw new Error(`${applicationId} is not known.`);
     return record;
   }
@@ -256,6 +287,7 @@ export class LiveCluster {
       .stop()
       .then(() => this.ports.close())
       .then(this.#stopObserving);
+    this.#downtimeOver$.next();
     return this.#stopping;
   }
 
@@ -275,6 +307,20 @@ export class LiveCluster {
     if (event.type !== 'APP_COMPLETED') return;
     this.ports.keptLogs?.noteEnded(event.record.id);
     this.applicationEnded$.next(event.record);
+  }
+
+  /** As Hadoop's clients do, it waits while there is no ResourceManager, and asks the next if one stops. */
+  async #askApps<Reply extends Message>(message: (replyTo: Address<Reply>) => AppManagerMessage): Promise<Reply> {
+    const isDown = (): boolean => !this.#stopping && !this.system.unsummarized.snapshot(rm.apps);
+    for (;;) {
+      while (isDown()) await firstValueFrom(this.#downtimeOver$);
+      const { epoch } = this;
+      try {
+        return await this.ask<AppManagerMessage, Reply>(rm.apps, message);
+      } catch (failure) {
+        if (!(failure instanceof MessageLost && (isDown() || epoch !== this.epoch))) throw failure;
+      }
+    }
   }
 
   #unlessStopped<Reply>(reply: Promise<Reply>): Promise<Reply> {

@@ -2,11 +2,11 @@
 
 import { queueKey, SCHEDULER_PREFIX } from '../../records/finding.ts';
 import { allows, NO_LABEL, partitionOf } from '../../records/queue-config.ts';
-import type { Caller, SchedulerSubmission } from '../../records/scheduler-messages.ts';
+import type { Caller, RecoveredApplication, SchedulerSubmission } from '../../records/scheduler-messages.ts';
 import { defaultLabelOf, lineage, maximumAllocationOf, maySubmit } from '../common/queues.ts';
 import type { SubmissionRefusal } from '../common/state.ts';
 import { applicationLimits } from './capacities.ts';
-import { chooseQueue, destinationOf, existingQueueFor } from './queue-choice.ts';
+import { chooseQueue, createQueues, destinationOf, existingQueueFor } from './queue-choice.ts';
 import { measuredUsage, pruneCreatedQueue } from './queues.ts';
 import type { CSApp, CSQueue, CSState } from './state.ts';
 import { labelRefusal, sizeRefusal } from './validation.ts';
@@ -75,7 +75,12 @@ function admitTo(state: CSState, queue: CSQueue, submission: SchedulerSubmission
     labelRefusal(queue, label) ??
     (master && sizeRefusal(state, queue, master.resource));
   const priority = refusal ?? priorityFor(state, queue, submission.priority, submission);
-  if (typeof priority === 'string') return priority;
+  return typeof priority === 'string' ? priority : admissionOf(state, queue, submission, priority);
+}
+
+function admissionOf(state: CSState, queue: CSQueue, submission: SchedulerSubmission, priority: number): Admission {
+  const { master } = submission;
+  const label = master?.label ?? defaultLabelOf({ submission, queue });
   // As in Hadoop, an unmanaged AM counts against the AM limits as the smallest container.
   if (!master) return { submission, queue, priority, master: { resource: state.math.step, label: NO_LABEL } };
   const resource = state.math.normalize(master.resource, maximumAllocationOf(state, queue));
@@ -105,6 +110,20 @@ export function admit(state: CSState, submission: SchedulerSubmission): Admissio
   const admission = admitTo(state, queue, submission);
   if (typeof admission === 'string') pruneCreatedQueue(state, queue);
   return admission;
+}
+
+/** The terms on which an earlier ResourceManager accepted an application, or why its queue is no longer there. */
+export function readmit(
+  state: CSState,
+  submission: SchedulerSubmission,
+  placement: RecoveredApplication['placement'],
+): Admission | string {
+  const found = placement && destinationOf(state, placement.queue);
+  if (typeof found === 'string') return found;
+  const queue = found ? createQueues(state, found) : chooseQueue(state, submission);
+  if (typeof queue === 'string') return queue;
+  const priority = placement?.priority ?? priorityFor(state, queue, submission.priority, submission);
+  return typeof priority === 'string' ? priority : admissionOf(state, queue, submission, priority);
 }
 
 /** The existing leaf to which an application may move, or why it may not. */

@@ -4,7 +4,7 @@ import { mismatch, sum } from '../common/invariants.ts';
 import type { LeafReport } from '../common/queue-report.ts';
 import type { ResourceScheduler } from '../common/state.ts';
 import { activateAll, countStage, unhold } from './activation.ts';
-import { admissionLimits, admit, submissionRefusal } from './admission.ts';
+import { admissionLimits, admit, readmit, submissionRefusal } from './admission.ts';
 import { enterApp, leaveQueue, moveApp, removeAttempt, setPriority } from './applications.ts';
 import { headroomOf, limitFor, masterLimit, noteOverMaximum, usagesOverMaximum, userLimit } from './limits.ts';
 import { anyHeartbeatMayMatter, heartbeatMatters, placeEagerly, placeOnHeartbeat } from './placement.ts';
@@ -66,6 +66,11 @@ export const capacityScheduler: ResourceScheduler = {
     const admission = admit(state, submission);
     return typeof admission === 'string' ? admission : enterApp(state, admission);
   },
+  recoverApp(state: CSState, submission, placement) {
+    const admission = readmit(state, submission, placement);
+    return typeof admission === 'string' ? admission : enterApp(state, admission);
+  },
+  containersRecovered: noteOverMaximum,
   moveApp,
   setPriority,
   removeAttempt,

@@ -25,8 +25,8 @@ function enrol(state: CSState, queue: CSQueue): void {
 }
 
 /** A scheduler with its queues, and no nodes or applications. */
-export function emptyState(scheduler: ResourceScheduler, { config, eager, timeline }: SchedulerInput): CSState {
-  const state = new CSState(scheduler, config, eager, timeline);
+export function emptyState(scheduler: ResourceScheduler, { config, eager, timeline, epoch }: SchedulerInput): CSState {
+  const state = new CSState(scheduler, config, eager, timeline, epoch);
   enrol(state, state.root);
   return state;
 }

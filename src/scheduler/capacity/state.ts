@@ -59,7 +59,7 @@ export class CSQueueUsage extends QueueUsage<CSQueue> {
   /** Leaves only, as is what follows. The active applications that ask for something, in the order of service. */
   readonly askingApps = new SortedList(serviceOrder(this.queue.config));
   /** The applications whose AM would run here, and that an AM limit keeps back. */
-  readonly inactive = new SortedList(byPriority);
+  readonly inactive = new SortedList(recoveredFirst);
   usedByMasters = NO_RESOURCE;
   usedByCompetitors = NO_RESOURCE;
   readonly byUser = new Map<User, UserUsage>();
@@ -100,6 +100,9 @@ export type CSContainer = SchedulerContainer<CSApp, CSQueueUsage>;
 export type CSStep = Step<CSState>;
 
 const byPriority = (a: CSApp, b: CSApp): number => b.priority - a.priority || bySubmission(a, b);
+/** Their masters run already. */
+const recoveredFirst = (a: CSApp, b: CSApp): number =>
+  Number(b.attempt?.recovered ?? false) - Number(a.attempt?.recovered ?? false) || byPriority(a, b);
 const byStart = (a: CSApp, b: CSApp): number =>
   (a.attempt?.startedAt ?? 0) - (b.attempt?.startedAt ?? 0) || bySubmission(a, b);
 const byFairShare = (a: CSApp, b: CSApp): number => a.magnitude - b.magnitude || byStart(a, b);

@@ -2,7 +2,7 @@ import { ANY_HOST, type Ask } from '../../records/ask.ts';
 import { queueKey } from '../../records/finding.ts';
 import { canAccess } from '../../records/queue-config.ts';
 import type { Resource } from '../../records/resource.ts';
-import { configuredMaximum, defaultLabelOf, maximumAllocationOf } from '../common/queues.ts';
+import { configuredMaximum, defaultLabelOf, maximumAllocationFor, maximumAllocationOf } from '../common/queues.ts';
 import type { CSApp, CSQueue, CSState } from './state.ts';
 
 const amountsOf = ({ memory, vcores, custom }: Resource): Record<string, number> => ({ ...custom, memory, vcores });
@@ -23,8 +23,13 @@ function wordsFor(type: string, path: string) {
 }
 
 /** Why no container of this size can be had in this leaf, if none can. */
-export function sizeRefusal(state: CSState, leaf: CSQueue, wanted: Resource): string | undefined {
-  const most = amountsOf(maximumAllocationOf(state, leaf));
+export function sizeRefusal(
+  state: CSState,
+  leaf: CSQueue,
+  wanted: Resource,
+  largest = maximumAllocationOf(state, leaf),
+): string | undefined {
+  const most = amountsOf(largest);
   for (const [type, amount] of Object.entries(amountsOf(wanted))) {
     const allowed = most[type] ?? 0;
     if (Number.isSafeInteger(amount) && amount >= 0 && amount <= allowed) continue;
@@ -54,7 +59,9 @@ export function asksRefusal(state: CSState, app: CSApp, asks: readonly Ask[]): s
   for (const { count, location, resource, label } of asks) {
     if (!Number.isSafeInteger(count) || count < 0) return `${count} containers were asked for.`;
     if (count === 0 || location !== ANY_HOST) continue;
-    const refusal = sizeRefusal(state, app.queue, resource) ?? labelRefusal(app.queue, label ?? defaultLabelOf(app));
+    const refusal =
+      sizeRefusal(state, app.queue, resource, maximumAllocationFor(state, app)) ??
+      labelRefusal(app.queue, label ?? defaultLabelOf(app));
     if (refusal) return refusal;
   }
   return undefined;

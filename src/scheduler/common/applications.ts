@@ -4,7 +4,8 @@ import type { Allocation, AskChanges, AttemptTerms } from '../../records/schedul
 import { MASTER_KEY, setCount, setDemand, tableFor, updateAsks } from './asks.ts';
 import { acquire, inOrder, isMaster, recordOf, revoke, stateOf } from './containers.ts';
 import { type App, Attempt } from './model.ts';
-import { maximumAllocationOf } from './queues.ts';
+import { maximumAllocationFor } from './queues.ts';
+import { RELEASED } from './recovery.ts';
 import { applyUpdates, collectUpdates } from './resizing.ts';
 import type { SchedulerState, Step } from './state.ts';
 import { partitionFor } from './usage.ts';
@@ -19,7 +20,7 @@ export function findAttempt(state: SchedulerState, id: AttemptId): Attempt | und
 
 export function addAttempt(step: Step, app: App, id: AttemptId): void {
   const { state } = step;
-  app.attempt = new Attempt(id, app, step.out.now);
+  app.attempt = new Attempt(id, app, step.out.now, state.epoch);
   state.scheduler.attemptAdded(state, app.attempt);
   if (!app.submission.master) return;
   setDemand(step, tableFor(state, app.attempt, MASTER_KEY), { ...app.master, count: 1, relaxLocality: true });
@@ -51,7 +52,7 @@ export function removeApp(step: Step, app: App): void {
 export function termsOf(state: SchedulerState, { id, app }: Attempt): AttemptTerms {
   return {
     queue: app.queue.config.path,
-    bounds: { minimum: state.math.step, maximum: maximumAllocationOf(state, app.queue) },
+    bounds: { minimum: state.math.step, maximum: maximumAllocationFor(state, app) },
     inherited: inOrder(app.containers)
       .filter((container) => attemptOfContainer(container.id) !== id)
       .map(recordOf),
@@ -65,9 +66,10 @@ export function applyChanges(step: Step, attempt: Attempt, { asks, releases, bla
   for (const id of releases) {
     const container = state.containers.get(id);
     const wasHandedOut = container?.app === app && !container.reservedFor && !container.consumed;
-    if (wasHandedOut) revoke(step, container, 'RELEASED', 'Container released by application');
+    if (wasHandedOut) revoke(step, container, 'RELEASED', RELEASED);
+    else if (!container) step.parts.releaseUnrecovered(step, app, id);
   }
-  if (asks.length > 0) updateAsks(step, attempt, asks, maximumAllocationOf(state, app.queue));
+  if (asks.length > 0) updateAsks(step, attempt, asks, maximumAllocationFor(state, app));
   if (!blacklist) return;
   for (const place of blacklist.add) app.blacklist.add(place);
   for (const place of blacklist.remove) app.blacklist.delete(place);

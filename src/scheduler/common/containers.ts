@@ -58,7 +58,19 @@ export function enterContainer(
   return container;
 }
 
-function create({ state, out, parts }: Step, table: AskTable, node: Node, locality: Locality, reservedFor?: AskTable) {
+export function spawnContainer(
+  { state, out, parts }: Step,
+  input: RMContainerContext,
+  app: App,
+  node: Node,
+  reservedFor?: AskTable,
+): SchedulerContainer {
+  const address = rm.container(input.container.id);
+  const actor = out.spawnChild<RMContainerSnapshot>(address, RM_CONTAINER, parts.rmContainer, input);
+  return enterContainer(state, actor, app, node, reservedFor);
+}
+
+function create(step: Step, table: AskTable, node: Node, locality: Locality, reservedFor?: AskTable) {
   const { attempt, resource, priority, allocationRequestId, master, placement, increases } = table;
   const id = attempt.containerId(++attempt.sequence);
   const { id: nodeId, host } = node.info;
@@ -66,8 +78,7 @@ function create({ state, out, parts }: Step, table: AskTable, node: Node, locali
   const input: RMContainerContext = placement
     ? { container: placement.tags.length > 0 ? { ...container, tags: placement.tags } : container, master, increases }
     : { container, master };
-  const actor = out.spawnChild<RMContainerSnapshot>(rm.container(id), RM_CONTAINER, parts.rmContainer, input);
-  return enterContainer(state, actor, attempt.app, node, reservedFor);
+  return spawnContainer(step, input, attempt.app, node, reservedFor);
 }
 
 /** Tells the AM service, once between two calls, that an AM has something to collect. */
@@ -111,9 +122,17 @@ export function fulfil(step: Step, container: SchedulerContainer, table: AskTabl
   table.attempt.uncollected.sort(byId);
 }
 
-/** Hands the AM's own container to the attempt, or the other grants to the AM. They have a limited time to launch. */
-export function acquire(step: Step, attempt: Attempt, { master }: { readonly master: boolean }): Container[] {
+/** A container that is handed over has a limited time to launch. */
+export function awaitLaunch(step: Step, container: SchedulerContainer): void {
   const { state, out } = step;
+  tellContainer(step, container, { type: 'ACQUIRED' });
+  container.consumed = undefined;
+  container.deadline = out.now + state.config.containerExpiryMs;
+  state.unlaunched++;
+}
+
+/** Hands the AM's own container to the attempt, or the other grants to the AM. */
+export function acquire(step: Step, attempt: Attempt, { master }: { readonly master: boolean }): Container[] {
   const { uncollected } = attempt;
   const containers: Container[] = [];
   attempt.uncollected = [];
@@ -122,10 +141,7 @@ export function acquire(step: Step, attempt: Attempt, { master }: { readonly mas
       attempt.uncollected.push(container);
       continue;
     }
-    tellContainer(step, container, { type: 'ACQUIRED' });
-    container.consumed = undefined;
-    container.deadline = out.now + state.config.containerExpiryMs;
-    state.unlaunched++;
+    awaitLaunch(step, container);
     containers.push(recordOf(container));
   }
   return containers;
@@ -160,7 +176,7 @@ export function endContainer(step: Step, container: SchedulerContainer, end: RMC
   if (reservedFor) unlistReservation(container, reservedFor);
   if (stillRuns) {
     const charged = news.some(({ type }) => type === 'SPACE_STILL_OCCUPIED');
-    addStopping(state, node, container.id, { resource: container.resource, charged, late: false });
+    addStopping(state, node, container.id, { resource: container.resource, charged, late: container.late ?? false });
   }
   if (app.attempt && news.some(({ type }) => type === 'ASK_UNMET')) restoreAsk(step, app.attempt, container);
 }

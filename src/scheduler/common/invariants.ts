@@ -1,4 +1,4 @@
-import { attemptOfContainer } from '../../records/ids.ts';
+import { attemptOfContainer, epochOf } from '../../records/ids.ts';
 import { describeResource, minus, NO_RESOURCE, plus, type Resource } from '../../records/resource.ts';
 import type { Invariant } from '../../runtime/invariant.ts';
 import { services } from '../../runtime/view.ts';
@@ -72,7 +72,7 @@ function* miscountedCapacity({ total, nodes, partitions }: SchedulerState): Iter
 function* reusedSpace({ nodes, math }: SchedulerState): Iterable<string> {
   for (const node of nodes.values()) {
     const { info } = node;
-    const containers = node.containers.filter(isContainer);
+    const containers = node.containers.filter((each) => isContainer(each) && !each.late);
     const stopping = [...node.stopping].filter(([, { late }]) => !late);
     const taken = plus(sum(containers), sum(stopping.map(([, each]) => each)));
     if (containers.length === 0 || math.fits(taken, info.capacity)) continue;
@@ -85,7 +85,8 @@ function* reusedSpace({ nodes, math }: SchedulerState): Iterable<string> {
 function* brokenLimits(state: SchedulerState): Iterable<string> {
   yield* state.scheduler.passedMaximums(state);
   for (const { id, app, node, reservedFor } of state.containers.values()) {
-    const isEarly = app.attempt?.id === attemptOfContainer(id) && app.attempt.stage !== 'active';
+    const isEarly =
+      app.attempt?.id === attemptOfContainer(id) && app.attempt.stage !== 'active' && epochOf(id) === state.epoch;
     if (isEarly) yield `${id} was placed while a limit kept its application from starting`;
     if (reservedFor && node.draining) yield `${id} reserves ${node.info.id}, which is draining`;
   }

@@ -130,13 +130,16 @@ export class Attempt<A = App, U = QueueUsage> {
   decreased: readonly ContainerId[] | undefined;
   /** False if none of its tables has a placement, so that most calls need not look for one. */
   usesPlacement = false;
+  /** Set if an earlier ResourceManager launched it. */
+  recovered: boolean | undefined;
 
   constructor(
     readonly id: AttemptId,
     readonly app: A,
     readonly startedAt: number,
+    epoch: number,
   ) {
-    this.containerId = containerIdsOf(id);
+    this.containerId = containerIdsOf(id, epoch);
   }
 }
 
@@ -200,6 +203,8 @@ export class SchedulerContainer<A = App, U = QueueUsage> {
   deadline: number | undefined;
   /** Once chosen for preemption: how many rounds ago, and whether its AM has been told. */
   warning: { rounds: number; told: boolean } | undefined;
+  /** Set if it was recovered after its space had been given away. */
+  late: true | undefined;
   /** Its neighbours in its application's `ContainerList`. */
   older: this | undefined;
   newer: this | undefined;

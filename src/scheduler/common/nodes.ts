@@ -4,6 +4,7 @@ import { type ContainerId, compareIds, type NodeId } from '../../records/ids.ts'
 import type { NodeInfo } from '../../records/node.ts';
 import { NO_LABEL } from '../../records/queue-config.ts';
 import { minus, plus } from '../../records/resource.ts';
+import type { FirstReport } from '../../records/scheduler-messages.ts';
 import { largerOfEach, type Sign, shifted } from './arithmetic.ts';
 import {
   abandon,
@@ -18,6 +19,7 @@ import {
   unreserve,
 } from './containers.ts';
 import { byNodeId, Node, Rack, type SchedulerContainer } from './model.ts';
+import { recoverAbsentMasters, recoverCompleted, recoverRunning } from './recovery.ts';
 import { noteSize } from './resizing.ts';
 import type { SchedulerState, Step } from './state.ts';
 import { changeNode, countContainer, partitionFor } from './usage.ts';
@@ -51,6 +53,16 @@ export function stopStray(step: Step, nodeId: NodeId, { id, resource }: RunningC
   const node = step.state.nodes.get(nodeId);
   if (node && !node.stopping.has(id)) addStopping(step.state, node, id, { resource, charged: true, late });
   step.out.send(rm.node(nodeId), { type: 'CLEANUP_CONTAINER', containerId: id });
+}
+
+export function addNode(step: Step, info: NodeInfo, occupied: readonly RunningContainer[], report: FirstReport): void {
+  const { state } = step;
+  const node = enterNode(state, info, false);
+  for (const running of occupied) if (!recoverRunning(step, node, running)) stopStray(step, info.id, running, false);
+  noteCompletions(step, info.id, report.completed ?? []);
+  recoverAbsentMasters(step, node, report);
+  if (node.containers.length > 0) state.scheduler.containersRecovered(state);
+  state.scheduler.activateAll(state);
 }
 
 export function removeNode(step: Step, node: Node, diagnostics: string): void {
@@ -120,9 +132,14 @@ function reportedContainer(step: Step, nodeId: NodeId, id: ContainerId): Schedul
 export function noteLaunches(step: Step, nodeId: NodeId, launched: readonly RunningContainer[]): void {
   for (const running of launched) {
     const container = reportedContainer(step, nodeId, running.id);
-    if (!container) stopStray(step, nodeId, running, true);
-    else if (stateOf(container) === 'ACQUIRED') launch(step, container);
-    if (container && (running.version || recordOf(container).version)) noteSize(step, container, running);
+    if (container) {
+      if (stateOf(container) === 'ACQUIRED') launch(step, container);
+      if (running.version || recordOf(container).version) noteSize(step, container, running);
+      continue;
+    }
+    const node = step.state.nodes.get(nodeId);
+    if (node && recoverRunning(step, node, running)) step.state.scheduler.containersRecovered(step.state);
+    else stopStray(step, nodeId, running, true);
   }
 }
 
@@ -137,6 +154,7 @@ export function noteCompletions(step: Step, nodeId: NodeId, completed: readonly 
       endContainer(step, container, { type: 'FINISHED', completion });
       continue;
     }
+    if (recoverCompleted(step, completion, nodeId)) continue;
     containerIds.push(id);
     const stopping = node?.stopping.get(id);
     node?.stopping.delete(id);

@@ -53,6 +53,10 @@ export function maximumAllocationOf(state: SchedulerState, leaf: Queue): Resourc
   return state.nodes.size === 0 ? configured : smallerOfEach(configured, largestNode(state));
 }
 
+/** A master that asks again after a restart must not be refused because the node that it needs is not back yet. */
+export const maximumAllocationFor = (state: SchedulerState, { queue, attempt }: App): Resource =>
+  (attempt?.recovered && !state.recovery?.isOver ? configuredMaximum : maximumAllocationOf)(state, queue);
+
 function largestNode(state: SchedulerState): Resource {
   state.largestNode ??= [...state.nodes.values()].map(({ info }) => info.capacity).reduce(largerOfEach, NO_RESOURCE);
   return state.largestNode;

@@ -10,11 +10,11 @@ import { enterNode, nodesInOrder } from './nodes.ts';
 import type { SchedulerState } from './state.ts';
 import { partitionFor } from './usage.ts';
 
-function saveAttempt({ id, startedAt, stage, competes, sequence, notified, decreased, tables }: Attempt) {
+function saveAttempt({ id, startedAt, stage, competes, sequence, notified, decreased, recovered, tables }: Attempt) {
   const saved = [...tables].map(
     ([name, { attempt, usage, reservations, ...table }]) => [name, { ...table, label: usage.partition.label }] as const,
   );
-  return { id, startedAt, stage, competes, sequence, notified, decreased, tables: new Map(saved) };
+  return { id, startedAt, stage, competes, sequence, notified, decreased, recovered, tables: new Map(saved) };
 }
 
 /**
@@ -22,11 +22,13 @@ function saveAttempt({ id, startedAt, stage, competes, sequence, notified, decre
  * the state, so it must be copied or used before the next step.
  */
 export function saveScheduler(state: SchedulerState) {
-  const { config, eager, timeline, absentNodes, timersSet } = state;
+  const { config, eager, timeline, epoch, recovery, absentNodes, timersSet } = state;
   return {
     config,
     eager,
     timeline,
+    epoch,
+    recovery,
     nodes: nodesInOrder(state).map(({ info, draining, stopping }) => ({ info, draining, leftovers: stopping })),
     absentNodes,
     apps: [...state.apps.values()]
@@ -39,13 +41,14 @@ export function saveScheduler(state: SchedulerState) {
         queue: queue.config.path,
         attempt: attempt && saveAttempt(attempt),
       })),
-    claims: inOrder(state.containers.values()).map(({ id, actor, consumed, deadline, warning, resizing }) => ({
+    claims: inOrder(state.containers.values()).map(({ id, actor, consumed, deadline, warning, resizing, late }) => ({
       id,
       actor: actor.save(),
       consumed,
       deadline,
       warning,
       resizing,
+      late,
     })),
     timersSet,
   };
@@ -59,7 +62,7 @@ export function known<Value>(value: Value | undefined, name: string): Value {
 }
 
 function restoreContainer(state: SchedulerState, saved: Saved['claims'][number], logic: AnyActorLogic): void {
-  const { id, consumed, deadline, warning, resizing } = saved;
+  const { id, consumed, deadline, warning, resizing, late } = saved;
   const actor = new RunningActor<RMContainerSnapshot>(rm.container(id), RM_CONTAINER, logic, { saved: saved.actor });
   const { context, value } = actor.snapshot;
   const { nodeId } = context.container;
@@ -71,6 +74,7 @@ function restoreContainer(state: SchedulerState, saved: Saved['claims'][number],
     deadline,
     warning,
     resizing,
+    late,
   });
   if (consumed) app.attempt?.uncollected.push(container);
   if (deadline !== undefined) state.unlaunched++;
@@ -82,8 +86,14 @@ export function restoreApp(state: SchedulerState, app: App, savedApp: Saved['app
   const { blacklist, attempt: saved } = savedApp;
   for (const place of blacklist) app.blacklist.add(place);
   if (!saved) return;
-  const { id, startedAt, stage, sequence, notified, decreased } = saved;
-  app.attempt = Object.assign(new Attempt(id, app, startedAt), { stage, sequence, notified, decreased });
+  const { id, startedAt, stage, sequence, notified, decreased, recovered } = saved;
+  app.attempt = Object.assign(new Attempt(id, app, startedAt, state.epoch), {
+    stage,
+    sequence,
+    notified,
+    decreased,
+    recovered,
+  });
   for (const { label, ...facts } of saved.tables.values()) {
     const usage = state.scheduler.usageOf(app.queue, partitionFor(state, label));
     const table = Object.assign(tableFor(state, app.attempt, facts), facts, { usage });
@@ -100,5 +110,6 @@ export function restoreNodesAndContainers(state: SchedulerState, saved: Saved, l
   }
   for (const [id, diagnostics] of saved.absentNodes) state.absentNodes.set(id, diagnostics);
   for (const container of saved.claims) restoreContainer(state, container, logic);
+  state.recovery = saved.recovery;
   for (const name of saved.timersSet) state.timersSet.add(name);
 }

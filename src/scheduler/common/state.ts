@@ -1,10 +1,11 @@
 import type { AnyActorLogic } from 'xstate';
 import type { Ask } from '../../records/ask.ts';
+import type { Container } from '../../records/container.ts';
 import type { Finding } from '../../records/finding.ts';
 import type { ApplicationId, ContainerId, NodeId } from '../../records/ids.ts';
 import { NO_RESOURCE, type Resource } from '../../records/resource.ts';
 import type { SchedulerConfig } from '../../records/scheduler-config.ts';
-import type { Caller, SchedulerSubmission } from '../../records/scheduler-messages.ts';
+import type { Caller, RecoveredApplication, SchedulerSubmission } from '../../records/scheduler-messages.ts';
 import type { WaitingReason } from '../../records/waiting.ts';
 import type { Outbox } from '../../runtime/outbox.ts';
 import { Arithmetic, type Sign } from './arithmetic.ts';
@@ -17,6 +18,27 @@ export interface SchedulerInput {
   readonly eager: boolean;
   /** Whether to publish each container's end. */
   readonly timeline?: boolean;
+  /** Container ids carry it. Default 0. */
+  readonly epoch?: number;
+}
+
+export interface RecoveringApp {
+  /** The container of the master that was running. */
+  readonly master: ContainerId | undefined;
+  /** Its containers of earlier epochs that have been taken back, or told of as ended. */
+  readonly settled: Set<ContainerId>;
+  /** What that master said it held, if it has said. */
+  held?: Set<ContainerId>;
+}
+
+/** It lasts as long as any application of an earlier epoch does. */
+export interface Recovery {
+  readonly apps: Map<ApplicationId, RecoveringApp>;
+  /** The masters' containers on each node that has yet to come back. */
+  readonly masters: Map<NodeId, Container[]>;
+  /** How long the nodes have to come back, and whether they have had that. */
+  readonly waitMs: number;
+  isOver: boolean;
 }
 
 /** `saved.ts` says which fields are facts; the rest are totals and indexes over those. */
@@ -42,12 +64,14 @@ export abstract class SchedulerState {
   readonly timersSet = new Set<string>();
   /** Rises with each change that could alter a placement, so that a fruitless search is not repeated. */
   revision = 0;
+  recovery: Recovery | undefined;
 
   constructor(
     readonly scheduler: ResourceScheduler,
     readonly config: SchedulerConfig,
     readonly eager: boolean,
     readonly timeline: boolean | undefined,
+    readonly epoch = 0,
   ) {
     this.math = new Arithmetic(config.calculator, config.minimumAllocation);
   }
@@ -70,6 +94,14 @@ export interface ResourceScheduler {
   refreshQueues(step: Step, config: SchedulerConfig): Finding[];
 
   addApp(state: SchedulerState, submission: SchedulerSubmission): App | string;
+  /** Takes back an application that was accepted once, whatever the limits and ACLs say now. */
+  recoverApp(
+    state: SchedulerState,
+    submission: SchedulerSubmission,
+    placement: RecoveredApplication['placement'],
+  ): App | string;
+  /** Recovered containers passed no limit, so a queue may now be above its maximum. */
+  containersRecovered(state: SchedulerState): void;
   moveApp(state: SchedulerState, app: App, queue: string, caller: Caller | undefined): string | undefined;
   setPriority(state: SchedulerState, app: App, priority: number, caller: Caller | undefined): string | undefined;
   /** Must call `endAttempt`. */
@@ -111,6 +143,7 @@ export interface ResourceScheduler {
 export interface SchedulerParts {
   dropExcessReservations(step: Step, table: AskTable): void;
   revisitsReservation(state: SchedulerState, reservation: SchedulerContainer): boolean;
+  releaseUnrecovered(step: Step, app: App, id: ContainerId): void;
   addsNodeAgain(id: NodeId): boolean;
   readonly rmContainer: AnyActorLogic;
 }

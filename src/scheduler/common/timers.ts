@@ -7,6 +7,7 @@ import type { Step } from './state.ts';
 
 const EXPIRY_TIMER = 'expiry';
 const PREEMPTION_TIMER = 'preemption';
+const RECOVERY_TIMER = 'recovery';
 
 /** Says whether a timer that is wanted has yet to be set, and cancels one that is not wanted. */
 function isDueToBeSet(step: Step, name: string, wanted: boolean): boolean {
@@ -28,6 +29,10 @@ export function updateTimers(step: Step): void {
   const { state, out } = step;
   // If the timer is not set, nothing was unlaunched before this step.
   updateExpiryTimer(step, out.now + state.config.containerExpiryMs);
+  const { recovery } = state;
+  if (isDueToBeSet(step, RECOVERY_TIMER, recovery?.isOver === false) && recovery) {
+    out.emit(timer<SchedulingMessage>(RECOVERY_TIMER, recovery.waitMs, { type: 'RECOVERY_DUE' }));
+  }
   const { enabled, intervalMs } = state.config.preemption;
   if (isDueToBeSet(step, PREEMPTION_TIMER, enabled && (state.warned.size > 0 || state.scheduler.hasDemand(state)))) {
     out.emit(timer<SchedulingMessage>(PREEMPTION_TIMER, intervalMs, { type: 'PREEMPTION_DUE' }));

@@ -94,7 +94,7 @@ export const attemptToWire = (
   ...masterTimes(context, report),
   id: attemptIdToWire(report.id),
   diagnostics: report.diagnostics,
-  state: report.state,
+  state: report.state === 'LAUNCHED_UNMANAGED_SAVING' ? 'ALLOCATED_SAVING' : report.state,
   masterContainer: report.masterContainer && containerIdToWire(report.masterContainer.id),
 });
 

@@ -9,6 +9,7 @@ import {
   attemptOfContainer,
   type ContainerId,
   containerId,
+  epochOf,
 } from '../../../records/ids.ts';
 import { exception, present } from '../exceptions.ts';
 import type { Read } from '../proto.ts';
@@ -35,8 +36,7 @@ export function attemptIdFromWire(id: Read<typeof wire.AttemptId> | undefined): 
 export function containerIdFromWire(id: Read<typeof wire.ContainerId> | undefined): ContainerId {
   const { attempt, sequence } = present(id, 'container id');
   const epoch = Math.floor(idPart(sequence) / EPOCH);
-  const text = containerId(attemptIdFromWire(attempt), idPart(sequence) % EPOCH);
-  return epoch === 0 ? text : text.replace('_', `_e${String(epoch).padStart(2, '0')}_`);
+  return containerId(attemptIdFromWire(attempt), idPart(sequence) % EPOCH, epoch);
 }
 
 export function applicationIdToWire(id: ApplicationId): Read<typeof wire.ApplicationId> {
@@ -50,7 +50,6 @@ export const attemptIdToWire = (id: AttemptId): Read<typeof wire.AttemptId> => (
 });
 
 export function containerIdToWire(id: ContainerId): Read<typeof wire.ContainerId> {
-  const epoch = Number(/^container_e(\d+)_/.exec(id)?.[1] ?? 0);
   const sequence = Number(id.slice(id.lastIndexOf('_') + 1));
-  return { attempt: attemptIdToWire(attemptOfContainer(id)), sequence: epoch * EPOCH + sequence };
+  return { attempt: attemptIdToWire(attemptOfContainer(id)), sequence: epochOf(id) * EPOCH + sequence };
 }

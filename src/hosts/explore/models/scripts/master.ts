@@ -41,6 +41,7 @@ const CLIENT_EVENTS: readonly AmrmClientMessage[] = [
   ...[1, 0].map(response),
   refused('ApplicationMasterNotRegisteredException'),
   refused('InvalidResourceRequestException'),
+  refused('ApplicationAttemptNotFoundException'),
 ];
 
 export const amrmClientScript: ScriptFor<'amrm-client'> = {

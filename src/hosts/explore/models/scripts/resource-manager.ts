@@ -4,7 +4,9 @@ import { rmContainer } from '../../../../machines/rm-container.ts';
 import { rm } from '../../../../records/addresses.ts';
 import type { Submission } from '../../../../records/application.ts';
 import { ExitStatus } from '../../../../records/container.ts';
+import { attemptId } from '../../../../records/ids.ts';
 import type { AttemptEvent, AttemptRecord } from '../../../../records/resource-manager-messages.ts';
+import type { StoredApp, StoredAttempt } from '../../../../records/stored-applications.ts';
 import {
   APPLICATION,
   ATTEMPT,
@@ -39,6 +41,7 @@ export const rmContainerScript: ScriptFor<'rm-container'> = {
     { type: 'LAUNCHED' },
     { type: 'FINISHED', completion: ended(ExitStatus.SUCCESS) },
     { type: 'RESERVED' },
+    { type: 'RECOVER' },
     { type: 'RELEASED', completion: ended(ExitStatus.ABORTED, 'Released by its application.') },
     { type: 'EXPIRE', completion: ended(ExitStatus.ABORTED, 'Never launched.') },
     { type: 'KILL', completion: preempted },
@@ -50,24 +53,51 @@ const CONTAINER_EVENTS: readonly AttemptEvent[] = [
   { type: 'CONTAINER_ALLOCATED' },
   { type: 'CONTAINER_ACQUIRED', container: GRANT },
   { type: 'LAUNCHED', containerId: FIRST_CONTAINER },
+  { type: 'LAUNCHED', containerId: FIRST_CONTAINER, repeated: true, ended: true },
   { type: 'LAUNCH_DUE' },
   { type: 'CONTAINER_FINISHED', completion: ended(ExitStatus.SUCCESS) },
   { type: 'CONTAINER_FINISHED', completion: preempted },
   { type: 'LAUNCH_FAILED', containerId: FIRST_CONTAINER, diagnostics: `${NODE} has shut down.` },
 ];
 
+const LAUNCHED: StoredAttempt = { id: ATTEMPT, epoch: 0, masterContainer: GRANT };
+const PLACED = { queue: 'root.default', priority: 0 };
+const failed = (id: string): StoredAttempt => ({
+  ...LAUNCHED,
+  id,
+  end: { state: 'FAILED', finalStatus: 'UNDEFINED', diagnostics: 'It crashed.', counts: true, at: 0 },
+});
+
+const STORED_APPS: readonly StoredApp[] = [
+  { state: PLACED, attempts: [LAUNCHED] },
+  { attempts: [] },
+  { state: PLACED, attempts: [failed(ATTEMPT)] },
+  { state: PLACED, attempts: [failed(ATTEMPT), failed(attemptId(APPLICATION, 2))] },
+  ...(['FINISHED', 'FAILED', 'KILLED'] as const).map((state) => ({
+    state: { ...PLACED, end: { ...OUTCOME, state, at: 0 } },
+    attempts: [],
+  })),
+];
+
 export const appAttemptScript: ScriptFor<'app-attempt'> = {
   logic: appAttempt,
-  description: 'A managed or an unmanaged ApplicationMaster, which may finish, die, fall silent or be killed.',
-  inputs: [MANAGED, UNMANAGED, UNMANAGED_ACTOR].map((master) => ({
+  description:
+    'A managed or an unmanaged ApplicationMaster, which may finish, die, fall silent, be killed or be recovered.',
+  inputs: [
+    ...[MANAGED, UNMANAGED, UNMANAGED_ACTOR].map((master) => ({ master })),
+    ...[MANAGED, UNMANAGED_ACTOR].map((master) => ({ master, epoch: 1 })),
+  ].map((terms) => ({
+    ...terms,
     id: ATTEMPT,
     user: USER,
-    master,
     expiryMs: EXPIRY_MS,
   })),
   events: ({ context }) => [
     { type: 'START' },
     { type: 'ATTEMPT_ADDED' },
+    context.epoch !== undefined && { type: 'ATTEMPT_NEW_SAVED' },
+    context.epoch !== undefined && { type: 'ATTEMPT_UPDATE_SAVED' },
+    context.epoch !== undefined && { type: 'RECOVER', stored: LAUNCHED },
     { type: 'REGISTERED', endpoint: { host: NODE, rpcPort: 4040, trackingUrl: '' } },
     { type: 'UNREGISTERED', outcome: OUTCOME },
     ...(context.master.managed ? CONTAINER_EVENTS : []),
@@ -80,8 +110,15 @@ export const appAttemptScript: ScriptFor<'app-attempt'> = {
 
 export const appScript: ScriptFor<'app'> = {
   logic: app,
-  description: 'An application with a limit of two attempts, which may be rejected, moved, finished or killed.',
-  inputs: [MANAGED, UNMANAGED].map((master) => ({
+  description:
+    'An application with a limit of two attempts, which may be rejected, moved, finished, killed or recovered.',
+  inputs: [
+    { master: MANAGED },
+    { master: UNMANAGED },
+    { master: MANAGED, epoch: 0, startedAt: 0 },
+    { master: MANAGED, epoch: 1, startedAt: 0, isRecovered: true },
+  ].map(({ master, ...store }) => ({
+    ...store,
     submission: { id: APPLICATION, name: 'word count', user: USER, queue: 'default', master },
     maxAttempts: 2,
     masterExpiryMs: EXPIRY_MS,
@@ -92,8 +129,22 @@ export const appScript: ScriptFor<'app'> = {
       state,
       diagnostics,
     });
+    // The other inputs show all that can follow.
+    if (context.isRecovered) {
+      const recoveries = STORED_APPS.map((stored) => ({ type: 'RECOVER', stored }) as const);
+      const isNew = context.queue === 'default';
+      return [
+        ...recoveries,
+        isNew && { type: 'KILL', diagnostics: `Killed by ${USER}.` },
+        { type: 'APP_UPDATE_SAVED' },
+      ];
+    }
+    const hasStore = context.epoch !== undefined;
     return [
       { type: 'START' },
+      hasStore && { type: 'APP_NEW_SAVED' },
+      hasStore && { type: 'APP_UPDATE_SAVED' },
+      hasStore && { type: 'APP_SAVE_FAILED', diagnostics: 'The disk is full.' },
       { type: 'APP_ACCEPTED', queue: 'root.default', priority: 0 },
       { type: 'ATTEMPT_REGISTERED' },
       { type: 'ATTEMPT_UNREGISTERED', outcome: OUTCOME },

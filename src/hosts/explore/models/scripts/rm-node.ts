@@ -31,6 +31,7 @@ function heartbeats(context: RMNodeContext): (Heartbeat | false)[] {
   return [
     mayGoOn && beat(),
     isFirst && beat({ running, applications }),
+    isFirst && beat({ applications }),
     mayGoOn && (isBusy || context.completed.length > 0) && beat({ completed, applications }),
     generation === 1 &&
       responseId < 2 &&

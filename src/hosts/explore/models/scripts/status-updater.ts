@@ -29,6 +29,7 @@ export const statusUpdaterScript: ScriptFor<'status-updater'> = {
           { type: 'HEALTH_CHANGED', health },
           { type: 'HEARTBEAT_NOW' },
           { type: 'RESYNC', generation },
+          { type: 'RESYNC', generation, keepWork: true },
           { type: 'RESYNC', generation: generation - 1 },
           { type: 'RESTART' },
           { type: 'SHUTDOWN_ORDERED', diagnostics: 'The node was decommissioned.' },
