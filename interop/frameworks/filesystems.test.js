@@ -1,7 +1,7 @@
 // Resources on a real HDFS with a standby NameNode, by each scheme that leads there, and on a user's own filesystem.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { mkdir, readFile, stat, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { compileJava, hadoopClasspath } from '../peers/index.js';
@@ -23,6 +23,7 @@ beforeAll(async () => {
   cluster = await hdfs.startCluster({
     'fs.viewfs.mounttable.view.link./mounted/data': 'hdfs://pair/data',
     'fs.viewfs.mounttable.view.linkFallback': 'webhdfs://pair/',
+    'yarn.nodemanager.remote-app-log-dir': '/app-logs',
     'fs.shelf.impl': 'ShelfFileSystem',
   });
   await mkdir(local('data/tree/deep'), { recursive: true });
@@ -31,6 +32,8 @@ beforeAll(async () => {
   for (const name of ['a', 'b', 'c', 'deep/d']) await writeFile(local(`data/tree/${name}`), name);
   await writeFile(local('data/tree/empty'), '');
   execFileSync('tar', ['czf', 'tree.tar.gz', 'tree'], { cwd: local('data') });
+  await hdfs.fs('-mkdir', '/app-logs');
+  await hdfs.fs('-chmod', '1777', '/app-logs');
   await hdfs.fs('-put', local('data'), '/data');
   await hdfs.fs('-cp', '/data/tool.sh', '/data/100% #1 é');
 });
@@ -116,6 +119,19 @@ test('a damaged replica is passed over, and a file with no whole one fails', asy
   expect(await withResource({ resource: '/damaged' }, SUM)).toBe(LARGE_SUM);
   await hdfs.fs('damage', '/damaged', 3);
   expect(await withResource({ resource: '/damaged' }, SUM)).toContain('fails its checksum');
+});
+
+test('logs are aggregated on HDFS, where `yarn logs` reads them', async () => {
+  const resource = { resource: '/data/large', visibility: 'PUBLIC' };
+  const id = await withResource(resource, 'cp it $LOG_DIRS/large; echo $CONTAINER_ID', { user: 'carol' }).then(
+    (container) => container.replace(/^container_(?:e\d+_)?(\d+_\d+).*/, 'application_$1'),
+  );
+  await until(async () => (await cluster.rest(`${APPS}/${id}`)).app.logAggregationStatus !== 'RUNNING');
+  const args = ['-applicationId', id, '-log_files', 'large', '-out', local('logs')];
+  const { code, output } = await cluster.java('org.apache.hadoop.yarn.client.cli.LogsCLI', args);
+  expect(code, output).toBe(0);
+  const [file] = (await readdir(local('logs'), { recursive: true })).filter((path) => /container_\w+$/.test(path));
+  expect((await readFile(local(`logs/${file}`))).includes(LARGE)).toBe(true);
 });
 
 test("another scheme, and an erasure-coded file, are read by the application's own jars", async () => {

@@ -62,6 +62,13 @@ test('a word count with two reducers gives the right counts, and its master refu
   const parts = [await part(0), await part(1)];
   expect(parts.flat().sort()).toEqual(words.map((word, index) => `${word}\t${2 * (index + 1)}`).sort());
   expect(Math.min(...parts.map(({ length }) => length))).toBeGreaterThan(0);
+
+  const { id } = await cluster.applicationNamed('word count');
+  const status = await cluster.java('org.apache.hadoop.mapred.JobClient', [
+    '-status',
+    id.replace('application', 'job'),
+  ]);
+  expect(status.output).toMatch(/reduces: 2\n.*Job state: SUCCEEDED.*Reduce output records=200/s);
 });
 
 test('the distributed shell runs a command in each container', async () => {

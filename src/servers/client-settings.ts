@@ -26,6 +26,9 @@ export interface Endpoints extends RpcEndpoints {
 export interface ClientPlaces extends Endpoints {
   /** Each ResourceManager by its id, if there are two. */
   readonly pair: ReadonlyMap<string, Endpoints>;
+  /** MapReduce's history server. */
+  readonly history: Endpoint;
+  readonly historyDir: string;
   readonly confDir: string;
   /** Holds our spark-env.sh. */
   readonly sparkConfDir: string;
@@ -53,18 +56,31 @@ export const FIXED_SETTINGS: Settings = {
   'hadoop.security.authorization': 'true',
   'security.job.client.protocol.hosts': LOOPBACK,
   'security.job.task.protocol.hosts': LOOPBACK,
-  // No history server. Hadoop takes an empty value as unset, and would dial port 10020; a variable's default may be empty.
-  'mapreduce.jobhistory.address': variable('env.YARNLET_HISTORY_SERVER:-'),
+  'mapreduce.jobhistory.jhist.format': 'json',
 };
 
-/** MapReduce's ApplicationMaster looks for these on the default filesystem, so ours serve only if that is local. */
-const mapReduceStaging = ({ stagingUrl, filesystems }: ClientPlaces): Settings | undefined =>
-  filesystems.every(isLocalFilesystem)
-    ? {
-        'yarn.app.mapreduce.am.staging-dir': stagingUrl,
-        'mapreduce.jobhistory.intermediate-done-dir': `${stagingUrl}/history`,
-      }
-    : undefined;
+const STAGING_DIR = 'yarn.app.mapreduce.am.staging-dir';
+const HISTORY_DIR = 'mapreduce.jobhistory.intermediate-done-dir';
+
+/**
+ * Where MapReduce's ApplicationMasters leave their jobs' histories. They can use only the default filesystem for that,
+ * and for staging, so our own directory serves only if that is local.
+ */
+export function historyDirectory(
+  filesystems: readonly string[],
+  stagingUrl: string,
+  given: ReadonlyMap<string, string>,
+): string {
+  if (filesystems.every(isLocalFilesystem)) return `${stagingUrl}/history`;
+  const at = (key: string): string | undefined => given.get(key)?.trim() || undefined;
+  return at(HISTORY_DIR) ?? `${at(STAGING_DIR) ?? '/tmp/hadoop-yarn/staging'}/history/done_intermediate`;
+}
+
+const mapReduceSettings = ({ stagingUrl, filesystems, history, historyDir }: ClientPlaces): Settings => ({
+  'mapreduce.jobhistory.address': hostAndPort(history),
+  [HISTORY_DIR]: historyDir,
+  ...(filesystems.every(isLocalFilesystem) && { [STAGING_DIR]: stagingUrl }),
+});
 
 export const HA = 'yarn.resourcemanager.ha.';
 
@@ -93,7 +109,7 @@ export const placeSettings = (places: ClientPlaces): Settings => ({
   'hadoop.token.files': places.tokenFile,
   ...routingSettings(places),
   'yarn.nodemanager.log-dirs': places.logDir,
-  ...mapReduceStaging(places),
+  ...mapReduceSettings(places),
 });
 
 /** These give way to the user's own. */

@@ -16,6 +16,7 @@ import type { ApplicationReport, AttemptReport, ContainerReport } from '../recor
 import type { ApplicationResults } from './application-results.ts';
 import type { ClusterFileSystems } from './cluster-filesystems.ts';
 import type { ClusterLabels } from './cluster-labels.ts';
+import type { LogAggregation } from './log-aggregation.ts';
 import type { NodeDirectory } from './node-directory.ts';
 import type { NodeLists } from './node-lists.ts';
 import type { Site } from './site.ts';
@@ -26,6 +27,9 @@ export interface ServerContext {
   readonly nodes: NodeDirectory;
   readonly results: ApplicationResults;
   readonly fileSystems: ClusterFileSystems;
+  readonly logs: LogAggregation;
+  /** Where the clients' configuration is written. */
+  readonly confDir: string;
   readonly terms: ClusterTerms;
   readonly users: Users;
   readonly site: Site;

@@ -26,11 +26,14 @@ import {
   type Endpoints,
   FIXED_SETTINGS,
   HA,
+  historyDirectory,
   isLocalFilesystem,
   placeSettings,
 } from './client-settings.ts';
 import { type ClusterFileSystems, clusterFileSystems } from './cluster-filesystems.ts';
 import { ClusterLabels } from './cluster-labels.ts';
+import { LogAggregation } from './log-aggregation.ts';
+import { AGGREGATES, logDestination, logSettings } from './log-aggregation-settings.ts';
 import { NodeDirectory } from './node-directory.ts';
 import { NodeLists } from './node-lists.ts';
 import { serveRest } from './rest/server.ts';
@@ -74,6 +77,7 @@ const ADDRESS_KEY = /^(yarn|mapreduce\.jobhistory)\.(.*[.-])?(address|hostname|b
 
 const honours = (key: string): boolean =>
   key === DEFAULT_FS ||
+  key === AGGREGATES ||
   key in FIXED_SETTINGS ||
   key.startsWith(HA) ||
   key in DEFAULT_SETTINGS ||
@@ -124,19 +128,25 @@ async function serveResourceManagers(hadoop: HadoopServers, web: Web) {
 /** Starts a cluster and its servers, on free ports of 127.0.0.1, and writes the configuration for its clients. */
 export async function serveCluster(options: ServeOptions = {}): Promise<ServedCluster> {
   const { conf, stateDir, ha, user = currentUser(), onWarning = warnByDefault } = options;
-  const config = conf === undefined ? undefined : await readConf(conf, onWarning, { honours });
+  const isClusters =
+    conf !== undefined &&
+    !(typeof conf === 'string' && (await import('../hadoop/config/files.ts')).isOnlyForClients(conf));
+  const config = isClusters ? await readConf(conf, onWarning, { honours }) : undefined;
   const given = await readClientSettings(options, onWarning);
   if (stateDir !== undefined) checkStateDirectory(stateDir, conf, given);
   const filesystems = defaultFilesystems(given);
-  const cluster: Cluster = await startCluster(options, {
-    config,
-    ha,
-    isDeferred: true,
-    observe: inspecting(options),
-    environment: (launch) => ({ HADOOP_CONF_DIR: confDir, ...SPARK_ON_LOOPBACK, ...hadoop?.environmentOf(launch) }),
-    credentials: (launch) => hadoop?.credentialsOf(launch),
-    fileSystemFor: (...wanted) => fileSystems.forResource(...wanted),
-  });
+  const cluster: Cluster = await startCluster(
+    { ...options, conf: undefined },
+    {
+      config,
+      ha,
+      isDeferred: true,
+      observe: inspecting(options),
+      environment: (launch) => ({ HADOOP_CONF_DIR: confDir, ...SPARK_ON_LOOPBACK, ...hadoop?.environmentOf(launch) }),
+      credentials: (launch) => hadoop?.credentialsOf(launch),
+      fileSystemFor: (...wanted) => fileSystems.forResource(...wanted),
+    },
+  );
   const { scratchDir } = cluster.host.ports;
   const confDir = resolve(stateDir ?? scratchDir, 'conf');
   const site = {
@@ -154,21 +164,13 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
     leastRetryIntervalMs: numberIn(given.settings, LEAST_RETRY_INTERVAL, 1000),
   };
   const users = new Users(user, given.settings);
-  const configured = { conf, settings: given.settings };
+  const configured = { conf: isClusters ? conf : undefined, settings: given.settings };
   const nodes = new NodeDirectory();
   const nodeLists = new NodeLists(cluster.host, nodes, configured);
   const labels = new ClusterLabels(cluster.host, configured);
-  const context = {
-    cluster: cluster.host,
-    nodes,
-    site: configured,
-    labels,
-    nodeLists,
-    results,
-    fileSystems,
-    terms,
-    users,
-  };
+  const parts = { cluster: cluster.host, nodes, fileSystems };
+  const logs = new LogAggregation(parts, onWarning);
+  const context = { ...parts, logs, confDir, site: configured, labels, nodeLists, results, terms, users };
   let hadoop: HadoopServers | undefined;
   let web: Web | undefined;
   let scratch: ReturnType<typeof makeClientScratch> | undefined;
@@ -181,7 +183,7 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
       nodeLists.close(),
       hadoop?.close(),
       fileSystems.close(),
-      scratch?.remove(false),
+      logs.close().then(() => scratch?.remove(false)),
     ])
       .then(() => cluster.stop())
       .finally(web?.close);
@@ -194,19 +196,28 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
     hadoop = new HadoopServers(context, web, state);
     scratch = makeClientScratch(cluster.host.ports, state.name);
     const { url, token } = web;
+    const stagingUrl = `file://${scratch.stagingDir}`;
+    const historyDir = historyDirectory(filesystems, stagingUrl, given.settings);
     const places = {
       ...(await serveResourceManagers(hadoop, web)),
       ...scratch,
+      history: await hadoop.serveHistory(historyDir),
+      historyDir,
       confDir,
-      stagingUrl: `file://${scratch.stagingDir}`,
+      stagingUrl,
       logDir: cluster.logRoot,
       filesystems,
     };
+    const destination = logDestination(given, `${stagingUrl}/aggregated-logs`, onWarning);
+    if (destination) logs.start(destination);
     await hadoop.serveNodes();
     state.save();
     const clientPorts = (ha ? [...places.pair.values()] : [places]).map(({ client }) => client);
     writePrivateFile(places.tokenFile, hadoop.clientCredentials(user, clientPorts));
-    writeClientDirectory(confDir, clientFiles(given, { ...FIXED_SETTINGS, ...placeSettings(places) }, confDir));
+    writeClientDirectory(
+      confDir,
+      clientFiles(given, { ...FIXED_SETTINGS, ...placeSettings(places), ...logSettings(destination) }, confDir),
+    );
     writePrivateFile(join(places.sparkConfDir, 'spark-env.sh'), sparkEnvScript(places, process.env));
     await cluster.host.startDaemons();
     if ([INCLUDE_PATH, EXCLUDE_PATH].some((key) => given.settings.has(key))) await nodeLists.refresh();

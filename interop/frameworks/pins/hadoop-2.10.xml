@@ -13,5 +13,21 @@
       <artifactId>hadoop-client</artifactId>
       <version>2.10.2</version>
     </dependency>
+    <!-- An ApplicationMaster needs these too, and the web server that the client leaves out. -->
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-common</artifactId>
+      <version>2.10.2</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-yarn-server-web-proxy</artifactId>
+      <version>2.10.2</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-yarn-server-nodemanager</artifactId>
+      <version>2.10.2</version>
+    </dependency>
   </dependencies>
 </project>

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { createReadStream, existsSync, statSync } from 'node:fs';
+import { createReadStream, existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
@@ -106,6 +106,13 @@ export const isDirectory = (path: string): boolean => existsSync(path) && statSy
 /** The path of one of a directory's files, if it has it. */
 export const fileIn = (directory: string | undefined, name: string): string | undefined =>
   directory !== undefined && existsSync(join(directory, name)) ? join(directory, name) : undefined;
+
+/** Whether it is a directory of other programs' site files, such as tez-site.xml, with none of the cluster's own. */
+export function isOnlyForClients(path: string): boolean {
+  const names = isDirectory(path) ? readdirSync(path) : [];
+  const isClusters = (name: string): boolean => [SCHEDULER_FILE, ALLOCATION_FILE, ...SITE_FILES].includes(name);
+  return names.some((name) => name.endsWith('-site.xml')) && !names.some(isClusters);
+}
 
 /** Reads a directory laid out as `HADOOP_CONF_DIR`, with `moreFiles` after its site files, or one file by any name. */
 export async function readSources(path: string, moreFiles: readonly string[] = []): Promise<Sources> {

@@ -47,8 +47,8 @@ async function propertiesOf(source: Conf, moreFiles?: readonly string[]): Promis
 }
 
 /** The keys that are set, with their variables expanded. Nothing is validated, so any cluster's files will do. */
-export const readProperties = async (source: Conf): Promise<Map<string, string>> =>
-  (await propertiesOf(source))[0].resolved();
+export const readProperties = async (source: Conf, moreFiles?: readonly string[]): Promise<Map<string, string>> =>
+  (await propertiesOf(source, moreFiles))[0].resolved();
 
 /** Throws only if the source cannot be read at all, or is for another scheduler. */
 export async function readConfiguration(source: Conf, moreFiles?: readonly string[]): Promise<Reading> {

@@ -36,7 +36,7 @@ export function appInfo(context: ServerContext, app: ApplicationReport, origin: 
     reservedVCores: app.reserved.vcores,
     runningContainers: app.containers,
     ...cluster.containers.usage.of(id, now),
-    logAggregationStatus: 'DISABLED',
+    logAggregationStatus: context.logs.statusOf(id),
     unmanagedApplication: !app.managed,
     appNodeLabelExpression: app.label,
   };

@@ -2,11 +2,13 @@ import type { HttpBindings } from '@hono/node-server';
 import { type Context, Hono } from 'hono';
 import { schedulerOf } from '../../actors/reports/nodes.ts';
 import { HADOOP_ROOT, OWN_ROOT } from '../../hadoop/wire/rest.ts';
+import type { ContainerId } from '../../records/ids.ts';
 import { MessageLost } from '../../runtime/replies.ts';
 import type { Recorder } from '../../viewer/recorder.ts';
 import { viewerRoutes } from '../../viewer/viewer-routes.ts';
 import { clusterInfo } from './cluster-shapes.ts';
-import type { RestContext } from './context.ts';
+import { confRoutes } from './conf-routes.ts';
+import { hadoopNodeId, type RestContext } from './context.ts';
 import { refuse, statusOf } from './errors.ts';
 import { hadoopRoutes } from './hadoop-routes.ts';
 import { logRoutes } from './log-routes.ts';
@@ -31,10 +33,12 @@ export function restRoutes(context: RestContext, recorder: () => Recorder): Hono
     hasApplications: true,
     aliases: nodeAliases(context),
   });
+  const nodeOf = (id: ContainerId) => hadoopNodeId(context, context.cluster.containers.get(id)?.container.nodeId ?? '');
   return new Hono({ strict: false })
     .route(HADOOP_ROOT, hadoopRoutes(context))
     .route(OWN_ROOT, ownRoutes(context))
-    .route('/', logRoutes(context.cluster.ports.logDir))
+    .route('/', logRoutes(context.cluster.ports.logDir, nodeOf))
+    .route('/', confRoutes(context))
     .route('/', viewerRoutes(show))
     .route('/', pageRoutes(context))
     .on('GET', PROBES, (_, next) => schedulerOf(context.cluster.system) && next())

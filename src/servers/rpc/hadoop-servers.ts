@@ -17,6 +17,7 @@ import { clientService } from './client-service.ts';
 import { RPC_LIMITS, type Service } from './connection.ts';
 import { containerService } from './container-service.ts';
 import type { RpcContext } from './context.ts';
+import { historyService } from './history-service.ts';
 import { masterService } from './master-service.ts';
 import { type NodeShuffle, nodeShuffle } from './node-shuffle.ts';
 import { serveRpc } from './server.ts';
@@ -44,6 +45,11 @@ export class HadoopServers {
       scheduler: await this.#serve(masterService(context), state.portOf(id, 'scheduler', ['ACTIVE'])),
       admin: await this.#serve(adminService(context, id), state.portOf(id, 'admin', ['ACTIVE', 'STANDBY'])),
     };
+  }
+
+  /** `directory` is where MapReduce's ApplicationMasters are told to leave their jobs' histories. */
+  serveHistory(directory: string): Promise<Endpoint> {
+    return this.#serve(historyService(this.#context, directory), this.#state.port('history'));
   }
 
   /** Opens a port for each node that there is or will be. */

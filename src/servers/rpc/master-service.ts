@@ -143,6 +143,7 @@ export function masterService(context: RpcContext): Service<typeof masterProtoco
       async finishApplicationMaster({ diagnostics = '', finalStatus, trackingUrl }, attemptId) {
         const outcome = { finalStatus: finalStatusFromWire(finalStatus), diagnostics };
         await call((replyTo) => ({ type: 'FINISH_AM', attemptId, replyTo, outcome, trackingUrl }), 'AM_FINISHED');
+        context.logs.noteUnregistered(applicationOfAttempt(attemptId));
         return { unregistered: true };
       },
     },

@@ -65,7 +65,7 @@ export function applicationToWire(
       reserved: resourceToWire(report.reserved),
       needed: resourceToWire(plus(report.allocated, report.reserved)),
     },
-    logAggregation: 'DISABLED',
+    logAggregation: context.logs.statusOf(report.id),
     unmanaged: !report.managed,
     priority: { priority: report.priority },
     timeouts: [{ type: 'LIFETIME', lifetime: lifetimeToWire(report, now) }],

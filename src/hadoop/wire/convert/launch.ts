@@ -29,7 +29,7 @@ export interface ClusterTerms {
   readonly leastRetryIntervalMs: number;
 }
 
-export const qualifiedPath = (path: string, { defaultFs }: ClusterTerms): string =>
+export const qualifiedPath = (path: string, { defaultFs }: Pick<ClusterTerms, 'defaultFs'>): string =>
   defaultFs === undefined ? path : `${defaultFs.replace(/\/$/, '')}/${escapedPath(path.replace(/^\//, ''))}`;
 
 export function demandKnownServices(serviceData: readonly { key?: string }[]): void {

@@ -97,7 +97,10 @@ export const ApplicationReportProto = message('ApplicationReport', {
   type: [18, string],
   masterToken: [19, Token],
   tags: [20, string, 'repeated'],
-  logAggregation: [21, enumeration('LogAggregationStatus', { DISABLED: 1 })],
+  logAggregation: [
+    21,
+    enumeration('LogAggregationStatus', { DISABLED: 1, NOT_START: 2, RUNNING: 3, SUCCEEDED: 4, FAILED: 5 }),
+  ],
   unmanaged: [22, bool],
   priority: [23, Priority],
   label: [24, string],
