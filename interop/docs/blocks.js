@@ -11,8 +11,8 @@ export const PAGES = [
     .map((name) => `docs/${name}`),
 ];
 
-/** Languages that show output or draw a picture. A block in any other is run. */
-const SHOWN = new Set(['', 'text', 'json', 'jsonc', 'mermaid']);
+/** Languages that show output, draw a picture or go into a build file. A block in any other is run. */
+const SHOWN = new Set(['', 'text', 'json', 'jsonc', 'mermaid', 'xml', 'kotlin', 'scala']);
 
 export const runnableBlocks = (page) =>
   [...readFileSync(page, 'utf8').matchAll(/^```(\w*)\n(.*?)^```/gms)]

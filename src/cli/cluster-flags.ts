@@ -14,9 +14,9 @@ export interface ClusterFlags {
   logs?: string;
 }
 
-export const addClusterOptions = (command: Command): Command =>
+export const addClusterOptions = (command: Command, leastNodes = 1): Command =>
   command
-    .option('--nodes <count>', 'how many NodeManagers (default: 1)', wholeNumber(1, MOST_NODES))
+    .option('--nodes <count>', 'how many NodeManagers (default: 1)', wholeNumber(leastNodes, MOST_NODES))
     .option('--node-memory <MB>', "each node's memory (default: 8192)", wholeNumber(1))
     .option('--conf <dir>', 'a Hadoop configuration directory, for queues and limits')
     .option('--state <dir>', 'keep cached files and logs here between runs')

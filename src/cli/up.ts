@@ -2,12 +2,13 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { isatty } from 'node:tty';
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { reasonOf } from '../cache/disk/files.ts';
 import { InputError } from '../runtime/errors.ts';
 import type { Failure } from '../servers/application-results.ts';
 import { shellWord } from '../servers/client-environment.ts';
 import { DEFAULT_FS_CHOICES, type DefaultFsChoice } from '../servers/client-settings.ts';
+import type { FixedPorts } from '../servers/fixed-ports.ts';
 import { type ServedCluster, serveCluster } from '../servers/serve.ts';
 import { addClusterOptions, type ClusterFlags, clusterOptions, STOP_SIGNALS } from './cluster-flags.ts';
 import { describeFailure } from './failure.ts';
@@ -16,6 +17,7 @@ import { holdsUntilInputCloses, listIds, waitForApplications } from './up-wait.t
 
 interface UpFlags extends ClusterFlags {
   ha?: boolean;
+  port?: FixedPorts;
   user?: string;
   defaultFs?: DefaultFsChoice;
   json?: boolean;
@@ -105,8 +107,8 @@ async function runToEnd(command: string[], served: ServedCluster, flags: UpFlags
 }
 
 async function up(command: string[], flags: UpFlags): Promise<void> {
-  const { ha, user, defaultFs } = flags;
-  const served = await serveCluster({ ...clusterOptions(flags), ha, user, defaultFs });
+  const { ha, port, user, defaultFs } = flags;
+  const served = await serveCluster({ ...clusterOptions(flags), ha, ports: port, user, defaultFs });
   const { url, token, confDir, viewer, environment, cluster } = served;
   try {
     // Listening for signals comes before saying that all is ready.
@@ -124,12 +126,19 @@ async function up(command: string[], flags: UpFlags): Promise<void> {
   }
 }
 
+function addPort(text: string, ports?: FixedPorts): FixedPorts {
+  const [, name, port] = /^(\w+)=(\d+)$/.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError('Write it as in client=8032.');
+  return { ...ports, [name]: Number(port) };
+}
+
 export function define(command: Command): void {
-  addClusterOptions(command)
+  addClusterOptions(command, 0)
     .description("Serve a cluster that Spark, MapReduce and Hadoop's own clients can use")
     .usage('[options] [-- COMMAND...]')
     .argument('[command...]', 'run this against the cluster, wait for its applications, and stop')
     .option('--ha', 'add a standby ResourceManager, to test clients against a failover')
+    .option('--port <name=number>', 'fix the client, scheduler, admin or web port (default: a free one)', addPort)
     .option('--user <name>', 'whom clients count as in queues and reports (default: you)')
     .addOption(
       new Option('--default-fs <choice>', 'keep an fs.defaultFS that is not on loopback, or use local files').choices(

@@ -32,19 +32,24 @@ import {
 } from './client-settings.ts';
 import { type ClusterFileSystems, clusterFileSystems } from './cluster-filesystems.ts';
 import { ClusterLabels } from './cluster-labels.ts';
+import { type FixedPorts, portsByServer } from './fixed-ports.ts';
 import { LogAggregation } from './log-aggregation.ts';
 import { AGGREGATES, logDestination, logSettings } from './log-aggregation-settings.ts';
 import { NodeDirectory } from './node-directory.ts';
 import { NodeLists } from './node-lists.ts';
 import { serveRest } from './rest/server.ts';
 import { HadoopServers } from './rpc/hadoop-servers.ts';
+import { TokenAuthority } from './rpc/token-authority.ts';
 import { ServerState } from './server-state.ts';
 import { EXCLUDE_PATH, INCLUDE_PATH, LEAST_RETRY_INTERVAL, numberIn, SERVED_KEYS } from './site.ts';
 import { isAboutUsers, Users } from './users.ts';
+import { IS_MINI_CLUSTER } from './web-proxy.ts';
 
 export interface ServeOptions extends ClusterOptions {
   /** Adds a standby ResourceManager, with addresses of its own. Clients are configured for both. */
   readonly ha?: boolean;
+  /** For clients that cannot be told where the cluster is. They are on 127.0.0.1, and must be free. */
+  readonly ports?: FixedPorts;
   /** Whom clients count as in queues and reports, unless they claim another name. Default: the user of this process. */
   readonly user?: string;
   /**
@@ -78,6 +83,7 @@ const ADDRESS_KEY = /^(yarn|mapreduce\.jobhistory)\.(.*[.-])?(address|hostname|b
 const honours = (key: string): boolean =>
   key === DEFAULT_FS ||
   key === AGGREGATES ||
+  key === IS_MINI_CLUSTER ||
   key in FIXED_SETTINGS ||
   key.startsWith(HA) ||
   key in DEFAULT_SETTINGS ||
@@ -128,6 +134,7 @@ async function serveResourceManagers(hadoop: HadoopServers, web: Web) {
 /** Starts a cluster and its servers, on free ports of 127.0.0.1, and writes the configuration for its clients. */
 export async function serveCluster(options: ServeOptions = {}): Promise<ServedCluster> {
   const { conf, stateDir, ha, user = currentUser(), onWarning = warnByDefault } = options;
+  const fixedPorts = portsByServer(options.ports);
   const isClusters =
     conf !== undefined &&
     !(typeof conf === 'string' && (await import('../hadoop/config/files.ts')).isOnlyForClients(conf));
@@ -191,8 +198,8 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
   };
 
   try {
-    const state = new ServerState(cluster.host);
-    web = await serveRest({ ...context, faults: cluster.faults }, state);
+    const state = new ServerState(cluster.host, fixedPorts);
+    web = await serveRest({ ...context, faults: cluster.faults, authority: new TokenAuthority(state.tokenKey) }, state);
     hadoop = new HadoopServers(context, web, state);
     scratch = makeClientScratch(cluster.host.ports, state.name);
     const { url, token } = web;

@@ -35,10 +35,13 @@ export class ServerState {
   readonly #cluster: LiveCluster;
   readonly #file: string | undefined;
   readonly #stored: Stored;
+  readonly #fixed: ReadonlyMap<string, number>;
 
-  constructor(cluster: LiveCluster) {
+  /** `fixed` holds the ports that the user has chosen, by the server's name. */
+  constructor(cluster: LiveCluster, fixed: ReadonlyMap<string, number>) {
     const { storeDir } = cluster.ports;
     this.#cluster = cluster;
+    this.#fixed = fixed;
     this.#file = storeDir && `${storeDir}/servers.json`;
     this.#stored =
       this.#file && existsSync(this.#file)
@@ -86,7 +89,12 @@ export class ServerState {
 
   #remembering(name: string, listen: (server: Server, wanted?: number) => Promise<Listening>): Listen {
     return async (server) => {
-      const listening = await listen(server, this.#stored.ports[name]);
+      const fixed = this.#fixed.get(name);
+      const listening = await listen(server, fixed ?? this.#stored.ports[name]);
+      if (fixed !== undefined && listening.port !== fixed) {
+        await listening.close();
+        throw new InputError(`Port ${fixed} is in use.`);
+      }
       this.#stored.ports[name] = listening.port;
       return listening;
     };

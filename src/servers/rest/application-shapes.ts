@@ -4,6 +4,7 @@ import { type AppInfo, type ContainerInfo, HADOOP_ROOT } from '../../hadoop/wire
 import { attemptNumber, type ContainerId } from '../../records/ids.ts';
 import type { ApplicationReport, AttemptReport, ContainerReport } from '../../records/reports.ts';
 import { masterTimes, type ServerContext } from '../lookups.ts';
+import { proxied } from '../web-proxy.ts';
 import { hadoopNodeId } from './context.ts';
 
 /** `origin` is this server as the caller named it. */
@@ -19,6 +20,7 @@ export function appInfo(context: ServerContext, app: ApplicationReport, origin: 
     progress: app.progress * 100,
     trackingUI: endpoint?.trackingUrl ? (finishedAt ? 'History' : 'ApplicationMaster') : 'UNASSIGNED',
     trackingUrl: endpoint?.trackingUrl || undefined,
+    ...proxied(context, origin.host, app),
     clusterId: cluster.startedAt,
     applicationType: app.type,
     applicationTags: app.tags?.join(',') ?? '',

@@ -6,9 +6,11 @@ import type { NodeId } from '../../records/ids.ts';
 import type { NodeReport } from '../../records/reports.ts';
 import type { ServerContext } from '../lookups.ts';
 import { hostAndPort } from '../loopback.ts';
+import type { TokenAuthority } from '../rpc/token-authority.ts';
 
 export interface RestContext extends ServerContext {
   readonly faults: Faults;
+  readonly authority: TokenAuthority;
 }
 
 /** The guard lets in only the cluster's own user, who may claim a name as in Hadoop's simple mode. */

@@ -2,12 +2,13 @@
 
 import { Hono, type HonoRequest } from 'hono';
 import { schedulerOf } from '../../actors/reports/nodes.ts';
+import { writeCredentials } from '../../hadoop/wire/credentials.ts';
 import { exception } from '../../hadoop/wire/exceptions.ts';
 import { breachesOf, countsOf } from '../../hosts/live/audit.ts';
 import { loggedContainers } from '../../hosts/live/log-files.ts';
 import type { NodeId } from '../../records/ids.ts';
 import { InputError } from '../../runtime/errors.ts';
-import { findApplication } from '../lookups.ts';
+import { findApplication, findAttempt } from '../lookups.ts';
 import { containerInfo } from './application-shapes.ts';
 import { nodeNamed, type RestContext } from './context.ts';
 import { eventStream } from './event-stream.ts';
@@ -84,6 +85,12 @@ export const ownRoutes = (context: RestContext): Hono =>
     .get('/apps/:id/logs', async ({ req, json }) => {
       const { id } = findApplication(context, req.param('id'));
       return json({ containers: await loggedContainers(`${context.cluster.ports.logRoot}/${id}`) });
+    })
+    // A POST, so that it takes the bearer token.
+    .post('/appattempts/:id/token', takes(), ({ req, body }) => {
+      const token = context.authority.masterToken(findAttempt(context, req.param('id')).id);
+      const file = writeCredentials({ tokens: new Map([[token.service, token]]) });
+      return body(new Uint8Array(file), 200, { 'Content-Type': 'application/octet-stream' });
     })
     .get('/audit', takes('settled'), async ({ req, json }) => {
       const breaches = await breachesOf(context.cluster, flagParameter(req, 'settled') ? 'settled' : 'always');

@@ -14,6 +14,7 @@ import { hadoopRoutes } from './hadoop-routes.ts';
 import { logRoutes } from './log-routes.ts';
 import { ownRoutes } from './own-routes.ts';
 import { nodeAliases, pageRoutes } from './page-routes.ts';
+import { proxyRoutes } from './proxy-routes.ts';
 
 /** Clients fetch these to tell an active ResourceManager from one on standby. */
 const PROBES = ['/cluster', '/cluster/cluster', '/isActive'];
@@ -39,6 +40,7 @@ export function restRoutes(context: RestContext, recorder: () => Recorder): Hono
     .route(OWN_ROOT, ownRoutes(context))
     .route('/', logRoutes(context.cluster.ports.logDir, nodeOf))
     .route('/', confRoutes(context))
+    .route('/', proxyRoutes(context))
     .route('/', viewerRoutes(show))
     .route('/', pageRoutes(context))
     .on('GET', PROBES, (_, next) => schedulerOf(context.cluster.system) && next())
