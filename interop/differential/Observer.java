@@ -93,6 +93,8 @@ record Observer(CapacityScheduler scheduler, Set<String> labels) {
       Resource limit = leaf.getResourceLimitForActiveUsers(app.getUser(), cluster, label, SchedulingMode.RESPECT_PARTITION_EXCLUSIVITY);
       Predicate<Resource> isAbove = used -> Resources.greaterThan(scheduler.getResourceCalculator(), cluster, used, limit);
       UsersManager.User user = leaf.getUser(app.getUser());
+      // Unless it is adjusted, Hadoop can have lost the user.
+      if (user == null) continue;
       Predicate<String> barredBy = on -> isAbove.test(Resources.subtract(user.getUsed(on), app.getAppAttemptResourceUsage().getReserved(on)));
       if (isAbove.test(user.getUsed(label)) && barredBy.test("") != barredBy.test(label)) return true;
     }

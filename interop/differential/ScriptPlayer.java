@@ -61,6 +61,9 @@ public final class ScriptPlayer implements AutoCloseable {
   private final ProportionalCapacityPreemptionPolicy preemption;
   private final Map<String, RegisterNodeManagerResponse> registrations = new HashMap<>();
   private final Map<String, Integer> responseIds = new HashMap<>();
+  private final Map<String, Object> lastRunning = new HashMap<>();
+  /** What the nodes were told to stop while coming to rest, which ours hear at the script's next heartbeat. */
+  private final Set<String> toldEarly = new HashSet<>();
   private final Map<String, String> groups;
   private final List<ApplicationId> submitted = new ArrayList<>();
   /** Without this, Hadoop keeps its own totals and orders, and its headroom is the one that it tells the AM. */
@@ -191,10 +194,10 @@ public final class ScriptPlayer implements AutoCloseable {
         placed = before != null;
         before = observer.nodes();
         for (String host : observer.nodes().keySet()) {
-          JsonNode beat = JSON.valueToTree(Map.of("node", host, "running", List.of(), "completed", List.of()));
+          JsonNode beat = JSON.valueToTree(Map.of("node", host, "running", lastRunning.getOrDefault(host, List.of()), "completed", List.of()));
           var node = scheduler.getNode(nodeId(beat));
           misjudged |= observer.misjudgesUser(node.getPartition());
-          heartbeat(beat);
+          toldEarly.addAll(heartbeat(beat));
           rm.drain();
           adjustments.afterStep(node);
           rm.drain();
@@ -215,7 +218,11 @@ public final class ScriptPlayer implements AutoCloseable {
     switch (step.get("op").asText()) {
       case "addNode" -> addNode(step);
       case "heartbeat" -> {
-        return heartbeat(step);
+        Set<String> stop = new HashSet<>(heartbeat(step));
+        for (JsonNode container : step.get("running")) {
+          if (toldEarly.remove(container.get("id").asText())) stop.add(container.get("id").asText());
+        }
+        return Map.of("stop", Observer.sorted(stop));
       }
       case "loseNode" -> context.getDispatcher().getEventHandler().handle(new RMNodeEvent(nodeId(step), RMNodeEventType.EXPIRE));
       case "submit" -> submit(step);
@@ -255,16 +262,18 @@ public final class ScriptPlayer implements AutoCloseable {
     responseIds.put(id.getHost(), 0);
   }
 
-  private Object heartbeat(JsonNode step) throws Exception {
+  /** Gives the running containers that the node is told to stop. */
+  private List<String> heartbeat(JsonNode step) throws Exception {
     NodeId id = nodeId(step);
     List<ContainerStatus> containers = each(step.get("running"), running -> status(running.get("id"), ContainerState.RUNNING, 0));
     containers.addAll(each(step.get("completed"), ended -> status(ended.get("id"), ContainerState.COMPLETE, ended.get("exitStatus").asInt())));
+    lastRunning.put(id.getHost(), step.get("running"));
     RegisterNodeManagerResponse keys = registrations.get(id.getHost());
     NodeHeartbeatResponse response = rm.getResourceTrackerService().nodeHeartbeat(NodeHeartbeatRequest.newInstance(
         status(id, responseIds.get(id.getHost()), containers), keys.getContainerTokenMasterKey(), keys.getNMTokenMasterKey(), null));
     responseIds.put(id.getHost(), response.getResponseId());
     Set<String> running = new HashSet<>(each(step.get("running"), container -> container.get("id").asText()));
-    return Map.of("stop", Observer.sorted(response.getContainersToCleanup()).stream().filter(running::contains).toList());
+    return Observer.sorted(response.getContainersToCleanup()).stream().filter(running::contains).toList();
   }
 
   private void submit(JsonNode step) throws Exception {

@@ -71,8 +71,8 @@ const DIFFERENCES = {
     );
   },
 
-  'an ask that would pass a maximum in one type blocks nobody else': ({ step, config, notes, ours, theirs }) =>
-    step.op === 'heartbeat' &&
+  'an ask that would pass a maximum in one type blocks nobody else': ({ step, eager, config, notes, ours, theirs }) =>
+    (eager || step.op === 'heartbeat') &&
     config.calculator === 'dominant' &&
     notes.at(-1).refusedCommits > 0 &&
     // Up to the refusal, the two must have placed the same.
@@ -120,6 +120,19 @@ const DIFFERENCES = {
     return step.op === 'preempt' && onNodes.length > 0 && onNodes.every(isForAnotherLabel);
   },
 
+  // In these two, Hadoop places one container within the heartbeat that reports an end, and the others after it.
+  'eager placement rechecks the AM limits before it gives out the space of a container that ended': (scene) =>
+    scene.eager &&
+    scene.step.completed?.length > 0 &&
+    scene.found.every((each) => startedOnlyBy('ours', each) && !scene.before.held.includes(subjectOf(each))),
+
+  'eager placement gives out all that a heartbeat frees before the attempt of an AM in it ends': (scene) =>
+    scene.eager &&
+    scene.step.completed?.some(({ id }) => {
+      const app = applicationOfContainer(id);
+      return scene.before.apps[app].attempt !== scene.theirs.apps[app].attempt;
+    }),
+
   // A warning shows only at its AM's next call, so the round may be an earlier one.
   'preemption counts nothing twice for queues without a guarantee': ({ step, found, notes }) =>
     (step.op === 'preempt' || onlyIn(found, /^reply preempting$/)) && notes.some(({ sharesTwice }) => sharesTwice),
@@ -132,5 +145,10 @@ const isFull = ({ calculator }, capacity, [memory, vcores]) =>
  * Names the deliberate difference that explains what was `found` after `step`, if one does. `ours` and `theirs` are what
  * was seen then, and `before` a step earlier. `steps` and Hadoop's `notes` run up to this step.
  */
-export const causeOf = (scene) =>
-  scene.step.op === 'move' ? causeOfMove(scene) : Object.keys(DIFFERENCES).find((name) => DIFFERENCES[name](scene));
+export function causeOf(scene) {
+  // Under eager placement, an application that starts on one side alone gets its containers in the same step.
+  const starts = scene.eager ? scene.found.filter(({ path }) => path.endsWith(' active')) : [];
+  const first = starts.length > 0 ? { ...scene, found: starts } : scene;
+  if (scene.step.op === 'move') return causeOfMove(first);
+  return Object.keys(DIFFERENCES).find((name) => DIFFERENCES[name](first));
+}

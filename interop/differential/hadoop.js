@@ -21,7 +21,7 @@ const SOURCES = [
 export const HOSTS = ['n1', 'n2', 'n3', 'n4', 'n5', 'n6', 'n7', 'n8'];
 
 /** Runs `use` with a function that plays one script on Hadoop and gives what was seen. One JVM serves all. */
-export async function withHadoop(use, mainClass = 'ScriptPlayer') {
+export async function withHadoop(use, mainClass = 'ScriptPlayer', sources = SOURCES) {
   const directory = await mkdtemp(join(tmpdir(), 'yarnlet-differential-'));
   // With a hosts file of its own the JVM asks no name server.
   const hosts = join(directory, 'hosts');
@@ -29,7 +29,7 @@ export async function withHadoop(use, mainClass = 'ScriptPlayer') {
   // This hides the file of the same name in one of Hadoop's test jars.
   await writeFile(join(directory, 'capacity-scheduler.xml'), '<configuration/>');
   const java = startJava(mainClass, [], {
-    classpath: [directory, await compileJava(SOURCES)],
+    classpath: [directory, await compileJava(sources)],
     flags: [`-Djdk.net.hosts.file=${hosts}`, `-Djava.io.tmpdir=${directory}`],
     stdio: ['pipe', 'pipe', 'inherit'],
   });

@@ -11,6 +11,7 @@ import { type Finding, queueKey } from '../records/finding.ts';
 import { allQueues, isLeaf, NO_LABEL } from '../records/queue-config.ts';
 import { combine, NO_RESOURCE, type Resource } from '../records/resource.ts';
 import { assumedCluster, type QueueSummary, refreshRefusals, summariseQueues } from '../scheduler/reader.ts';
+import { warnOfHadoopBugs } from './hadoop-bugs.ts';
 
 export interface CheckOptions {
   /** The configuration in force, from which `refreshQueues` would go to the one checked. */
@@ -29,7 +30,7 @@ export interface QueueChange {
 export interface CheckReport {
   /** What would stop a ResourceManager from starting or, with `from`, from refreshing. */
   readonly errors: readonly Finding[];
-  /** What Hadoop would ignore, and legal values that are almost surely mistakes. */
+  /** What Hadoop would ignore, legal values that are almost surely mistakes, and those that expose a bug of Hadoop's. */
   readonly warnings: readonly Finding[];
   /** What the files cannot tell, such as whether a keytab works. With no errors and none of these, Hadoop accepts. */
   readonly unchecked: readonly Finding[];
@@ -129,6 +130,7 @@ export async function checkConfiguration(source: Conf, { from, nodes }: CheckOpt
   const reading = await readConfiguration(source);
   const queues = summarise(reading);
   warnOfOutcomes(reading, queues);
+  warnOfHadoopBugs(reading, queues);
   const unchecked = await checkStart(reading);
   let changes: CheckReport['changes'];
   if (from !== undefined) {

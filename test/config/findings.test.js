@@ -114,7 +114,7 @@ test.each([
   [{ ...ABSOLUTE, 'root.a.capacity': '[memory=4096,vcores=4x]' }, /ignores vcores=4x/],
   [{ ...ABSOLUTE, 'root.a.maximum-capacity': 80 }, /both be absolute, or neither/],
   [{ 'maximum-am-resource-percent': 50 }, /fraction, so 50 means 5000%; for 50% write 0\.5/],
-  [{ 'root.a.minimum-user-limit-percent': 0.25 }, /did you mean 25\?/],
+  [{ 'root.a.minimum-user-limit-percent': 0.25, 'root.a.ordering-policy': 'fair' }, /did you mean 25\?/],
   [{ 'root.b.maximum-capacity': 20 }, /^root\.b\.maximum-capacity: .*below .*30%/],
   [{ 'maximum-applications': 3 }, /root\.b will reject every application/],
   [{ 'queue-mappings': 'u:%user:a,g:dev:b' }, /g:dev:b never applies: the earlier u:%user:a shadows it/],
