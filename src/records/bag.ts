@@ -33,12 +33,17 @@ function join(low: Bag, high: Bag): Bag {
 export function withMember(bag: Bag, member: string): BagNode {
   if (!bag) return { member, count: 1, left: null, right: null };
   if (member === bag.member) return { ...bag, count: bag.count + 1 };
+  // Only the new member can be out of order, so no other is hashed again.
   if (member < bag.member) {
     const left = withMember(bag.left, member);
-    return hash(left.member) >= hash(bag.member) ? { ...left, right: { ...bag, left: left.right } } : { ...bag, left };
+    return left.member === member && hash(member) >= hash(bag.member)
+      ? { ...left, right: { ...bag, left: left.right } }
+      : { ...bag, left };
   }
   const right = withMember(bag.right, member);
-  return hash(bag.member) >= hash(right.member) ? { ...bag, right } : { ...right, left: { ...bag, right: right.left } };
+  return right.member !== member || hash(bag.member) >= hash(member)
+    ? { ...bag, right }
+    : { ...right, left: { ...bag, right: right.left } };
 }
 
 /** Takes out one occurrence, if there is one. */

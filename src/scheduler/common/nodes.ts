@@ -57,8 +57,10 @@ export function stopStray(step: Step, nodeId: NodeId, { id, resource }: RunningC
 
 export function addNode(step: Step, info: NodeInfo, occupied: readonly RunningContainer[], report: FirstReport): void {
   const { state } = step;
-  const node = enterNode(state, info, false);
+  // It joins the open nodes only once it is full, or each container would move it among them.
+  const node = enterNode(state, info, true);
   for (const running of occupied) if (!recoverRunning(step, node, running)) stopStray(step, info.id, running, false);
+  changeNode(state, node, { draining: false });
   noteCompletions(step, info.id, report.completed ?? []);
   recoverAbsentMasters(step, node, report);
   if (node.containers.length > 0) state.scheduler.containersRecovered(state);
