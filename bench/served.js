@@ -28,13 +28,23 @@ export function directoryWith(files = {}) {
   return directory;
 }
 
-const xml = (settings) => configurationXml(Object.entries(settings));
+export const xml = (settings) => configurationXml(Object.entries(settings));
+
+export const levelDbRecovery = () => ({
+  'yarn.resourcemanager.recovery.enabled': true,
+  'yarn.resourcemanager.store.class': 'org.apache.hadoop.yarn.server.resourcemanager.recovery.LeveldbRMStateStore',
+  'yarn.resourcemanager.leveldb-state-store.path': directoryWith(),
+  // By default it grants nothing for 10 s after a start.
+  'yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms': 0,
+});
+
+const CLASSES = ['MiniCluster', 'RestartedResourceManager', 'StockLoad', 'StockMaster', 'StockSubmitter'];
 
 await install();
 /** The classes of bench/hadoop/, with logging off. */
 export const stockClasspath = [
   directoryWith({ 'log4j.properties': 'log4j.rootLogger=OFF\nlog4j.threshold=OFF\n' }),
-  await compileJava(['MiniCluster', 'StockLoad', 'StockMaster'].map((name) => here(`hadoop/${name}.java`))),
+  await compileJava(CLASSES.map((name) => here(`hadoop/${name}.java`))),
 ];
 
 // Spark's containers start `$JAVA_HOME/bin/java`.
@@ -92,9 +102,9 @@ export async function serveHadoop(options) {
   return { ...jvm, confDir, environment: { HADOOP_CONF_DIR: confDir } };
 }
 
-export async function serveYarnlet({ nodeMemory = 8192 } = {}) {
+export async function serveYarnlet({ nodeMemory = 8192, flags = [] } = {}) {
   const options = ['--json', '--nodes', '3', '--node-memory', `${nodeMemory}`, '--logs', directoryWith()];
-  const up = converse(spawn(process.execPath, [bin, 'up', ...options, '--', 'cat'], { stdio: TALKING }));
+  const up = converse(spawn(process.execPath, [bin, 'up', ...options, ...flags, '--', 'cat'], { stdio: TALKING }));
   return { ...up, ...JSON.parse(await up.hear()) };
 }
 

@@ -1,0 +1,40 @@
+// 50 of Hadoop's own YarnClients, a thread and a connection each in one JVM, submit unmanaged applications as fast as
+// they are stored: to `yarnlet up --state`, and to the ResourceManager of a MiniYARNCluster on its LevelDB store, with
+// logging off. Ours waits for the disk before it answers. Hadoop only hands each record to the kernel. A round is 1,000
+// submissions, which are then killed, untimed. Median of 5 rounds, after 7 to warm up. The clients share the machine with
+// the server, so the second row has the server's own CPU time.
+import assert from 'node:assert/strict';
+import { report, summarize } from './measure.js';
+import { directoryWith, levelDbRecovery, loadOn, serveHadoop, serveYarnlet, WARM_JVM } from './served.js';
+
+const [WARMING = 7, MEASURED = 5] = process.argv.slice(2).map(Number);
+const [CLIENTS, EACH] = [50, 20];
+const nodeMemory = 1_024_000;
+const yarn = { ...levelDbRecovery(), 'yarn.resourcemanager.client.thread-count': 4 };
+
+async function round(load) {
+  const cost = await load.order(`submit ${CLIENTS} ${EACH}`);
+  assert.equal((await load.order(`kill ${CLIENTS}`)).calls, CLIENTS * EACH);
+  return cost;
+}
+
+const loads = {
+  ours: loadOn(await serveYarnlet({ nodeMemory, flags: ['--state', directoryWith()] })),
+  theirs: loadOn(await serveHadoop({ nodeMemory, heartbeatMs: 1000, yarn, flags: WARM_JVM })),
+};
+const rounds = [];
+try {
+  while (rounds.length < WARMING + MEASURED) {
+    rounds.push({ theirs: await round(loads.theirs), ours: await round(loads.ours) });
+  }
+} finally {
+  await Promise.all([loads.ours.stop(), loads.theirs.stop()]);
+}
+
+function reportEach(name, cost) {
+  const each = (measured) => (1000 * measured[cost]) / measured.calls;
+  const costs = rounds.slice(WARMING).map(({ ours, theirs }) => ({ ours: each(ours), theirs: each(theirs) }));
+  report({ name, peer: 'ResourceManager on LevelDB', target: 2, unit: 'µs', ...summarize(costs) });
+}
+reportEach(`submit: a stored submission, with ${CLIENTS} stock clients`, 'ms');
+reportEach("submit: the server's CPU time for that submission", 'clusterCpuMs');
