@@ -1,7 +1,7 @@
 // Usage: node scripts/soak-cluster.js [MINUTES] [--seed N]. Needs a build.
-// Runs mixed jobs through a real `yarnlet up`, in rounds, while nodes are lost, downloads fail, containers are killed
-// and clients hang up. The seed fixes the jobs and the faults, though not how they interleave. After each round the
-// cluster comes to rest, and is measured. It keeps a bounded history, so the measure to come back to is taken once that
+// Runs mixed jobs through a real `yarnlet up`, in rounds, while nodes are lost, downloads fail, containers are killed,
+// clients hang up, and the ResourceManager restarts and fails over. The seed fixes the jobs and the faults, though not
+// how they interleave. After each round the cluster comes to rest, and is measured. It keeps a bounded history, so the measure to come back to is taken once that
 // is full. Every setting is the default.
 import { execFileSync } from 'node:child_process';
 import { lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';

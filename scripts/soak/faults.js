@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { APPS } from './jobs.js';
-import { NODES } from './served.js';
+import { NODES, unlessReset } from './served.js';
 
 export function faultsFor({ served, random, pick }) {
   const { rest, request } = served;
@@ -27,13 +27,15 @@ export function faultsFor({ served, random, pick }) {
   }
 
   const unlessHungUp = (failure) => {
-    if (!['TimeoutError', 'AbortError'].includes(failure.name)) throw failure;
+    if (!['TimeoutError', 'AbortError'].includes(failure.name)) unlessReset(failure);
   };
 
   return {
     loseNode: () => inject(`/nodes/${pick(NODES)}/lose?returns=true`),
     restartNode: () => inject(`/nodes/${pick(NODES)}/restart`),
     restartNodeKeepingWork: () => inject(`/nodes/${pick(NODES)}/restart?keepWork=true`),
+    restartResourceManager: () => inject(`/resource-manager/restart?downMs=${random(2) * random(500)}`),
+    failover: () => inject('/resource-manager/failover'),
     async sickenNode() {
       const [node, forMs] = [pick(NODES), random(2000)];
       await inject(`/nodes/${node}/unhealthy`);
