@@ -19,7 +19,7 @@ export const addClusterOptions = (command: Command, leastNodes = 1): Command =>
     .option('--nodes <count>', 'how many NodeManagers (default: 1)', wholeNumber(leastNodes, MOST_NODES))
     .option('--node-memory <MB>', "each node's memory (default: 8192)", wholeNumber(1))
     .option('--conf <dir>', 'a Hadoop configuration directory, for queues and limits')
-    .option('--state <dir>', 'keep cached files and logs here between runs')
+    .option('--state <dir>', 'keep cached files, logs and the applications of `up` here between runs')
     .option('--logs <dir>', 'keep all logs here (default: the latest, up to a size, under --state or TMPDIR)');
 
 export const clusterOptions = ({ nodes = 1, nodeMemory, conf, state, logs }: ClusterFlags): ClusterSettings => ({

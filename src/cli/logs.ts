@@ -29,6 +29,8 @@ interface Piece {
 interface Target {
   readonly application: ApplicationId;
   readonly container?: ContainerId;
+  /** Only its logs are left, such as those of an earlier `yarnlet run` in the same state directory. */
+  readonly isForgotten?: boolean;
 }
 
 async function* piecesOf(
@@ -40,9 +42,9 @@ async function* piecesOf(
   const drained = new Set<ContainerId>();
   for (let isFirst = true; ; isFirst = false) {
     // Read before the logs, so that the last round misses nothing.
-    const { over } = await client.application(target.application);
+    const over = target.isForgotten || (await client.application(target.application)).over;
     const logged = target.container ? [target.container] : await client.loggedContainers?.(target.application);
-    const known = await client.containers(target.application);
+    const known = target.isForgotten ? [] : await client.containers(target.application);
     const running = new Set(known.filter(({ exitCode }) => exitCode === undefined).map(({ id }) => id));
     for (const container of logged ?? known.map(({ id }) => id)) {
       if (drained.has(container)) continue;
@@ -90,8 +92,17 @@ async function targetNamed(client: ClusterClient, name: string | undefined): Pro
   return { application, container: name };
 }
 
+async function forgottenTarget(client: ClusterClient, name = ''): Promise<Target | undefined> {
+  const container = name.startsWith('container_') ? name : undefined;
+  const application = container ? applicationOfContainer(container) : name;
+  const logged = (await client.loggedContainers?.(application).catch(() => undefined)) ?? [];
+  return logged.some((id) => id === (container ?? id)) ? { application, container, isForgotten: true } : undefined;
+}
+
 async function logs(client: ClusterClient, name: string | undefined, flags: LogsFlags): Promise<void> {
-  const target = await targetNamed(client, name);
+  const target = await targetNamed(client, name).catch(async (failure) => {
+    return (failure instanceof InputError && (await forgottenTarget(client, name))) || Promise.reject(failure);
+  });
   const pieces = piecesOf(client, target, flags);
   if (flags.json) {
     const found = [];

@@ -50,7 +50,7 @@ export async function waitForApplications(served: ServedCluster, stopped: AbortS
   if (unfinished.length > 0) say(`waiting for ${listIds(unfinished)}. Ctrl-C, or --no-wait, kills what is unfinished`);
   let hopelessSince = new Map<ApplicationId, number>();
   const explained = new Set<ApplicationId>();
-  for (; (unfinished.length > 0 || !cluster.host.ha.active) && !stopped.aborted; unfinished = results.unfinished()) {
+  for (; (unfinished.length > 0 || !cluster.host.isActive) && !stopped.aborted; unfinished = results.unfinished()) {
     const now = cluster.host.live.now();
     const hopeless = hopelessAmong(served);
     hopelessSince = new Map([...hopeless.keys()].map((id) => [id, hopelessSince.get(id) ?? now]));

@@ -89,12 +89,13 @@ async function runToEnd(command: string[], served: ServedCluster, flags: UpFlags
   const code = await runCommand(command, served, flags.json ?? false, stopped);
   // The command may have left it down, and only it can say how the applications stand.
   cluster.faults.startResourceManager();
+  if (!cluster.host.isActive) await cluster.host.store?.unlessFailing(cluster.host.stored());
   const waits = code === 0 && (flags.wait ?? !holdsUntilInputCloses(command));
   if (waits && !stopped.signal.aborted) await waitForApplications(served, stopped.signal);
   const unfinished = results.unfinished();
   if (unfinished.length > 0) say(`killing what is unfinished: ${listIds(unfinished)}`);
   if (code !== 0) {
-    const applications = cluster.applications();
+    const applications = cluster.applications().filter((each) => results.isOwn(each));
     const failed = applications.filter(({ finalStatus }) => finalStatus === 'FAILED');
     if (applications.length > 0) await describeFailures(served, failed.slice(-1));
     return code;
@@ -122,7 +123,9 @@ async function up(command: string[], flags: UpFlags): Promise<void> {
     else if (isatty(STDERR)) say(`watch the cluster at ${viewer}`);
     process.exitCode = await Promise.race([ending, cluster.host.failed()]);
   } finally {
-    await served.stop();
+    const unfinished = command.length === 0 && flags.state !== undefined ? served.results.underWay() : [];
+    if (unfinished.length > 0) say(`${listIds(unfinished)} will be taken up by the next start in ${flags.state}`);
+    await (command.length > 0 ? served.stop() : served.suspend());
   }
 }
 

@@ -12,6 +12,8 @@ const padded = (value: number | string, width: number): string => String(value).
 export const applicationId = (clusterTimestamp: number, sequence: number): ApplicationId =>
   `application_${clusterTimestamp}_${padded(sequence, 4)}`;
 
+export const isApplicationId = (text: string): boolean => /^application_\d+_\d+$/.test(text);
+
 export const attemptId = (application: ApplicationId, attempt: number): AttemptId =>
   `appattempt${application.slice('application'.length)}_${padded(attempt, 6)}`;
 

@@ -22,9 +22,12 @@ export class ApplicationResults {
   /** Their results count, whoever sees them. */
   #awaited: ReadonlySet<ApplicationId> = new Set();
   readonly #masterConnections = new Map<AttemptId, number>();
+  /** Those that were stored before this start. They are nobody's here to wait or answer for. */
+  readonly #earlier: ReadonlySet<ApplicationId>;
 
-  constructor(cluster: LiveCluster) {
+  constructor(cluster: LiveCluster, earlier: ReadonlySet<ApplicationId>) {
     this.#cluster = cluster;
+    this.#earlier = earlier;
     cluster.applicationEnded$.subscribe((record) => this.#noteEnd(record));
   }
 
@@ -61,10 +64,16 @@ export class ApplicationResults {
     return applicationReports(system, [...(serviceAt<AppManagerState>(system, rm.apps)?.live.keys() ?? [])]);
   }
 
+  /** Whether it was submitted since this start. */
+  isOwn({ id }: Pick<ApplicationReport, 'id'>): boolean {
+    return !this.#earlier.has(id);
+  }
+
   /** Those under way whose outcome no client has. */
   unfinished(): ApplicationReport[] {
     return this.underWay().filter(
-      ({ id, state }) => !this.#known.has(id) && !(state === 'FINISHED' && this.#followed.has(id)),
+      ({ id, state }) =>
+        !this.#earlier.has(id) && !this.#known.has(id) && !(state === 'FINISHED' && this.#followed.has(id)),
     );
   }
 
@@ -72,6 +81,19 @@ export class ApplicationResults {
   awaitUnfinished(): void {
     this.#awaited = new Set(this.unfinished().map(({ id }) => id));
     for (const id of this.#awaited) this.#followed.delete(id);
+  }
+
+  /** Ends this start's applications in the state store too, so that the next does not take them up. */
+  async killOwn(): Promise<void> {
+    const cluster = this.#cluster;
+    await cluster.stored();
+    const unended = this.underWay().filter((each) => this.isOwn(each) && each.state !== 'FINISHED');
+    for (const { id } of unended) cluster.kill(id, 'The cluster was stopped.');
+    // One whose master has unregistered meanwhile ignores the kill, and its result is stored.
+    const isOver = ({ id }: ApplicationReport): boolean =>
+      ['FINISHED', 'FAILED', 'KILLED'].includes(cluster.report(id)?.state ?? 'KILLED');
+    do await cluster.stored();
+    while (!unended.every(isOver));
   }
 
   /** Oldest first. */
@@ -83,6 +105,7 @@ export class ApplicationResults {
     const [isKnown, isFollowed] = [this.#known.delete(id), this.#followed.delete(id)];
     // An unmanaged ApplicationMaster runs in its client, which therefore knows what it declared.
     const isOwnWord = state === 'FINISHED' && (isFollowed || admissionOf(this.#cluster.system, id)?.managed === false);
+    if (this.#earlier.has(id)) return;
     if (finalStatus === 'SUCCEEDED' || (!this.#awaited.has(id) && (isKnown || isOwnWord))) return;
     this.#failures.set(id, { id, finalStatus, diagnostics });
     const [oldest = id] = this.#failures.keys();

@@ -13,6 +13,7 @@ import {
   type ContainerId,
 } from '../records/ids.ts';
 import type { ApplicationReport, AttemptReport, ContainerReport } from '../records/reports.ts';
+import { MessageLost } from '../runtime/replies.ts';
 import type { ApplicationResults } from './application-results.ts';
 import type { ClusterFileSystems } from './cluster-filesystems.ts';
 import type { ClusterLabels } from './cluster-labels.ts';
@@ -37,10 +38,15 @@ export interface ServerContext {
   readonly nodeLists: NodeLists;
 }
 
+/** Throws while the ResourceManager is down, and holds a call while it recovers: it would deny what is stored. */
+export function whenRecovered({ cluster }: ServerContext): Promise<void> | undefined {
+  schedulerOf(cluster.system);
+  return cluster.isActive ? undefined : cluster.stored();
+}
+
 export function findApplication({ cluster }: ServerContext, id: ApplicationId): ApplicationReport {
   const report = cluster.report(id);
-  // A stopped ResourceManager must not say that it knows no such application.
-  if (!report) schedulerOf(cluster.system);
+  if (!report && !cluster.isActive) throw new MessageLost('The ResourceManager has stopped.');
   if (!report) throw exception('ApplicationNotFoundException', `The cluster knows no ${id}.`);
   return report;
 }

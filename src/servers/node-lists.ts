@@ -35,11 +35,20 @@ export class NodeLists {
   readonly #nodes: NodeDirectory;
   readonly #site: Site;
   readonly #deadlines = new Map<NodeId, NodeJS.Timeout>();
+  /** Those that the last refresh set draining. */
+  readonly #drained = new Set<NodeId>();
 
   constructor(cluster: LiveCluster, nodes: NodeDirectory, site: Site) {
     this.#cluster = cluster;
     this.#nodes = nodes;
     this.#site = site;
+    cluster.ha.states$.subscribe(() => {
+      if (cluster.ha.active && this.#drained.size > 0)
+        cluster.stored().then(
+          () => this.#drainAgain(),
+          () => {},
+        );
+    });
   }
 
   /** Reads the files again. With `graceful`, a node waits for its applications, at most for a timeout in seconds. */
@@ -54,6 +63,7 @@ export class NodeLists {
       const entryIn = (hosts: typeof included) => [...hosts].find(([name]) => this.#nodes.named(name).includes(id));
       const exclusion = entryIn(excluded);
       clearTimeout(this.#deadlines.get(id));
+      this.#drained.delete(id);
       if (!exclusion && (included.size === 0 || entryIn(included))) this.#tell(id, 'RECOMMISSION');
       else if (graceful) this.#drain(id, exclusion?.[1] ?? timeout);
       else this.#tell(id, 'DECOMMISSION');
@@ -73,7 +83,14 @@ export class NodeLists {
     for (const deadline of this.#deadlines.values()) clearTimeout(deadline);
   }
 
+  /** A ResourceManager that has restarted takes each node that registers for a running one. */
+  #drainAgain(): void {
+    this.#cluster.system.bus.drain();
+    for (const id of this.#drained) this.#tell(id, 'GRACEFUL_DECOMMISSION');
+  }
+
   #drain(id: NodeId, seconds: number): void {
+    this.#drained.add(id);
     this.#tell(id, 'GRACEFUL_DECOMMISSION');
     if (seconds < 0) return;
     const { system } = this.#cluster;

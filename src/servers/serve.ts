@@ -6,6 +6,8 @@ import { type Cluster, startCluster } from '../client/embedded/cluster.ts';
 import { readConf } from '../client/options.ts';
 import { announceCluster, checkRecordPlace } from '../client/rest/running-cluster.ts';
 import type { Conf } from '../hadoop/config/read.ts';
+import { openDiskStore } from '../hosts/live/disk-store.ts';
+import { earlierApplications, hasUnfinished } from '../hosts/live/earlier-applications.ts';
 import { InputError } from '../runtime/errors.ts';
 import { type ClusterOptions, inspecting } from '../viewer/stately/inspected-cluster.ts';
 import { ApplicationResults } from './application-results.ts';
@@ -74,7 +76,10 @@ export interface ServedCluster extends AsyncDisposable {
   readonly environment: Readonly<Record<string, string>>;
   /** @internal */
   readonly results: ApplicationResults;
+  /** Kills what has been submitted since it started and is unfinished. */
   stop(): Promise<void>;
+  /** @internal Stops, and leaves what is unfinished to the next start in the same state directory. */
+  suspend(): Promise<void>;
 }
 
 /** Keys that say where another cluster's daemons are. They are left out, which needs no warning. */
@@ -148,6 +153,7 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
       config,
       ha,
       isDeferred: true,
+      openStore: (directory) => openDiskStore(directory, onWarning),
       observe: inspecting(options),
       environment: (launch) => ({ HADOOP_CONF_DIR: confDir, ...SPARK_ON_LOOPBACK, ...hadoop?.environmentOf(launch) }),
       credentials: (launch) => hadoop?.credentialsOf(launch),
@@ -163,7 +169,9 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
   };
   const fileSystems: ClusterFileSystems = clusterFileSystems(cluster.host, site, confDir);
 
-  const results = new ApplicationResults(cluster.host);
+  const { store } = cluster.host;
+  const earlier = earlierApplications(store?.entries() ?? []);
+  const results = new ApplicationResults(cluster.host, earlier.ids);
   const unitOf = (type: string): string => given.settings.get(`yarn.resource-types.${type}.units`) ?? '';
   const terms = {
     units: new Map(cluster.host.config.scheduler.resourceTypes.map((type) => [type, unitOf(type)])),
@@ -183,19 +191,22 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
   let scratch: ReturnType<typeof makeClientScratch> | undefined;
   let withdraw: (() => void) | undefined;
   let stopping: Promise<void> | undefined;
-  const stop = (): Promise<void> => {
-    // The web server goes last, so that its event streams see the end.
-    stopping ??= Promise.all([
-      withdraw?.(),
-      nodeLists.close(),
-      hadoop?.close(),
-      fileSystems.close(),
-      logs.close().then(() => scratch?.remove(false)),
-    ])
-      .then(() => cluster.stop())
-      .finally(web?.close);
-    return stopping;
-  };
+  async function shutDown(killsUnfinished: boolean): Promise<void> {
+    await Promise.all([withdraw?.(), nodeLists.close(), hadoop?.close()]);
+    if (store && killsUnfinished) {
+      cluster.faults.heal();
+      cluster.faults.startResourceManager();
+      await store
+        .unlessFailing(results.killOwn())
+        .catch((failure) => failure instanceof InputError && onWarning(failure.message));
+    }
+    await Promise.all([fileSystems.close(), logs.close()]);
+    await scratch?.remove(hasUnfinished(store?.entries() ?? []));
+    await cluster.stop();
+  }
+  // The web server goes last, so that its event streams see the end.
+  const stopper = (killsUnfinished: boolean) => () => (stopping ??= shutDown(killsUnfinished).finally(web?.close));
+  const [stop, suspend] = [stopper(true), stopper(false)];
 
   try {
     const state = new ServerState(cluster.host, fixedPorts);
@@ -227,6 +238,7 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
     );
     writePrivateFile(join(places.sparkConfDir, 'spark-env.sh'), sparkEnvScript(places, process.env));
     await cluster.host.startDaemons();
+    earlier.endUnreported(cluster.host.system, cluster.host.nodeIds);
     if ([INCLUDE_PATH, EXCLUDE_PATH].some((key) => given.settings.has(key))) await nodeLists.refresh();
     withdraw = announceCluster({ url, token }, scratchDir, stateDir);
     const environment = { YARNLET_URL: url, YARNLET_TOKEN: token, ...clientEnvironment(places, process.env) };
@@ -239,10 +251,11 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
       environment,
       results,
       stop,
+      suspend,
       [Symbol.asyncDispose]: stop,
     };
   } catch (failure) {
-    await stop();
+    await suspend();
     throw failure instanceof InputError ? failure : new InputError(`Cannot serve the cluster: ${reasonOf(failure)}.`);
   }
 }

@@ -7,7 +7,7 @@ import { brotliDecompressSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { createActor } from 'xstate';
 import { openCache } from '../../src/api/cache.ts';
-import { createCluster } from '../../src/api/index.ts';
+import { createCluster, serveCluster } from '../../src/api/index.ts';
 import * as machines from '../../src/api/machines.ts';
 import { RunningActor } from '../../src/runtime/running-actor.ts';
 import { serviceAt } from '../../src/runtime/view.ts';
@@ -96,6 +96,16 @@ describe.each(['5c6602e'])('written by %s', (release) => {
       'unpacked',
     ]);
     expect(fetch).not.toHaveBeenCalled();
+  });
+
+  test('a state directory can be served, and its logs read', async () => {
+    const { entries } = stored.state;
+    const { url, token, stop } = await serveCluster({ stateDir: directoryOf(entries) });
+    onTestFinished(stop);
+    const [, application, container] = entries.find(({ path }) => path.endsWith('/stdout')).path.split('/');
+    const get = (path) => fetch(`${url}${path}?token=${token}`).then((response) => response.text());
+    expect(await get(`/yarnlet/v1/apps/${application}/logs`)).toContain(container);
+    expect(await get(`/ws/v1/cluster/containers/${container}/logs/stdout`)).toBe('downloadedunpacked');
   });
 
   test('a state directory runs its job again with no download, and keeps its logs', async () => {

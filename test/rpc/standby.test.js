@@ -1,13 +1,16 @@
 // A ResourceManager that is down or on standby, as Hadoop's clients meet it.
 import { once } from 'node:events';
+import { writeFile } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { restClient } from '../../src/client/rest/client.ts';
 import { connect as connectTo } from '../../src/client/rpc/connect.ts';
 import { readProperties } from '../../src/hadoop/config/load.ts';
 import { RpcClient } from '../../src/hadoop/wire/rpc-client.ts';
+import { adminProtocol } from '../../src/hadoop/wire/schema/admin-protocol.ts';
 import { haProtocol } from '../../src/hadoop/wire/schema/ha-protocol.ts';
-import { APPS, serve } from './peers.js';
+import { APPS, serve, until } from './peers.js';
+import { temporaryDirectory } from './scratch.js';
 
 const INFO = '/ws/v1/cluster/info';
 const BY_USER = { change: { source: 'USER' } };
@@ -23,12 +26,13 @@ async function dial(endpoint) {
   return outcome;
 }
 
-async function servePair() {
-  const served = await serve({ ha: true });
+async function servePair(options) {
+  const served = await serve({ ha: true, ...options });
   const { endpoint, token, clientToken: identity } = served;
   const urlOf = (id) => `http://127.0.0.1:${endpoint(`webapp.address.${id}`).port}`;
   async function admin(id, method, request = {}) {
-    const rpc = await RpcClient.connect(haProtocol, { ...endpoint(`admin.address.${id}`), identity });
+    const protocol = method in haProtocol.methods ? haProtocol : adminProtocol;
+    const rpc = await RpcClient.connect(protocol, { ...endpoint(`admin.address.${id}`), identity });
     return rpc.call(method, request).finally(() => rpc.close());
   }
   return {
@@ -127,4 +131,46 @@ test('the written configuration leads a client to whichever is active', async ()
   const before = await remote.yarn.newApplication();
   cluster.faults.failover();
   expect((await remote.yarn.newApplication()).id).not.toBe(before.id);
+});
+
+test('a job that `--connect` runs crosses a failover, and no call meanwhile is told that it is unknown', async () => {
+  const [stateDir, gate] = [await temporaryDirectory(), `${await temporaryDirectory()}/gate`];
+  const { confDir, cluster, rest } = await servePair({ stateDir });
+  const remote = await connectTo(confDir, { logDir: await temporaryDirectory() });
+  onTestFinished(() => remote.stop());
+  const job = remote.submit({
+    command: ['sh', '-c', `until [ -e ${gate} ]; do sleep 0.02; done`],
+    count: 2,
+    memory: 8192,
+  });
+  await until(() => cluster.counts().processes === 1);
+  const release = cluster.faults.hold({ type: 'STATE_LOADED' });
+  cluster.faults.failover();
+  const report = rest('GET', `${APPS}/${job.id}`);
+  await rest('GET', '/yarnlet/v1/audit');
+  release();
+  expect((await report).status).toBe(200);
+  await writeFile(gate, '');
+  const { finalStatus, containers } = await job;
+  expect([finalStatus, ...containers.map(({ id }) => id.includes('_e01_'))]).toEqual(['SUCCEEDED', false, true]);
+});
+
+test('a standby refuses admin calls, and a node that was draining goes on so after a failover', async () => {
+  const excluded = `${await temporaryDirectory()}/excluded`;
+  await writeFile(excluded, '');
+  const conf = {
+    'yarn.resourcemanager.nodes.exclude-path': excluded,
+    'yarn.scheduler.capacity.root.queues': 'default',
+    'yarn.scheduler.capacity.root.default.capacity': 100,
+  };
+  const { admin, cluster, launch } = await servePair({ conf });
+  await launch('sleep 600');
+  await until(() => cluster.counts().processes === 1);
+  await writeFile(excluded, 'node1');
+  const className = 'org.apache.hadoop.ipc.StandbyException';
+  await expect(admin('rm2', 'refreshNodes')).rejects.toMatchObject({ className });
+  await admin('rm1', 'refreshNodes', { type: 'GRACEFUL' });
+  cluster.faults.failover();
+  await until(() => cluster.nodes()[0]?.state === 'DECOMMISSIONING');
+  expect(cluster.counts().processes).toBe(1);
 });

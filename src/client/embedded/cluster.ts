@@ -96,7 +96,7 @@ export class Cluster extends Submitter {
 /** @internal What the commands and servers need beyond a user's options. */
 export interface HostOptions
   extends Pick<NodePortsOptions, 'environment' | 'credentials' | 'fileSystemFor'>,
-    Pick<LiveClusterOptions, 'observe' | 'ha' | 'isDeferred'> {
+    Pick<LiveClusterOptions, 'observe' | 'ha' | 'isDeferred' | 'openStore'> {
   /** In place of the options' `conf`. */
   readonly config?: LiveCluster['config'];
 }
@@ -104,7 +104,7 @@ export interface HostOptions
 /** @internal */
 export async function startCluster(
   options: ClusterSettings,
-  { config, observe, ha, isDeferred, ...hooks }: HostOptions = {},
+  { config, observe, ha, isDeferred, openStore, ...hooks }: HostOptions = {},
 ): Promise<Cluster> {
   const { stateDir, logDir, downloads, wiring, conf, onWarning = warnByDefault } = options;
   const given = config ?? (conf === undefined ? undefined : await readConf(conf, onWarning));
@@ -117,6 +117,7 @@ export async function startCluster(
     observe,
     ha,
     isDeferred,
+    openStore,
   });
   return new Cluster(host, faults, options);
 }

@@ -17,7 +17,6 @@ import type { NodeInfo } from '../../records/node.ts';
 import type { ApplicationReport } from '../../records/reports.ts';
 import type { AppEnded, AppManagerMessage, AppRecord, Submitted } from '../../records/resource-manager-messages.ts';
 import type { RefreshReply, SchedulingMessage } from '../../records/scheduler-messages.ts';
-import type { StoreRequest, StoreWrite } from '../../records/state-store.ts';
 import type { TimelineEvent } from '../../records/timeline.ts';
 import { type Address, isAtOrBeneath, type Message } from '../../runtime/effects.ts';
 import { InputError } from '../../runtime/errors.ts';
@@ -27,8 +26,9 @@ import type { System } from '../../runtime/system.ts';
 import { serviceAt } from '../../runtime/view.ts';
 import type { Wiring } from '../../runtime/wiring.ts';
 import type { SchedulerState } from '../../scheduler/scheduler.ts';
+import type { DiskStore } from './disk-store.ts';
 import { HighAvailability } from './high-availability.ts';
-import { LiveSystem, type Port } from './live-system.ts';
+import { LiveSystem } from './live-system.ts';
 import { type NodePorts, type NodePortsOptions, openNodePorts } from './node-ports.ts';
 
 export interface LiveClusterOptions {
@@ -40,8 +40,8 @@ export interface LiveClusterOptions {
   /** Called before the first actor starts, so that it can watch them all. What it gives is called after the last. */
   readonly observe?: (system: System) => Promise<(() => Promise<void>) | undefined>;
   readonly onInvalidEvent: (description: string) => void;
-  /** What an earlier process stored, and the port that stores more. Without it the state store is in memory. */
-  readonly store?: { readonly entries: Iterable<StoreWrite>; readonly port: Port<StoreRequest> };
+  /** Opens the state store, if there is a state directory. Otherwise that is kept in memory. */
+  readonly openStore?: (directory: string) => DiskStore;
   /** Whether there is a standby ResourceManager. */
   readonly ha?: boolean;
   /** Nothing runs until `startDaemons`, so that servers can be there before any recovered application needs them. */
@@ -54,6 +54,7 @@ export class LiveCluster {
   readonly system: System;
   readonly ports: NodePorts;
   readonly ha: HighAvailability;
+  readonly store: DiskStore | undefined;
   readonly nodes: NodeInfo[];
   readonly nodeIds: Set<NodeId>;
   readonly containers = new ContainerHistory();
@@ -68,22 +69,21 @@ export class LiveCluster {
   readonly #stops = new Map<NodeId, { epoch: number; cleared: Promise<void> }>();
   /** The ResourceManager has started, or the cluster has stopped. */
   readonly #downtimeOver$ = new Subject<void>();
-  readonly #store: LiveClusterOptions['store'];
   #applications = 0;
   #failure: unknown;
   #stopObserving: (() => Promise<void>) | undefined;
   #stopping: Promise<void> | undefined;
 
-  private constructor(options: LiveClusterOptions, ports: NodePorts) {
+  private constructor(options: LiveClusterOptions, ports: NodePorts, store: DiskStore | undefined) {
     this.config = options.config;
     this.ports = ports;
-    this.#store = options.store;
+    this.store = store;
     this.ha = new HighAvailability(this, options.ha);
     this.nodes = [...options.nodes];
     this.nodeIds = new Set(options.nodes.map(({ id }) => id));
     this.live = new LiveSystem({
       wiring: options.wiring ?? wiring,
-      ports: { ...ports.ports, store: options.store?.port, timeline: async ({ event }) => this.#record(event) },
+      ports: { ...ports.ports, store: store?.port, timeline: async ({ event }) => this.#record(event) },
       onInvalidEvent: options.onInvalidEvent,
       onFailure: (failure) => this.fail(failure),
     });
@@ -93,25 +93,26 @@ export class LiveCluster {
   static async start(options: LiveClusterOptions): Promise<LiveCluster> {
     const { node, maxCompletedApplications: logsKept } = options.config;
     const ports = await openNodePorts({ ...node, logsKept, ...options.ports });
-    const cluster = new LiveCluster(options, ports);
+    let cluster: LiveCluster | undefined;
     try {
+      cluster = new LiveCluster(options, ports, ports.storeDir ? options.openStore?.(ports.storeDir) : undefined);
       cluster.#stopObserving = await options.observe?.(cluster.system);
       if (!options.isDeferred) await cluster.startDaemons();
+      return cluster;
     } catch (failure) {
-      await cluster.stop();
+      await (cluster?.stop() ?? ports.close());
       throw failure;
     }
-    return cluster;
   }
 
   /** Resolves when every node has joined the scheduler. */
   async startDaemons(): Promise<void> {
-    const store = { entries: [...(this.#store?.entries ?? [])], durable: this.#store !== undefined };
+    const store = { entries: this.store?.entries() ?? [], durable: this.store !== undefined };
     for (const actor of recoveryActors(store)) this.system.spawn(actor);
     this.epoch = firstEpoch(store) - 1;
     this.ha.start();
     for (const node of this.nodes) this.#startNode(node);
-    if (store.durable) await this.stored();
+    if (this.store) await this.store.unlessFailing(this.stored());
     this.system.bus.drain();
   }
 
@@ -285,6 +286,7 @@ export class LiveCluster {
   stop(): Promise<void> {
     this.#stopping ??= this.live
       .stop()
+      .then(() => this.store?.close())
       .then(() => this.ports.close())
       .then(this.#stopObserving);
     this.#downtimeOver$.next();

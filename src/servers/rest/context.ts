@@ -1,10 +1,10 @@
-import type { HonoRequest } from 'hono';
+import type { HonoRequest, MiddlewareHandler } from 'hono';
 import { nodeReport } from '../../actors/reports/nodes.ts';
 import { exception } from '../../hadoop/wire/exceptions.ts';
 import type { Faults } from '../../hosts/live/faults.ts';
 import type { NodeId } from '../../records/ids.ts';
 import type { NodeReport } from '../../records/reports.ts';
-import type { ServerContext } from '../lookups.ts';
+import { type ServerContext, whenRecovered } from '../lookups.ts';
 import { hostAndPort } from '../loopback.ts';
 import type { TokenAuthority } from '../rpc/token-authority.ts';
 
@@ -18,6 +18,14 @@ export function userOf({ users }: ServerContext, request: HonoRequest): Promise<
   const [named = users.own, actedFor] = [request.query('user.name'), request.query('doAs')];
   return users.admit(actedFor === undefined ? { user: named } : { user: actedFor, realUser: named });
 }
+
+/** For the routes that read the ResourceManager. */
+export const onceRecovered =
+  (context: ServerContext): MiddlewareHandler =>
+  async (_, next) => {
+    await whenRecovered(context);
+    await next();
+  };
 
 /** A node's id as Hadoop's clients know it: `host:port`. */
 export const hadoopNodeId = ({ nodes }: ServerContext, node: NodeId): string => hostAndPort(nodes.endpoint(node));

@@ -7,7 +7,7 @@ import { killApplication, moveApplication, setPriority, submitApplication } from
 import { findApplication, findAttempt, findContainer, runningContainers, shown } from '../lookups.ts';
 import { appInfo, attemptInfo, containerInfo } from './application-shapes.ts';
 import { clusterInfo, clusterMetrics, nodeInfo, resourceInfo, schedulerInfo } from './cluster-shapes.ts';
-import { findNode, type RestContext, userOf } from './context.ts';
+import { findNode, onceRecovered, type RestContext, userOf } from './context.ts';
 import { choicesParameter, listParameter, numberParameter, takes } from './query.ts';
 
 const APP_STATES = ['NEW', 'NEW_SAVING', 'SUBMITTED', 'ACCEPTED', 'RUNNING', 'FINISHED', 'FAILED', 'KILLED'] as const;
@@ -117,8 +117,7 @@ function applicationRoutes(context: RestContext): Hono {
 
 export const hadoopRoutes = (context: RestContext): Hono =>
   new Hono()
-    // A stopped ResourceManager must not say that it knows no such application.
-    .use((_, next) => schedulerOf(context.cluster.system) && next())
+    .use(onceRecovered(context))
     .on('GET', ['/', '/info'], ({ json }) => json({ clusterInfo: clusterInfo(context) }))
     .get('/metrics', ({ json }) => json({ clusterMetrics: clusterMetrics(context) }))
     .get('/scheduler', ({ json }) => json({ scheduler: { schedulerInfo: schedulerInfo(context) } }))

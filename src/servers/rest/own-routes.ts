@@ -6,11 +6,11 @@ import { writeCredentials } from '../../hadoop/wire/credentials.ts';
 import { exception } from '../../hadoop/wire/exceptions.ts';
 import { breachesOf, countsOf } from '../../hosts/live/audit.ts';
 import { loggedContainers } from '../../hosts/live/log-files.ts';
-import type { NodeId } from '../../records/ids.ts';
+import { isApplicationId, type NodeId } from '../../records/ids.ts';
 import { InputError } from '../../runtime/errors.ts';
 import { findApplication, findAttempt } from '../lookups.ts';
 import { containerInfo } from './application-shapes.ts';
-import { nodeNamed, type RestContext } from './context.ts';
+import { nodeNamed, onceRecovered, type RestContext } from './context.ts';
 import { eventStream } from './event-stream.ts';
 import { flagParameter, listParameter, numberParameter, takes } from './query.ts';
 
@@ -33,6 +33,8 @@ function faultRoutes(context: RestContext): Hono {
     '/nodes/:node/start': (request) => faults.startNode(node(request)),
     '/resource-manager/stop': () => faults.stopResourceManager(),
     '/resource-manager/start': () => faults.startResourceManager(),
+    '/resource-manager/restart?downMs': (request) =>
+      void faults.restartResourceManager({ downMs: numberParameter(request, 'downMs', LONGEST_SKIP_MS) }),
     '/resource-manager/failover': () => faults.failover(),
     '/messages/drop?type&from&to&times': (request) => faults.drop(matchOf(request)),
     '/messages/duplicate?type&from&to&times': (request) => faults.duplicate(matchOf(request)),
@@ -77,14 +79,18 @@ export const ownRoutes = (context: RestContext): Hono =>
         'Transfer-Encoding': 'chunked',
       });
     })
+    .use('/apps/*', onceRecovered(context))
     .get('/apps/:id/why', ({ req, json }) => json({ reasons: findApplication(context, req.param('id')).waiting }))
     .get('/apps/:id/containers', ({ req, json }) => {
       const all = context.cluster.containers.of(findApplication(context, req.param('id')).id);
       return json({ container: all.map((each) => containerInfo(context, each, new URL(req.url))) });
     })
     .get('/apps/:id/logs', async ({ req, json }) => {
-      const { id } = findApplication(context, req.param('id'));
-      return json({ containers: await loggedContainers(`${context.cluster.ports.logRoot}/${id}`) });
+      const id = req.param('id');
+      const containers = isApplicationId(id) ? await loggedContainers(`${context.cluster.ports.logRoot}/${id}`) : [];
+      // Logs may outlast all else that is known of their application.
+      if (containers.length === 0) findApplication(context, id);
+      return json({ containers });
     })
     // A POST, so that it takes the bearer token.
     .post('/appattempts/:id/token', takes(), ({ req, body }) => {

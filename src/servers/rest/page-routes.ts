@@ -2,7 +2,6 @@
 // a client, and so an open page would change the exit code of `yarnlet up`.
 import { Hono } from 'hono';
 import { applicationReports } from '../../actors/reports/applications.ts';
-import { schedulerOf } from '../../actors/reports/nodes.ts';
 import { loggedContainers } from '../../hosts/live/log-files.ts';
 import { culpritAmong, describeExit, failedByItself } from '../../records/exits.ts';
 import { type ApplicationId, applicationOfContainer, attemptOfContainer, type NodeId } from '../../records/ids.ts';
@@ -17,7 +16,7 @@ import {
 import type { Update } from '../../viewer/recording.ts';
 import { redactText } from '../../viewer/redact.ts';
 import { findApplication, type ServerContext } from '../lookups.ts';
-import { hadoopNodeId } from './context.ts';
+import { hadoopNodeId, onceRecovered } from './context.ts';
 
 /** Each node by the name that Hadoop's clients print. */
 export const nodeAliases = (context: ServerContext): Update['aliases'] =>
@@ -31,8 +30,6 @@ function rowOf(report: ApplicationReport): ApplicationRow {
 
 function list(context: ServerContext): ApplicationList {
   const { containers, system, live } = context.cluster;
-  // A stopped ResourceManager must not say that there are none.
-  schedulerOf(system);
   const nodes = new Map<ApplicationId, Set<NodeId>>();
   for (const { container } of containers.all()) {
     const id = applicationOfContainer(container.id);
@@ -91,5 +88,6 @@ async function details(context: ServerContext, id: ApplicationId): Promise<Appli
 
 export const pageRoutes = (context: ServerContext): Hono =>
   new Hono()
+    .use(`${APPLICATIONS_PATH}/*`, onceRecovered(context))
     .get(APPLICATIONS_PATH, ({ json }) => json(list(context)))
     .get(`${APPLICATIONS_PATH}/:id`, async ({ req, json }) => json(await details(context, req.param('id'))));

@@ -1,6 +1,5 @@
 import type { HttpBindings } from '@hono/node-server';
 import { type Context, Hono } from 'hono';
-import { schedulerOf } from '../../actors/reports/nodes.ts';
 import { HADOOP_ROOT, OWN_ROOT } from '../../hadoop/wire/rest.ts';
 import type { ContainerId } from '../../records/ids.ts';
 import { MessageLost } from '../../runtime/replies.ts';
@@ -8,7 +7,7 @@ import type { Recorder } from '../../viewer/recorder.ts';
 import { viewerRoutes } from '../../viewer/viewer-routes.ts';
 import { clusterInfo } from './cluster-shapes.ts';
 import { confRoutes } from './conf-routes.ts';
-import { hadoopNodeId, type RestContext } from './context.ts';
+import { hadoopNodeId, onceRecovered, type RestContext } from './context.ts';
 import { refuse, statusOf } from './errors.ts';
 import { hadoopRoutes } from './hadoop-routes.ts';
 import { logRoutes } from './log-routes.ts';
@@ -43,7 +42,7 @@ export function restRoutes(context: RestContext, recorder: () => Recorder): Hono
     .route('/', proxyRoutes(context))
     .route('/', viewerRoutes(show))
     .route('/', pageRoutes(context))
-    .on('GET', PROBES, (_, next) => schedulerOf(context.cluster.system) && next())
+    .on('GET', PROBES, onceRecovered(context))
     .get('/isActive', ({ text }) => text('I am Active!'))
     .on('GET', PROBES, ({ json }) => json({ clusterInfo: clusterInfo(context) }))
     .notFound((request) => refuse(request, 404, `There is nothing at ${request.req.method} ${request.req.path}.`))

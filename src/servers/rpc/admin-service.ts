@@ -2,6 +2,7 @@
 import { exception } from '../../hadoop/wire/exceptions.ts';
 import { adminProtocol } from '../../hadoop/wire/schema/admin-protocol.ts';
 import type { ResourceManagerId } from '../../hosts/live/high-availability.ts';
+import { whenRecovered } from '../lookups.ts';
 import { adminHandlers } from './admin-handlers.ts';
 import type { Service } from './connection.ts';
 import type { RpcContext } from './context.ts';
@@ -16,6 +17,7 @@ export function adminService(context: RpcContext, id: ResourceManagerId): Servic
     admit: (claim) => context.users.admit(claim),
     beforeCall() {
       if (ha.active !== id) throw exception('StandbyException', `ResourceManager ${id} is not Active!`);
+      return whenRecovered(context);
     },
     handlers: adminHandlers(context),
     others: ha.enabled ? [haService(ha, id)] : [],

@@ -14,7 +14,7 @@ import { rm } from '../../records/addresses.ts';
 import { applicationOfAttempt, applicationOfContainer } from '../../records/ids.ts';
 import { demandControl } from '../application-access.ts';
 import { killApplication, moveApplication, setPriority, submitApplication } from '../application-control.ts';
-import { findApplication, findAttempt, findContainer } from '../lookups.ts';
+import { findApplication, findAttempt, findContainer, whenRecovered } from '../lookups.ts';
 import { clientQueries } from './client-queries.ts';
 import type { Service } from './connection.ts';
 import type { RpcContext } from './context.ts';
@@ -30,8 +30,7 @@ export function clientService(context: RpcContext): Service<typeof clientProtoco
     protocol: clientProtocol,
     secretManager: context.authority.clientSecretManager(),
     admit: (claim) => context.users.admit(claim),
-    // A stopped ResourceManager must not say that it knows no such application.
-    beforeCall: () => schedulerOf(cluster.system),
+    beforeCall: () => whenRecovered(context),
     handlers: {
       ...clientQueries(context),
       ...delegationTokens(context),
@@ -71,6 +70,7 @@ export function clientService(context: RpcContext): Service<typeof clientProtoco
           throw exception('YarnException', `${applicationId} has ended.`);
         }
         cluster.system.send(rm.apps, { type: 'SET_EXPIRY', applicationId, expiresAt });
+        await cluster.stored();
         return { expiries: [{ type: 'LIFETIME', time: timeToWire(expiresAt) }] };
       },
 

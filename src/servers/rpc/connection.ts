@@ -59,8 +59,8 @@ export type MethodHandlers<Of extends Protocol, Caller> = {
 export interface ServedProtocol<Of extends Protocol, Caller> {
   readonly protocol: Of;
   readonly handlers: MethodHandlers<Of, Caller>;
-  /** What it throws fails the call. */
-  readonly beforeCall?: () => unknown;
+  /** What it throws fails the call, and what it gives holds the call back. */
+  readonly beforeCall?: () => Promise<void> | undefined;
 }
 
 export interface Service<Of extends Protocol, Caller> extends ServedProtocol<Of, Caller> {
@@ -210,7 +210,8 @@ export class Connection<Of extends Protocol, Caller> {
     if (!codecs) {
       throw exception('RpcNoSuchMethodException', `yarnlet does not support ${method}.`, 'ERROR_NO_SUCH_METHOD');
     }
-    beforeCall?.();
+    const delay = beforeCall?.();
+    if (delay) await delay;
     const handle = handlers[method] as Handler<unknown, never, Caller>;
     return codecs.response.encode(await handle(call.next(codecs.request), caller));
   }

@@ -5,7 +5,7 @@ import { basename, dirname, resolve } from 'node:path';
 import { removeTree } from '../../../cache/disk/files.ts';
 import { Journal } from '../../../cache/disk/journal.ts';
 import { visitTree } from '../../../cache/disk/tree.ts';
-import type { ApplicationId } from '../../../records/ids.ts';
+import { type ApplicationId, isApplicationId } from '../../../records/ids.ts';
 import { sendSignal } from '../process/process-group.ts';
 
 /** A configuration may keep no history at all, and a job's caller must still find its logs. */
@@ -87,7 +87,7 @@ export class KeptLogs {
     this.#root = root;
     this.#limit = Math.max(limit, FEWEST_KEPT);
     if (store === undefined) return;
-    const isThere = ({ id }: Logged): boolean => /^application_\d+_\d+$/.test(id) && existsSync(`${root}/${id}`);
+    const isThere = ({ id }: Logged): boolean => isApplicationId(id) && existsSync(`${root}/${id}`);
     this.#journal = new Journal<Logged>(`${store}/logs-journal`, isThere);
     const earlier = this.#journal.items();
     this.#enqueue(async () => {
