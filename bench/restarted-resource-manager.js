@@ -87,7 +87,8 @@ async function takeBack({ system, ask }, nodes, { running }) {
 export async function restartable(directory, properties, size) {
   await fill(await start(directory, properties), size);
   return async () => {
-    const nodes = times(size.nodes, (index) => nodeAt(index, size));
+    // The copy has whole strings, as a node's own would be, and not ones that are joined at their first use.
+    const nodes = structuredClone(times(size.nodes, (index) => nodeAt(index, size)));
     globalThis.gc?.();
     const [began, cpu] = [performance.now(), process.cpuUsage()];
     const started = await start(directory, properties);

@@ -105,11 +105,13 @@ export class LogAggregation {
     const bucket = String(Number(id.split('_')[2]) % BUCKETS).padStart(4, '0');
     const directory = join(pathOf(url), user, `bucket-${suffix}`, bucket, id);
     const scratch = `${cluster.ports.scratchDir}/@aggregating`;
+    const logsByNode = await this.#logsByNode(id);
+    if (logsByNode.size === 0) return { status: 'SUCCEEDED', bytes: 0, paths: [] };
     const finished = new AbortController();
     let bytes = 0;
     try {
       const fileSystem = await fileSystems.open(url, user, finished.signal);
-      for (const [node, containers] of await this.#logsByNode(id)) {
+      for (const [node, containers] of logsByNode) {
         const file = createWriteStream(scratch, { mode: PRIVATE_FILE });
         await pipeline(aggregatedLog({ owner: user, acls, containers }), file);
         await fileSystem.upload(scratch, join(directory, node));

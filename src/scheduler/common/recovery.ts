@@ -6,6 +6,8 @@ import { type Completion, type Container, ExitStatus, type RunningContainer } fr
 import {
   type ApplicationId,
   applicationOfContainer,
+  attemptNumber,
+  attemptNumberOfContainer,
   attemptOfContainer,
   type ContainerId,
   epochOf,
@@ -58,7 +60,8 @@ function settle(state: SchedulerState, id: ContainerId): { app: App; recovering:
 }
 
 function isWanted({ attempt, submission }: App, { master, held }: RecoveringApp, id: ContainerId): boolean {
-  if (attempt?.id !== attemptOfContainer(id)) return !!submission.keepContainers && id !== master;
+  const isCurrent = attempt && attemptNumber(attempt.id) === attemptNumberOfContainer(id);
+  if (!isCurrent) return !!submission.keepContainers && id !== master;
   return id === master || !held || held.has(id);
 }
 
