@@ -92,8 +92,8 @@ export class ApplicationResults {
     // One whose master has unregistered meanwhile ignores the kill, and its result is stored.
     const isOver = ({ id }: ApplicationReport): boolean =>
       ['FINISHED', 'FAILED', 'KILLED'].includes(cluster.report(id)?.state ?? 'KILLED');
-    do await cluster.stored();
-    while (!unended.every(isOver));
+    while (!unended.every(isOver)) await cluster.stored();
+    await cluster.stored();
   }
 
   /** Oldest first. */

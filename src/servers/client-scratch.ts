@@ -1,7 +1,33 @@
 import { mkdirSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { PRIVATE_DIRECTORY, removeTree } from '../cache/disk/files.ts';
+import { visitTree } from '../cache/disk/tree.ts';
 import type { NodePorts } from '../hosts/live/node-ports.ts';
+import type { ApplicationId } from '../records/ids.ts';
+
+/** Of an application's staged files, its aggregated logs or its MapReduce history. */
+const OF_APPLICATION = /\/(?:application|job)(_\d+_\d+)[^/]*$/;
+/** These serve an application that has ended too. */
+const OF_RESULTS = /^\/(aggregated-logs|history)\//;
+
+interface Stored {
+  readonly ids: ReadonlySet<ApplicationId>;
+  readonly unfinished: ReadonlySet<ApplicationId>;
+}
+
+/** Keeps only what the stored applications may still need. What names none stays as long as any is unfinished. */
+async function prune(staging: string, { ids, unfinished }: Stored): Promise<void> {
+  const needless: string[] = [];
+  const skip = (path: string): boolean => {
+    const [, number] = OF_APPLICATION.exec(path.slice(staging.length)) ?? [];
+    const isResult = OF_RESULTS.test(`${path.slice(staging.length)}/`);
+    const isSettled = number !== undefined || (!isResult && path !== staging && unfinished.size === 0);
+    if (isSettled && !(isResult ? ids : unfinished).has(`application${number}`)) needless.push(path);
+    return isSettled;
+  };
+  await visitTree(staging, () => {}, { skip }).catch(() => {});
+  for (const path of needless) await removeTree(path);
+}
 
 /**
  * Makes the places, with paths that need no quoting, that a client's environment and submissions name. Under a state
@@ -24,9 +50,9 @@ export function makeClientScratch({ scratchDir, storeDir }: NodePorts, lastingNa
     sparkConfDir: `${root}/spark`,
     // Not in the configuration's directory, all of which Spark copies into each job's files.
     tokenFile: `${root}/client.token`,
-    async remove(keepsStaged: boolean): Promise<void> {
+    async remove(stored: Stored): Promise<void> {
       clear();
-      if (!keepsStaged) await removeTree(real);
+      await (stored.ids.size > 0 ? prune(`${real}/staging`, stored) : removeTree(real));
     },
   };
 }

@@ -7,7 +7,7 @@ import { readConf } from '../client/options.ts';
 import { announceCluster, checkRecordPlace } from '../client/rest/running-cluster.ts';
 import type { Conf } from '../hadoop/config/read.ts';
 import { openDiskStore } from '../hosts/live/disk-store.ts';
-import { earlierApplications, hasUnfinished } from '../hosts/live/earlier-applications.ts';
+import { storedApplications } from '../hosts/live/stored-applications.ts';
 import { InputError } from '../runtime/errors.ts';
 import { type ClusterOptions, inspecting } from '../viewer/stately/inspected-cluster.ts';
 import { ApplicationResults } from './application-results.ts';
@@ -170,7 +170,7 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
   const fileSystems: ClusterFileSystems = clusterFileSystems(cluster.host, site, confDir);
 
   const { store } = cluster.host;
-  const earlier = earlierApplications(store?.entries() ?? []);
+  const earlier = storedApplications(store?.entries() ?? []);
   const results = new ApplicationResults(cluster.host, earlier.ids);
   const unitOf = (type: string): string => given.settings.get(`yarn.resource-types.${type}.units`) ?? '';
   const terms = {
@@ -201,7 +201,7 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
         .catch((failure) => failure instanceof InputError && onWarning(failure.message));
     }
     await Promise.all([fileSystems.close(), logs.close()]);
-    await scratch?.remove(hasUnfinished(store?.entries() ?? []));
+    await scratch?.remove(storedApplications(store?.entries() ?? []));
     await cluster.stop();
   }
   // The web server goes last, so that its event streams see the end.

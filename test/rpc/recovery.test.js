@@ -1,9 +1,10 @@
 // `yarnlet up --state`, started again.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { appendFile, mkdir, readFile, realpath, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:net';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
@@ -84,6 +85,21 @@ test('`stop` kills what is unfinished for good, even while the ResourceManager i
   first.cluster.faults.stopResourceManager();
   await first.stop();
   expect((await (await inState()).get(`${APPS}/${id}`)).app).toMatchObject({ state: 'KILLED' });
+});
+
+test('a stop keeps the logs and history of stored applications, and clears all else that was staged', async () => {
+  const first = await inState();
+  const [id, forgotten] = [await first.launch('sleep 600'), 'application_1_0001'];
+  const job = id.replace('application', 'job');
+  const kept = [`aggregated-logs/bob/0001/${id}/node`, `history/bob/${job}_conf.xml`];
+  const cleared = [`aggregated-logs/bob/0001/${forgotten}/node`, `bob/.sparkStaging/${id}/jar`, 'other/file'];
+  const staged = (path) => stored(`clients/staging/${path}`);
+  for (const path of [...kept, ...cleared].map(staged)) {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, '');
+  }
+  await first.stop();
+  expect([...kept, ...cleared].filter((path) => existsSync(staged(path)))).toEqual(kept);
 });
 
 test('a port that has been taken is replaced, and the others stay', async () => {

@@ -1,4 +1,4 @@
-// The applications that an earlier process stored. All their containers went with it.
+// The applications that one process leaves to the next. None of their containers outlives it.
 import { readApplications } from '../../actors/resource-manager/stored-state.ts';
 import { runningAttempt } from '../../machines/app-recovery.ts';
 import { rm } from '../../records/addresses.ts';
@@ -6,10 +6,11 @@ import type { ApplicationId, NodeId } from '../../records/ids.ts';
 import type { StoreWrite } from '../../records/state-store.ts';
 import type { System } from '../../runtime/system.ts';
 
-export function earlierApplications(entries: readonly StoreWrite[]) {
+export function storedApplications(entries: readonly StoreWrite[]) {
   const { unfinished, completed } = readApplications(entries);
   return {
     ids: new Set<ApplicationId>([...unfinished.map(({ submission }) => submission), ...completed].map(({ id }) => id)),
+    unfinished: new Set<ApplicationId>(unfinished.map(({ submission }) => submission.id)),
 
     /**
      * Call it once they have recovered. A node that comes back shows that a master has gone, but of these no node will
@@ -30,6 +31,3 @@ export function earlierApplications(entries: readonly StoreWrite[]) {
     },
   };
 }
-
-export const hasUnfinished = (entries: readonly StoreWrite[]): boolean =>
-  readApplications(entries).unfinished.length > 0;
