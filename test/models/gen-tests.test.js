@@ -6,6 +6,7 @@ import { basename, join, resolve } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { Literals } from '../../src/explorer/models/literals.ts';
+import { ownResource } from './own-resource.js';
 
 const project = realpathSync(mkdtempSync(join(tmpdir(), 'yarnlet-gen-tests-')));
 mkdirSync(join(project, 'node_modules'));
@@ -34,30 +35,7 @@ export const scenario = clusterScenario({
   setup: [submitJob({}, { managed: false })],
 });`;
 
-// It shares no code with yarnlet.
-const OWN_RESOURCE = `() => {
-  let input, copy, state = 'INIT', holders = [];
-  const tell = (to, message) => ({ type: 'SEND', to, message: { ...message, key: input.resource.key } });
-  const give = (to) => tell(to, { type: 'RESOURCE_LOCALIZED', path: copy.path });
-  const on = {
-    CREATE(event) { input = event.input; return []; },
-    REQUEST({ holder }) {
-      holders.push(holder);
-      if (state !== 'INIT') return copy ? [give(holder)] : [];
-      state = 'DOWNLOADING';
-      const message = { type: 'FETCH', downloadId: input.generation, resource: input.resource, requester: holder };
-      return [{ type: 'SEND', to: 'nm/node1/localizer', message }];
-    },
-    RELEASE({ holder }) { holders = holders.filter((each) => each !== holder); return []; },
-    LOCALIZED(event) { [state, copy] = ['LOCALIZED', event.copy]; return holders.map(give); },
-    RECOVERED: (event) => on.LOCALIZED(event),
-    LOCALIZATION_FAILED({ diagnostics }) {
-      state = 'FAILED';
-      return holders.map((to) => tell(to, { type: 'RESOURCE_FAILED', diagnostics }));
-    },
-  };
-  return { async send(event) { const outputs = on[event.type](event); return { state, outputs }; } };
-}`;
+const OWN_RESOURCE = ownResource.toString();
 
 test('the vitest files pass as they stand and on another implementation, and fail on a faulty one', async () => {
   write('scenario.js', OWN_SCENARIO);
@@ -69,7 +47,8 @@ test('the vitest files pass as they stand and on another implementation, and fai
   const adapted = (target, adapter) => sources[target].replace(/(?<=const createAdapter = ).*/, () => `${adapter};`);
   const standalone = (adapter) => adapted('localized-resource', adapter).replace(/import .*'yarnlet\/testing';/, '');
   write('own.test.js', standalone(OWN_RESOURCE));
-  write('own-forgetful.test.js', standalone(OWN_RESOURCE.replace('each !== holder', 'true')));
+  write('own-forgetful.test.js', standalone(`() => (${OWN_RESOURCE})({ bug: 'a request on disk is not recorded' })`));
+  write('own-without-context.test.js', standalone(`() => (${OWN_RESOURCE})({ givesContext: false })`));
   write('fault.test.js', adapted('rm-node', "() => yarnletAdapter('rm-node', { fault: 'YARN-4862' })"));
 
   const flags = [
@@ -91,6 +70,7 @@ test('the vitest files pass as they stand and on another implementation, and fai
     'yarn-547': 'passed',
     'scenario.js': 'passed',
     own: 'passed',
+    'own-without-context': 'passed',
     'own-forgetful': 'failed and passed',
     fault: 'failed and passed',
   });

@@ -80,19 +80,41 @@ function findBehaviours(graph: Graph, { maxStates = DEFAULT_STATES_SEARCHED, onP
   return { found, complete: searched.size === routes.size };
 }
 
+/** Each behaviour's route, and on from it the steps that would show up a slip there. */
+function checksOf(graph: Graph, routes: Iterable<Route>): Edge[][] {
+  const shown = new Set<string>();
+  return [...routes].flatMap((route) => {
+    const path = edgesOf(route);
+    return (graph.slipsOf?.(path) ?? []).flatMap(({ name, stepsApart }) => {
+      const steps = shown.has(name) ? undefined : stepsApart();
+      if (steps) shown.add(name);
+      return steps ? [[...path, ...steps]] : [];
+    });
+  });
+}
+
+const beginsWith = (path: readonly Edge[], start: readonly Edge[]): boolean =>
+  start.every((edge, index) => edge === path[index]);
+
 export function coveringPaths(graph: Graph, options: CoverOptions = {}): Cover {
+  const { mostPaths = MOST_PATHS } = graph;
   const { found, complete } = findBehaviours(graph, options);
   const covered = new Set<string>();
   const cover = ({ behaviour }: Edge): void => void covered.add(behaviour);
   const paths: Edge[][] = [];
-  // The furthest first, because the way there covers much else.
-  for (const [behaviour, route] of [...found].reverse()) {
-    if (covered.has(behaviour) || paths.length === MOST_PATHS) continue;
-    const path = edgesOf(route);
+  let isCut = false;
+  function add(path: Edge[]): void {
+    isCut ||= paths.length === mostPaths;
+    if (isCut) return;
     path.forEach(cover);
     finish(graph, path, (edge) => !covered.has(edge.behaviour), cover);
     paths.push(path);
   }
+
+  // The furthest first, because the way there covers much else.
+  for (const check of checksOf(graph, found.values()).sort((a, b) => b.length - a.length))
+    if (!paths.some((path) => beginsWith(path, check))) add(check);
+  for (const [behaviour, route] of [...found].reverse()) if (!covered.has(behaviour)) add(edgesOf(route));
   const named = paths.reverse().map((edges, index) => ({ name: `${index + 1}. ${graph.title(edges)}`.trim(), edges }));
-  return { paths: named, complete: complete && covered.size === found.size };
+  return { paths: named, complete: complete && !isCut };
 }

@@ -16,6 +16,8 @@ export interface ModelEvent {
 export interface Observation {
   readonly state: unknown;
   readonly outputs: readonly Effect[];
+  /** What a chart must remember, such as a file's holders. An adapter is held to the fields that it gives, if any. */
+  readonly context?: Readonly<Record<string, unknown>>;
 }
 
 /** The system under test, for one path. */
@@ -35,6 +37,14 @@ export interface Edge extends Observation {
   readonly behaviour: string;
 }
 
+/** A mistake that a step could make and not show, such as leaving one field as it was. */
+export interface Slip {
+  /** A suite needs to show up one slip of each name. */
+  readonly name: string;
+  /** The steps to take next, the last of which shows it. Undefined if none were found. */
+  stepsApart(): Edge[] | undefined;
+}
+
 /** The state of every graph before `CREATE`. */
 export const UNBORN = 0;
 
@@ -44,10 +54,14 @@ export interface Graph {
   readonly description: string;
   /** A covering path heads for its end once it has this many steps. */
   readonly longestTour: number;
+  /** The most paths in a suite. Default 200. */
+  readonly mostPaths?: number;
   /** The most ordinary come first. A state with none is the end of a run. */
   edgesFrom(state: number): readonly Edge[];
   /** A statechart's context in this state. */
   contextOf(state: number): unknown;
+  /** The slips that the last of these edges could make. */
+  slipsOf?(path: readonly Edge[]): Slip[];
   /** A sentence for each kind of run that the states visited so far have left out. */
   leftOut?(): string[];
   /** What runs that take these transitions cover, by chart. */
@@ -70,6 +84,13 @@ export function edgeFor(graph: Graph, state: number, event: ModelEvent): Edge {
 }
 
 export const plainJson = <Value>(value: Value): Value => JSON.parse(JSON.stringify(value));
+
+const receiverOf = (effect: Effect): string =>
+  'to' in effect ? effect.to : 'address' in effect ? effect.address : effect.name;
+
+/** Outputs for one receiver must keep their order. Those for different receivers may come in any. */
+export const comparable = ({ state, outputs }: Observation): Observation =>
+  plainJson({ state, outputs: outputs.toSorted((a, b) => `${receiverOf(a)}`.localeCompare(receiverOf(b))) });
 
 /** A step's outputs, without the notes that are only for the system's own use. */
 export const effectsOf = (outputs: readonly Output[]): Effect[] =>

@@ -4,7 +4,7 @@ import type { PathGenerator, TestParam, TestPath, TestPathResult, TraversalOptio
 import type { Effect } from '../../runtime/effects.ts';
 import type { ChartCoverage } from './coverage.ts';
 import { type CoverOptions, coveringPaths } from './covering-paths.ts';
-import { type Edge, edgeFor, type Graph, type ModelEvent, UNBORN } from './graph.ts';
+import { type Edge, edgeFor, type Graph, type ModelEvent, type Observation, UNBORN } from './graph.ts';
 
 /** What a model expects after a step. It is plain JSON. */
 export type ModelSnapshot = Snapshot<undefined> & {
@@ -12,6 +12,8 @@ export type ModelSnapshot = Snapshot<undefined> & {
   readonly value: unknown;
   /** A statechart's context, or the tracker's summary. */
   readonly context?: unknown;
+  /** The part of that which an adapter may give as its `context`. */
+  readonly observed?: Observation['context'];
   /** What the step put out. */
   readonly outputs: readonly Effect[];
   /** The statechart transitions that the step took. */
@@ -55,8 +57,16 @@ type Paths = ReturnType<Base['getPaths']>;
 const ACTIVE = { status: 'active', output: undefined, error: undefined } as const;
 const BEFORE_CREATION: ModelSnapshot = { ...ACTIVE, value: null, outputs: [], transitions: [], id: UNBORN };
 
-function snapshotAfter(graph: Graph, { state, outputs, transitions, to }: Edge): ModelSnapshot {
-  return { ...ACTIVE, value: state, context: graph.contextOf(to), outputs, transitions, id: to };
+function snapshotAfter(graph: Graph, { state, outputs, context: observed, transitions, to }: Edge): ModelSnapshot {
+  return {
+    ...ACTIVE,
+    value: state,
+    context: graph.contextOf(to),
+    ...(observed && { observed }),
+    outputs,
+    transitions,
+    id: to,
+  };
 }
 
 function pathAlong(graph: Graph, edges: readonly Edge[], first: ModelPath['steps'] = []) {

@@ -40,7 +40,12 @@ export function suiteOf(graph: Graph, options?: CoverOptions): Suite {
     coverage: graph.coverage(paths.flatMap(({ edges }) => edges.flatMap(({ transitions }) => transitions))),
     paths: paths.map(({ name, edges }) => ({
       name,
-      steps: edges.map(({ event, state, outputs }) => ({ event, state, outputs })),
+      steps: edges.map(({ event, state, outputs, context }) => ({
+        event,
+        state,
+        outputs,
+        ...(context && { context }),
+      })),
     })),
   };
 }

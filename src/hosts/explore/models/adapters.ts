@@ -1,12 +1,18 @@
 import { deepStrictEqual } from 'node:assert';
 import type { AnyActorLogic } from 'xstate';
 import type { Adapter } from '../../../explorer/models/graph.ts';
-import { eventsOfStep, type ModelEvent, type Observation, plainJson, UNBORN } from '../../../explorer/models/graph.ts';
+import {
+  comparable,
+  eventsOfStep,
+  type ModelEvent,
+  type Observation,
+  plainJson,
+  UNBORN,
+} from '../../../explorer/models/graph.ts';
 import type { ModelPath } from '../../../explorer/models/model.ts';
 import { firstBreach, isForgottenOnEnding } from '../../../explorer/system/scenario.ts';
 import { type SteppedSystem, startSystem } from '../../../explorer/system/stepped-system.ts';
 import type { TraceStep } from '../../../explorer/system/trace.ts';
-import type { Effect } from '../../../runtime/effects.ts';
 import { InputError } from '../../../runtime/errors.ts';
 import { RunningActor } from '../../../runtime/running-actor.ts';
 import type { AnySystemEvent } from '../../../runtime/system-events.ts';
@@ -93,14 +99,7 @@ export function scenarioAdapter(given: Scenario): Adapter {
   };
 }
 
-const receiverOf = (effect: Effect): string =>
-  'to' in effect ? effect.to : 'address' in effect ? effect.address : effect.name;
-
-/** Outputs for one receiver must keep their order. Those for different receivers may come in any. */
-const comparable = ({ state, outputs }: Observation): Observation =>
-  plainJson({ state, outputs: outputs.toSorted((a, b) => `${receiverOf(a)}`.localeCompare(receiverOf(b))) });
-
-/** Tests a path through an adapter. It rejects at the first step whose state or outputs differ from the model's. */
+/** Tests a path through an adapter. It rejects at the first step whose state, outputs or context differ from the model's. */
 export async function testPath(path: ModelPath, adapter: Adapter): Promise<void> {
   let seen: Observation | undefined;
   const send = async ({ event }: { event: ModelEvent }): Promise<void> => {
@@ -111,8 +110,10 @@ export async function testPath(path: ModelPath, adapter: Adapter): Promise<void>
     await path.test({
       events: Object.fromEntries(types.map((type) => [type, send])),
       states: {
-        '*'({ id, value, outputs }) {
-          if (id !== UNBORN) deepStrictEqual(seen && comparable(seen), comparable({ state: value, outputs }));
+        '*'({ id, value, outputs, observed }) {
+          if (id === UNBORN) return;
+          deepStrictEqual(seen && comparable(seen), comparable({ state: value, outputs }));
+          if (observed) deepStrictEqual(plainJson({ ...observed, ...seen?.context }), observed);
         },
       },
     });

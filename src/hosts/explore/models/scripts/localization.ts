@@ -1,7 +1,7 @@
 import { type TrackerSummary, tracker } from '../../../../actors/node-manager/tracker.ts';
 import { localizedResource } from '../../../../machines/localized-resource.ts';
 import { nm } from '../../../../records/addresses.ts';
-import { hasMember } from '../../../../records/bag.ts';
+import { hasMember, members } from '../../../../records/bag.ts';
 import { type CacheScope, type ResourceRequest, resourceRequest } from '../../../../records/local-resource.ts';
 import type {
   LocalizedResourceEvent,
@@ -29,6 +29,8 @@ export const localizedResourceScript: ScriptFor<'localized-resource'> = {
   logic: localizedResource,
   description: 'Two containers request and release one file, whose download succeeds or fails.',
   inputs: [{ nodeId: NODE, resource: PUBLIC_FILE, generation: 1 }],
+  isSmall: true,
+  observed: ({ holders, copy }) => ({ holders: members(holders).toSorted(), copy }),
   events: ({ context }) => [
     { type: 'LOCALIZED', copy: copyAt(1) },
     ...['container1', 'container2'].flatMap((holder): (LocalizedResourceEvent | false)[] => [

@@ -1,8 +1,9 @@
-import { amrmClient } from '../../../../actors/master/amrm-client.ts';
+import { type AmrmClientState, amrmClient } from '../../../../actors/master/amrm-client.ts';
 import { jobMaster } from '../../../../actors/master/job-master.ts';
 import type { JobPlan } from '../../../../machines/job-master.ts';
 import { ExitStatus } from '../../../../records/container.ts';
 import type { AmrmClientMessage, Refusal } from '../../../../records/master-messages.ts';
+import { serviceState } from '../../../../runtime/service.ts';
 import {
   ALLOCATION,
   ATTEMPT,
@@ -22,6 +23,11 @@ const diagnostics = 'It was refused.';
 const refused = (exception: Refusal) => ({ type: 'AM_REFUSED', exception, diagnostics }) as const;
 const response = (responseId: number) =>
   ({ type: 'ALLOCATE_RESPONSE', responseId, completed: [], updatedNodes: [], ...ALLOCATION }) as const;
+const NOT_REGISTERED = refused('ApplicationMasterNotRegisteredException');
+
+/** It has done nothing but ask. */
+const isPlain = ({ held, releases, nodeCalls }: AmrmClientState): boolean =>
+  !held?.size && releases.size + nodeCalls.size === 0;
 
 const CHANGES: readonly AmrmClientMessage[] = [
   { type: 'ADD_REQUESTS', requests: [{ id: 'task', resource, hosts: [GRANT.host, 'node2'] }] },
@@ -39,7 +45,7 @@ const CLIENT_EVENTS: readonly AmrmClientMessage[] = [
   { type: 'LAUNCH_FAILED', containerId: GRANT.id, diagnostics },
   { type: 'STOP_NOTED', containerId: GRANT.id },
   ...[1, 0].map(response),
-  refused('ApplicationMasterNotRegisteredException'),
+  NOT_REGISTERED,
   refused('InvalidResourceRequestException'),
   refused('ApplicationAttemptNotFoundException'),
 ];
@@ -48,13 +54,19 @@ export const amrmClientScript: ScriptFor<'amrm-client'> = {
   logic: amrmClient(),
   description: 'A client registers, asks for a container and unregisters. Any of its calls may be refused.',
   inputs: [{ address: 'master/amrm', attemptId: ATTEMPT, master: 'master', ...client }],
-  // The first response ends all but the unregistration, which keeps the model small.
-  events: ({ context: { responseId, callWanted } }) => [
+  observed: ({ progress, responseId }, snapshot) => ({
+    progress,
+    responseId,
+    unanswered: serviceState<AmrmClientState>(snapshot).unanswered?.type ?? null,
+  }),
+  // The first response ends all but the unregistration and a plain client's second registration, which keeps the model small.
+  events: ({ context: { responseId, callWanted }, snapshot }) => [
     { type: 'AM_REGISTERED', terms: TERMS },
     { type: 'UNREGISTER', outcome: OUTCOME },
     { type: 'AM_FINISHED' },
     ...(responseId === 0 && !callWanted ? CHANGES : []),
     ...(responseId === 0 ? CLIENT_EVENTS : []),
+    isPlain(serviceState(snapshot)) && (responseId === 0 ? { ...response(1), granted: [] } : NOT_REGISTERED),
   ],
 };
 
@@ -65,6 +77,7 @@ export const jobMasterScript: ScriptFor<'job-master'> = {
   logic: jobMaster,
   description: 'A job of one task, which may succeed, fail, never start, or lose its container.',
   inputs: [{ ...plan, address: 'launcher/master', attemptId: ATTEMPT, containerId: SECOND_CONTAINER }],
+  observed: ({ ended, failed }) => ({ ended, failed }),
   events: ({ context }) => [
     context.nextIndex === 0 && { type: 'CONTAINERS_ALLOCATED', grants: [{ container: GRANT, requestId: 'tasks' }] },
     ...EXITS.map(

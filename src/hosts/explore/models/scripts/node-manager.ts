@@ -1,5 +1,5 @@
 import { application } from '../../../../machines/application.ts';
-import { type ContainerContext, container } from '../../../../machines/container.ts';
+import { type ContainerContext, container, linksOf } from '../../../../machines/container.ts';
 import { members } from '../../../../records/bag.ts';
 import { ExitStatus } from '../../../../records/container.ts';
 import { containerId as nthOf } from '../../../../records/ids.ts';
@@ -75,6 +75,7 @@ export const containerScript: ScriptFor<'container'> = {
     { container: GRANT, user: USER, spec: { command: COMMAND, resources }, recovered: { links } },
     { container: GRANT, user: USER, spec: { command: COMMAND }, recovered: { links: {}, ending: STOPPED } },
   ],
+  observed: (context) => ({ links: linksOf(context), exitStatus: context.exitStatus }),
   remembers: true,
   events: (situation) => [
     { type: 'INIT_CONTAINER' },
@@ -93,6 +94,7 @@ export const applicationScript: ScriptFor<'application'> = {
     { nodeId: NODE, applicationId: APPLICATION },
     { nodeId: NODE, applicationId: APPLICATION, recovered: [nthOf(ATTEMPT, 3)] },
   ],
+  observed: ({ containers }) => ({ containers: members(containers).toSorted() }),
   remembers: true,
   events: ({ context, heard }) => [
     { type: 'INIT_APPLICATION' },

@@ -3,6 +3,7 @@ import { appAttempt } from '../../../../machines/app-attempt.ts';
 import { rmContainer } from '../../../../machines/rm-container.ts';
 import { rm } from '../../../../records/addresses.ts';
 import type { Submission } from '../../../../records/application.ts';
+import { members } from '../../../../records/bag.ts';
 import { ExitStatus } from '../../../../records/container.ts';
 import { attemptId } from '../../../../records/ids.ts';
 import type { AttemptEvent, AttemptRecord } from '../../../../records/resource-manager-messages.ts';
@@ -35,6 +36,7 @@ export const rmContainerScript: ScriptFor<'rm-container'> = {
   logic: rmContainer,
   description: "A task's or an ApplicationMaster's container, which may be reserved first, and may end at any time.",
   inputs: [false, true].map((master) => ({ container: GRANT, master })),
+  observed: ({ container: { resource, locality = null } }) => ({ resource, locality }),
   events: ({ context }) => [
     { type: 'START', locality: 'NODE_LOCAL' },
     { type: 'ACQUIRED' },
@@ -92,6 +94,11 @@ export const appAttemptScript: ScriptFor<'app-attempt'> = {
     user: USER,
     expiryMs: EXPIRY_MS,
   })),
+  observed: ({ masterContainer, endpoint = null, diagnostics }) => ({
+    masterContainer: masterContainer?.id ?? null,
+    endpoint,
+    diagnostics,
+  }),
   events: ({ context }) => [
     { type: 'START' },
     { type: 'ATTEMPT_ADDED' },
@@ -123,6 +130,13 @@ export const appScript: ScriptFor<'app'> = {
     maxAttempts: 2,
     masterExpiryMs: EXPIRY_MS,
   })),
+  observed: ({ queue, priority, attempt, failures, nodes }) => ({
+    queue,
+    priority,
+    attempt,
+    failures,
+    nodes: members(nodes).toSorted(),
+  }),
   events({ context }) {
     const attempt = (state: AttemptRecord['state'], diagnostics = '') => ({
       id: currentAttempt(context),

@@ -1,4 +1,5 @@
 import { type RMNodeContext, rmNode } from '../../../../machines/rm-node.ts';
+import { idsOf } from '../../../../machines/rm-node-status.ts';
 import type { Heartbeat, RMNodeEvent } from '../../../../records/resource-manager-messages.ts';
 import { APPLICATION, COMPLETION, FIRST_CONTAINER, GRANT, NODE, NODE_INFO, RESIZED, type ScriptFor } from './script.ts';
 
@@ -62,6 +63,12 @@ export const rmNodeScript: ScriptFor<'rm-node'> = {
   logic: rmNode,
   description: 'A node reports on one container. It may fall ill, reconnect, drain, fall silent or leave.',
   inputs: [{ node: NODE_INFO, generation: 1, expiryMs: 600_000 }],
+  observed: (context) => ({
+    running: idsOf(context.running),
+    completed: context.completed,
+    applications: context.applications,
+    healthReport: context.healthReport,
+  }),
   events({ context }) {
     const isEarly = context.generation === 1 && context.lastResponse.responseId < 2;
     return [

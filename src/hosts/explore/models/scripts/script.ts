@@ -9,6 +9,7 @@ import type { ActorSnapshot, Kind, Kinds, SnapshotOf } from '../../../../runtime
 
 export interface Situation<Context, Event extends Message> {
   readonly context: Context;
+  readonly snapshot: ActorSnapshot;
   /** The events that the actor has had. Their order and number are forgotten. Empty unless the script `remembers`. */
   readonly heard: readonly Event[];
   /** The messages that it has sent, likewise. */
@@ -24,6 +25,10 @@ export interface Script<Input = unknown, Context = never, Event extends Message 
   events(situation: Situation<Context, Event>): readonly (Event | false)[];
   /** What tests compare. Default: the name of the statechart's state. */
   stateOf?(snapshot: ActorSnapshot): unknown;
+  /** What any implementation must remember, as plain JSON with the same fields in every state. */
+  observed?(context: Context, snapshot: ActorSnapshot): Readonly<Record<string, unknown>>;
+  /** The model is small enough to test each event in each of its states, and every field after it. */
+  readonly isSmall?: boolean;
 }
 
 export type ScriptFor<Of extends Kind> = Script<
@@ -45,6 +50,7 @@ export const ATTEMPT = attemptId(APPLICATION, 1);
 export const FIRST_CONTAINER = containerId(ATTEMPT, 1);
 export const SECOND_CONTAINER = containerId(ATTEMPT, 2);
 export const NODE_INFO = { id: NODE, host: NODE, rack: DEFAULT_RACK, capacity: { memory: 8192, vcores: 8 } };
+export const LARGER_NODE = { ...NODE_INFO, capacity: { memory: 16_384, vcores: 8 } };
 export const COMPLETION = { id: FIRST_CONTAINER, exitStatus: 0, diagnostics: '' };
 export const OUTCOME = { finalStatus: 'SUCCEEDED', diagnostics: 'All tasks are done.' } as const;
 export const COMMAND = { kind: 'exec', argv: ['task'] } as const;

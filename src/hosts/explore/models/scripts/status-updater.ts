@@ -1,5 +1,15 @@
-import { statusUpdater } from '../../../../actors/node-manager/status-updater.ts';
-import { APPLICATION, COMPLETION, FIRST_CONTAINER, GRANT, NODE_INFO, RESIZED, type ScriptFor } from './script.ts';
+import { type StatusUpdaterState, statusUpdater } from '../../../../actors/node-manager/status-updater.ts';
+import { serviceState } from '../../../../runtime/service.ts';
+import {
+  APPLICATION,
+  COMPLETION,
+  FIRST_CONTAINER,
+  GRANT,
+  LARGER_NODE,
+  NODE_INFO,
+  RESIZED,
+  type ScriptFor,
+} from './script.ts';
 
 const NO_ORDERS = { containersToCleanUp: [], containersToForget: [], applicationsToCleanUp: [] };
 const ORDERS = {
@@ -8,23 +18,38 @@ const ORDERS = {
   applicationsToCleanUp: [APPLICATION],
 };
 
+const CONTAINER = { id: FIRST_CONTAINER, resource: GRANT.resource };
+const SETTINGS = { node: NODE_INFO, heartbeatIntervalMs: 1000 };
+
 export const statusUpdaterScript: ScriptFor<'status-updater'> = {
   logic: statusUpdater,
   description: 'A node registers and reports on one container. It may restart, be given up on, or leave.',
-  inputs: [{ node: NODE_INFO, heartbeatIntervalMs: 1000 }],
-  // Little happens after the first response, which keeps the model small.
-  events: ({ context: { generation, responseId, health } }) => [
+  inputs: [SETTINGS, { ...SETTINGS, recovered: { running: [CONTAINER], completed: [], applications: [APPLICATION] } }],
+  observed({ generation, responseId }, snapshot) {
+    const { running, completed, applications, unanswered } = serviceState<StatusUpdaterState>(snapshot);
+    return {
+      generation,
+      responseId,
+      running: [...running.keys()],
+      completed: [...completed.keys()],
+      applications: [...applications],
+      awaitsResponse: unanswered !== null,
+    };
+  },
+  // Little happens after the first response or a change of size, which keeps the model small.
+  events: ({ context: { generation, responseId, health, node } }) => [
     generation < 2 && { type: 'NODE_REGISTERED', generation: generation + 1 },
     { type: 'SHUT_DOWN' },
-    ...(generation < 2 && responseId === 0
+    node.capacity.memory === LARGER_NODE.capacity.memory && generation < 2 && { type: 'RESTART' },
+    ...(generation < 2 && responseId === 0 && node.capacity.memory === NODE_INFO.capacity.memory
       ? ([
           { type: 'HEARTBEAT_DUE' },
           { type: 'NODE_REGISTERED', generation },
           { type: 'HEARTBEAT_RESPONSE', generation, responseId: 1, ...ORDERS },
           { type: 'HEARTBEAT_RESPONSE', generation, responseId: 0, ...NO_ORDERS },
-          { type: 'CONTAINER_STARTED', container: { id: FIRST_CONTAINER, resource: GRANT.resource } },
+          { type: 'CONTAINER_STARTED', container: CONTAINER },
           { type: 'CONTAINER_UPDATED', update: RESIZED },
-          { type: 'RESOURCE_UPDATE', node: NODE_INFO },
+          { type: 'RESOURCE_UPDATE', node: LARGER_NODE },
           { type: 'CONTAINER_COMPLETED', completion: COMPLETION },
           { type: 'HEALTH_CHANGED', health },
           { type: 'HEARTBEAT_NOW' },
