@@ -1,8 +1,10 @@
 // The directory that `HADOOP_CONF_DIR` names for a served cluster. Only what an earlier start wrote there is replaced.
 import { createHash } from 'node:crypto';
 import {
+  closeSync,
   lstatSync,
   mkdirSync,
+  openSync,
   readdirSync,
   readFileSync,
   readlinkSync,
@@ -22,7 +24,16 @@ const MARKER = '.written-by-yarnlet';
 
 /** A new file, so that neither an old file's mode nor a link in its place can give the content away. */
 export function writePrivateFile(path: string, content: string | Uint8Array): void {
-  writeFileSync(path, content, { mode: PRIVATE_FILE, flag: 'wx' });
+  const fd = openSync(path, 'wx', PRIVATE_FILE);
+  try {
+    writeFileSync(fd, content);
+  } catch (failure) {
+    // The part that fitted on a full disk would pass for someone's edit.
+    rmSync(path);
+    throw failure;
+  } finally {
+    closeSync(fd);
+  }
 }
 
 const digestOf = (file: ClientFile): string => createHash('sha256').update(JSON.stringify(file)).digest('hex');
@@ -54,7 +65,9 @@ export function replaceableEntries(confDir: string, wanted: readonly string[]): 
   const digests = parseJson<Record<string, string>>(readFileSync(join(confDir, MARKER), 'utf8').trim());
   const ours = names.filter((name) => {
     const file = (!digests || Object.hasOwn(digests, name)) && read(join(confDir, name));
-    return file && (digests ? digests[name] === digestOf(file) : looksWritten(name, file));
+    if (!file || !digests) return file && looksWritten(name, file);
+    // A start that was cut short may have made the file, and no more.
+    return digests[name] === digestOf(file) || ('text' in file && file.text === '');
   });
   const inTheWay = wanted.find((name) => names.includes(name) && !ours.includes(name));
   if (inTheWay) throw overwriting(join(confDir, inTheWay), 'which someone else has written or changed');

@@ -52,6 +52,13 @@ test('links and scripts that the user added to our conf/ stay, and our own stale
   expect(await listing('conf')).toEqual([...SITE_FILES, 'tez-site.xml', 'yarn-env.sh'].sort());
 });
 
+test('a site file that a crash or a full disk left empty is written again', async () => {
+  await upHere();
+  await writeFile(at('conf/yarn-site.xml'), '');
+  expect((await upHere()).code).toBe(0);
+  expect(await readFile(at('conf/yarn-site.xml'), 'utf8')).toContain('yarn.resourcemanager.address');
+});
+
 test('a site file that the user has edited is not overwritten', async () => {
   await upHere();
   await appendFile(at('conf/yarn-site.xml'), '<!-- mine -->');
