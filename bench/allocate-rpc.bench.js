@@ -3,8 +3,8 @@
 // call and gives it back, until it has heard the end of 30. Every grant and completion is checked, so both sides place
 // and release the same 3,000 in a round. Calls that a side takes beyond those 300 count in its favour. Median of 5 rounds,
 // after 12 to warm up. The clients share the machine with the server, so the second row has the server's own CPU time.
-import { report, summarize } from './measure.js';
-import { loadOn, serveHadoop, serveYarnlet, WARM_JVM } from './served.js';
+import { report } from './measure.js';
+import { loadOn, perCall, serveHadoop, serveYarnlet, takeTurns, WARM_JVM } from './served.js';
 
 const [WARMING, MEASURED] = [12, 5];
 const nodeMemory = 1_024_000;
@@ -15,19 +15,8 @@ const loads = {
   ours: loadOn(await serveYarnlet({ nodeMemory })),
   theirs: loadOn(await serveHadoop({ nodeMemory, yarn, flags: WARM_JVM })),
 };
-const rounds = [];
-try {
-  while (rounds.length < WARMING + MEASURED) {
-    rounds.push({ theirs: await loads.theirs.order('churn 100 30'), ours: await loads.ours.order('churn 100 30') });
-  }
-} finally {
-  await Promise.all([loads.ours.stop(), loads.theirs.stop()]);
-}
+const rounds = (await takeTurns(loads, WARMING + MEASURED, (load) => load.order('churn 100 30'))).slice(WARMING);
 
-function reportPerCall(name, cost) {
-  const perCall = (round) => (1000 * round[cost]) / round.calls;
-  const costs = rounds.slice(WARMING).map(({ ours, theirs }) => ({ ours: perCall(ours), theirs: perCall(theirs) }));
-  report({ name, peer: 'ResourceManager', target: 2, unit: 'µs', ...summarize(costs) });
-}
-reportPerCall('allocate-rpc: a call, with 100 stock AM clients', 'ms');
-reportPerCall("allocate-rpc: the server's CPU time for that call", 'clusterCpuMs');
+const row = { peer: 'ResourceManager', target: 2 };
+report({ name: 'allocate-rpc: a call, with 100 stock AM clients', ...row, ...perCall(rounds, 'ms') });
+report({ name: "allocate-rpc: the server's CPU time for that call", ...row, ...perCall(rounds, 'clusterCpuMs') });

@@ -10,7 +10,7 @@ import { findJavaHome } from '../dist/hosts/live/process/java-home.js';
 import { compileJava, startJava } from '../interop/peers/index.js';
 import install from '../interop/peers/install.js';
 import { converse } from './converse.js';
-import { bin } from './measure.js';
+import { bin, summarize } from './measure.js';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 export const run = promisify(execFile);
@@ -134,4 +134,21 @@ export function loadOn(cluster) {
       await cluster.stop();
     },
   };
+}
+
+/** Gives the costs of each round, in which each side's load has a turn, and then stops both. */
+export async function takeTurns(loads, count, turn) {
+  const rounds = [];
+  try {
+    while (rounds.length < count) rounds.push({ theirs: await turn(loads.theirs), ours: await turn(loads.ours) });
+    return rounds;
+  } finally {
+    await Promise.all([loads.ours.stop(), loads.theirs.stop()]);
+  }
+}
+
+/** The microseconds of one call, by one of the measures in an order's answer. */
+export function perCall(rounds, measure) {
+  const each = (answer) => (1000 * answer[measure]) / answer.calls;
+  return { unit: 'µs', ...summarize(rounds.map(({ ours, theirs }) => ({ ours: each(ours), theirs: each(theirs) }))) };
 }

@@ -4,8 +4,17 @@
 // submissions, which are then killed, untimed. Median of 5 rounds, after 7 to warm up. The clients share the machine with
 // the server, so the second row has the server's own CPU time.
 import assert from 'node:assert/strict';
-import { report, summarize } from './measure.js';
-import { directoryWith, levelDbRecovery, loadOn, serveHadoop, serveYarnlet, WARM_JVM } from './served.js';
+import { report } from './measure.js';
+import {
+  directoryWith,
+  levelDbRecovery,
+  loadOn,
+  perCall,
+  serveHadoop,
+  serveYarnlet,
+  takeTurns,
+  WARM_JVM,
+} from './served.js';
 
 const [WARMING = 7, MEASURED = 5] = process.argv.slice(2).map(Number);
 const [CLIENTS, EACH] = [50, 20];
@@ -22,19 +31,8 @@ const loads = {
   ours: loadOn(await serveYarnlet({ nodeMemory, flags: ['--state', directoryWith()] })),
   theirs: loadOn(await serveHadoop({ nodeMemory, heartbeatMs: 1000, yarn, flags: WARM_JVM })),
 };
-const rounds = [];
-try {
-  while (rounds.length < WARMING + MEASURED) {
-    rounds.push({ theirs: await round(loads.theirs), ours: await round(loads.ours) });
-  }
-} finally {
-  await Promise.all([loads.ours.stop(), loads.theirs.stop()]);
-}
+const rounds = (await takeTurns(loads, WARMING + MEASURED, round)).slice(WARMING);
 
-function reportEach(name, cost) {
-  const each = (measured) => (1000 * measured[cost]) / measured.calls;
-  const costs = rounds.slice(WARMING).map(({ ours, theirs }) => ({ ours: each(ours), theirs: each(theirs) }));
-  report({ name, peer: 'ResourceManager on LevelDB', target: 2, unit: 'µs', ...summarize(costs) });
-}
-reportEach(`submit: a stored submission, with ${CLIENTS} stock clients`, 'ms');
-reportEach("submit: the server's CPU time for that submission", 'clusterCpuMs');
+const row = { peer: 'ResourceManager on LevelDB', target: 2 };
+report({ name: `submit: a stored submission, with ${CLIENTS} stock clients`, ...row, ...perCall(rounds, 'ms') });
+report({ name: "submit: the server's CPU time for that submission", ...row, ...perCall(rounds, 'clusterCpuMs') });
