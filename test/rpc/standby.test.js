@@ -145,11 +145,11 @@ test('a job that `--connect` runs crosses a failover, and no call meanwhile is t
   });
   await until(() => cluster.counts().processes === 1);
   const release = cluster.faults.hold({ type: 'STATE_LOADED' });
-  cluster.faults.failover();
+  const known = cluster.faults.failover().then(() => cluster.application(job.id));
   const report = rest('GET', `${APPS}/${job.id}`);
   await rest('GET', '/yarnlet/v1/audit');
   release();
-  expect((await report).status).toBe(200);
+  expect([(await report).status, (await known).id]).toEqual([200, job.id]);
   await writeFile(gate, '');
   const { finalStatus, containers } = await job;
   expect([finalStatus, ...containers.map(({ id }) => id.includes('_e01_'))]).toEqual(['SUCCEEDED', false, true]);

@@ -67,13 +67,16 @@ export class Faults {
     this.#cluster().ha.start();
   }
 
-  /** Stops it, and starts it again after `downMs` by the cluster's clock. It resolves when it has been started. */
+  /** Stops it, and starts it again after `downMs` by the cluster's clock. It resolves when it has recovered. */
   restartResourceManager({ downMs = 0 } = {}): Promise<void> {
     demandWholeNumber('downMs', downMs, 0);
     const { live, system } = this.#cluster();
     this.#cancelRestart?.();
     this.stopResourceManager();
-    if (downMs === 0) return Promise.resolve(this.startResourceManager());
+    if (downMs === 0) {
+      this.startResourceManager();
+      return this.#recovered();
+    }
     const owner = `client/restart-${++this.#restarts}`;
     const due = {
       owner,
@@ -82,19 +85,20 @@ export class Faults {
     } as const;
     const stopListening = system.listen(owner, () => this.startResourceManager());
     live.timers.set(due);
-    return new Promise((resolve) => {
+    return new Promise<void>((resolve) => {
       this.#cancelRestart = () => {
         this.#cancelRestart = undefined;
         live.timers.clear(due);
         stopListening();
         resolve();
       };
-    });
+    }).then(() => this.#recovered());
   }
 
-  /** The active ResourceManager becomes the standby, and the standby takes over. With none, it restarts at once. */
-  failover(): void {
+  /** The two ResourceManagers change places, or the only one restarts at once. It resolves when that has recovered. */
+  failover(): Promise<void> {
     this.#cluster().ha.failover();
+    return this.#recovered();
   }
 
   /** An unhealthy node loses its containers, and gets no more until it is healthy again. */
@@ -175,6 +179,12 @@ export class Faults {
     if (!failing) return;
     if (--failing.times <= 0) this.#failingDownloads.delete(failing);
     throw new Error('the download was made to fail');
+  }
+
+  /** A store on disk takes a moment. It never rejects, since few callers wait. */
+  async #recovered(): Promise<void> {
+    const cluster = this.#cluster();
+    if (cluster.ha.active && !cluster.isActive) await cluster.stored().catch(() => {});
   }
 
   #having(node: NodeId): LiveCluster {

@@ -35,7 +35,7 @@ function faultRoutes(context: RestContext): Hono {
     '/resource-manager/start': () => faults.startResourceManager(),
     '/resource-manager/restart?downMs': (request) =>
       void faults.restartResourceManager({ downMs: numberParameter(request, 'downMs', LONGEST_SKIP_MS) }),
-    '/resource-manager/failover': () => faults.failover(),
+    '/resource-manager/failover': () => void faults.failover(),
     '/messages/drop?type&from&to&times': (request) => faults.drop(matchOf(request)),
     '/messages/duplicate?type&from&to&times': (request) => faults.duplicate(matchOf(request)),
     '/nodes/:node/unhealthy?report': (request) => faults.setNodeHealth(node(request), false, request.query('report')),
