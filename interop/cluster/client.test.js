@@ -69,7 +69,7 @@ test('on its own node, with two log-dirs, the client finds each output', async (
   expect(containers.map(stdoutOf).join('')).toBe('0\n1\n2\n3\n4\n5\n6\n7\n');
 });
 
-// Before the failover, because our charts have no recovery.
+// Before the failover, because we recover what had ended with no actor, and so by no edge.
 test('each step that Hadoop logged is an edge of our chart, apart from its stops in states that we lack', () => {
   const lines = hadoop.logFiles.flatMap((file) =>
     readFileSync(file, 'utf8')
@@ -93,8 +93,6 @@ test('each step that Hadoop logged is an edge of our chart, apart from its stops
         .map(({ target }) => `${machine}: ${state.key} to ${target?.[0].key}`),
     ),
   );
-  // An attempt that ends while Hadoop's app is in FINAL_SAVING takes it past FINISHING, where ours waits for that.
-  edges.push('app: RUNNING to FINISHED');
   expect(steps.size).toBeGreaterThan(30);
   expect([...steps].filter((step) => !edges.includes(step))).toEqual([]);
 });
@@ -137,6 +135,19 @@ test("replay takes every transition in Hadoop's logs of all the above, and finds
   // Usually there is none, but a quick container can end before its localizer does, and then be told that it failed.
   expect(findings.map(({ text }) => text).sort()).toEqual(lines(/.*Exception: Invalid event: .*/g).sort());
   expect(Object.values(machines).filter((machine) => machine.transitions > 0)).toHaveLength(7);
+});
+
+test("a failover's log has no state that our charts lack", () => {
+  const lines = readFileSync(hadoop.logFiles[0], 'utf8').split('\n');
+  const steps = lines.flatMap((line) => parseTransition(line, {}) ?? []);
+  const recovered = steps.filter(({ event }) => event === 'RECOVER').map(({ machine }) => machine);
+  expect(new Set(recovered)).toEqual(new Set(['app', 'app-attempt']));
+  const lacking = steps.flatMap(({ machine, from, to }) =>
+    [from, to]
+      .filter((state) => !Object.hasOwn(charts.get(machine).states, state))
+      .map((state) => `${machine} ${state}`),
+  );
+  expect(lacking).toEqual([]);
 });
 
 test('the page of those logs, after a failed launch and an invalid event, opens on them and keeps the rest apart', async () => {

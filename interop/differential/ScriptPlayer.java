@@ -23,6 +23,7 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
 import org.apache.hadoop.yarn.security.YarnAuthorizationProvider;
+import org.apache.hadoop.yarn.server.api.protocolrecords.NMContainerStatus;
 import org.apache.hadoop.yarn.server.api.protocolrecords.NodeHeartbeatRequest;
 import org.apache.hadoop.yarn.server.api.protocolrecords.NodeHeartbeatResponse;
 import org.apache.hadoop.yarn.server.api.protocolrecords.RegisterNodeManagerRequest;
@@ -52,13 +53,13 @@ public final class ScriptPlayer implements AutoCloseable {
   private static final Configuration DEFAULTS = defaults();
   private static final long ROUND_MS = 3000;
 
-  final SteppedResourceManager rm;
-  private final RMContext context;
-  private final CapacityScheduler scheduler;
-  private final Observer observer;
-  private final Adjustments adjustments;
-  private final FixedOrders orders;
-  private final ProportionalCapacityPreemptionPolicy preemption;
+  SteppedResourceManager rm;
+  private RMContext context;
+  private CapacityScheduler scheduler;
+  private Observer observer;
+  private Adjustments adjustments;
+  private FixedOrders orders;
+  private ProportionalCapacityPreemptionPolicy preemption;
   private final Map<String, RegisterNodeManagerResponse> registrations = new HashMap<>();
   private final Map<String, Integer> responseIds = new HashMap<>();
   private final Map<String, Object> lastRunning = new HashMap<>();
@@ -70,6 +71,7 @@ public final class ScriptPlayer implements AutoCloseable {
   private final boolean isAdjusted;
   /** With this, the nodes beat after each step until nothing more is placed. */
   private final boolean isEager;
+  private final JsonNode script;
   private long now = 1;
 
   public static void main(String[] args) throws Exception {
@@ -105,9 +107,14 @@ public final class ScriptPlayer implements AutoCloseable {
     groups = strings(script.get("groups"));
     isAdjusted = !script.path("unadjusted").asBoolean();
     isEager = script.path("eager").asBoolean();
-    Configuration conf = configuration(script.get("properties"));
+    this.script = script;
+    start(script.get("properties"));
+  }
+
+  private void start(JsonNode properties) throws Exception {
+    Configuration conf = configuration(properties);
     useResourceTypesOf(conf);
-    rm = new SteppedResourceManager(conf);
+    rm = new SteppedResourceManager(conf, rm);
     context = rm.getRMContext();
     scheduler = (CapacityScheduler) rm.getResourceScheduler();
     Set<String> labels = new HashSet<>(each(script.get("labels"), JsonNode::asText));
@@ -138,6 +145,7 @@ public final class ScriptPlayer implements AutoCloseable {
     StringBuilder mapping = new StringBuilder();
     groups.forEach((user, names) -> mapping.append(user + "=" + names + ";"));
     conf.set("hadoop.user.group.static.mapping.overrides", mapping.toString());
+    conf.setBoolean(YarnConfiguration.RECOVERY_ENABLED, script.path("restarts").asBoolean());
     return conf;
   }
 
@@ -244,6 +252,12 @@ public final class ScriptPlayer implements AutoCloseable {
         notes.putAll(Observer.round(preemption));
         if (isAdjusted) adjustments.afterPreemption(preemption.getToPreemptContainers().keySet());
       }
+      case "restart" -> {
+        close();
+        responseIds.clear();
+        start(step.get("properties"));
+      }
+      case "endRecovery" -> scheduler.clearPendingContainerCache();
       case "refresh" -> scheduler.reinitialize(configuration(step.get("properties")), context);
       default -> throw new IllegalArgumentException(step.toString());
     }
@@ -256,7 +270,9 @@ public final class ScriptPlayer implements AutoCloseable {
     SteppedResourceManager.Racks.BY_HOST.put(id.getHost(), step.get("rack").asText());
     Set<String> labels = new HashSet<>(label.isEmpty() ? Set.of() : Set.of(label));
     context.getNodeLabelManager().replaceLabelsOnNode(new HashMap<>(Map.of(id, labels)));
-    RegisterNodeManagerRequest request = RegisterNodeManagerRequest.newInstance(id, 2, resource(step.get("capacity")), "3.4.2", List.of(), List.of());
+    List<NMContainerStatus> containers = each(step.path("running"), running -> report(running, ContainerState.RUNNING, label));
+    containers.addAll(each(step.path("completed"), ended -> report(ended, ContainerState.COMPLETE, label)));
+    RegisterNodeManagerRequest request = RegisterNodeManagerRequest.newInstance(id, 2, resource(step.get("capacity")), "3.4.2", containers, List.of());
     request.setNodeStatus(status(id, 0, List.of()));
     registrations.put(id.getHost(), rm.getResourceTrackerService().registerNodeManager(request));
     responseIds.put(id.getHost(), 0);
@@ -352,6 +368,15 @@ public final class ScriptPlayer implements AutoCloseable {
 
   private static ContainerStatus status(JsonNode id, ContainerState state, int exitStatus) {
     return ContainerStatus.newInstance(ContainerId.fromString(id.asText()), state, "", exitStatus);
+  }
+
+  /** What a node says of a container as it registers. */
+  private static NMContainerStatus report(JsonNode container, ContainerState state, String label) {
+    NMContainerStatus status = NMContainerStatus.newInstance(ContainerId.fromString(container.get("id").asText()), 0, state,
+        resource(container.get("resource")), "", container.path("exitStatus").asInt(), Priority.newInstance(container.path("priority").asInt()), 0,
+        label, ExecutionType.GUARANTEED, container.path("allocationRequestId").asLong());
+    status.setAllocationTags(Set.of());
+    return status;
   }
 
   private static Resource resource(JsonNode amounts) {

@@ -6,6 +6,8 @@ import java.util.Queue;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.net.CachedDNSToSwitchMapping;
+import org.apache.hadoop.service.Service;
+import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.event.Dispatcher;
 import org.apache.hadoop.yarn.event.Event;
@@ -21,12 +23,15 @@ import org.apache.hadoop.yarn.server.resourcemanager.amlauncher.AMLauncherEventT
 import org.apache.hadoop.yarn.server.resourcemanager.amlauncher.ApplicationMasterLauncher;
 import org.apache.hadoop.yarn.server.resourcemanager.monitor.SchedulingEditPolicy;
 import org.apache.hadoop.yarn.server.resourcemanager.nodelabels.RMNodeLabelsManager;
+import org.apache.hadoop.yarn.server.resourcemanager.recovery.MemoryRMStateStore;
 import org.apache.hadoop.yarn.server.resourcemanager.recovery.NullRMStateStore;
+import org.apache.hadoop.yarn.server.resourcemanager.recovery.RMStateStore;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ResourceScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEvent;
 import org.apache.hadoop.yarn.server.webproxy.ProxyCA;
+import org.apache.hadoop.yarn.util.Records;
 
 /**
  * Hadoop's ResourceManager with all its events on the caller's thread, so that a run is repeatable. Its services are
@@ -46,17 +51,42 @@ final class SteppedResourceManager extends ResourceManager {
   Consumer<SchedulerEvent> beforeScheduling = event -> {};
 
   SteppedResourceManager(Configuration conf) throws ReflectiveOperationException {
+    this(conf, null);
+  }
+
+  /** With recovery enabled, it starts from what `previous` has stored. */
+  SteppedResourceManager(Configuration conf, SteppedResourceManager previous) throws ReflectiveOperationException {
     init(conf);
     Reflect.declared(rmContext.getProxyCAManager(), "proxyCA").set(rmContext.getProxyCAManager(), PROXY_CA);
-    NullRMStateStore store = new NullRMStateStore() {
+    RMStateStore store = conf.getBoolean(YarnConfiguration.RECOVERY_ENABLED, false) ? new MemoryRMStateStore() {
+      @Override
+      protected EventHandler<?> getRMStateStoreEventHandler() {
+        return rmStateStoreEventHandler;
+      }
+    } : new NullRMStateStore() {
       @Override
       protected EventHandler<?> getRMStateStoreEventHandler() {
         return rmStateStoreEventHandler;
       }
     };
     store.init(conf);
+    for (String name : previous == null ? List.<String>of() : List.of("state", "epoch")) {
+      Reflect.declared(store, name).set(store, Reflect.field(previous.rmContext.getStateStore(), name));
+    }
+    if (store instanceof MemoryRMStateStore memory) {
+      // This store keeps the very objects from which an ended application drops its launch context.
+      for (var app : memory.getState().getApplicationState().values()) {
+        app.getApplicationSubmissionContext().setAMContainerSpec(Records.newRecord(ContainerLaunchContext.class));
+      }
+    }
     setRMStateStore(store);
-    start();
+    Service services = Reflect.field(this, "activeServices");
+    try {
+      start();
+    } catch (RuntimeException failure) {
+      // A failed recovery is hidden by what Hadoop then tries to do to our dispatcher.
+      throw services.getFailureCause() == null ? failure : new IllegalStateException(services.getFailureCause());
+    }
   }
 
   /** Hadoop's defaults, with what this class needs on top of `properties`. */
@@ -66,6 +96,7 @@ final class SteppedResourceManager extends ResourceManager {
     conf.set(YarnConfiguration.RM_HOSTNAME, "127.0.0.1");
     conf.set(YarnConfiguration.RM_SCHEDULER_MONITOR_POLICIES, NoRounds.class.getName());
     conf.set("net.topology.node.switch.mapping.impl", Racks.class.getName());
+    conf.set(YarnConfiguration.RM_STORE, NullRMStateStore.class.getName());
     conf.setBoolean(YarnConfiguration.NODE_LABELS_ENABLED, true);
     conf.setInt(YarnConfiguration.RM_WORK_PRESERVING_RECOVERY_SCHEDULING_WAIT_MS, 0);
     conf.setInt(YarnConfiguration.YARN_DISPATCHER_CPU_MONITOR_SAMPLES_PER_MIN, 0);

@@ -48,6 +48,12 @@ export function compare({ steps, seen, config, eager }, hadoop, ignoring) {
       ours.reply = { ...ours.reply, completed: unreleased(ours.reply.completed) };
       theirs.reply = { ...theirs.reply, completed: unreleased(completed) };
     }
+    // Hadoop starts an application even with no node, if it replays an ended attempt as it recovers.
+    for (const [id, app] of Object.entries(Object.keys(ours.nodes).length === 0 ? theirs.apps : {})) {
+      if (!app.active || ours.apps[id]?.active !== false) continue;
+      allow('no application starts before a node is back', 1);
+      app.active = false;
+    }
     const [left, right] = eager ? [ours, theirs].map(withoutNodes) : [ours, theirs];
     const found = differences(left, right).filter(({ path }) => path !== ignoring);
     if (found.length === 0) continue;

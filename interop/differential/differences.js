@@ -40,6 +40,12 @@ function causeOfMove(scene) {
 }
 
 const DIFFERENCES = {
+  // With no node back, Hadoop finds that a queue of an absolute capacity admits nothing.
+  'an accepted application is not rejected on recovery'({ step, found, before, theirs }) {
+    const wasRejected = (id) => before.apps[id]?.state === 'ACCEPTED' && theirs.apps[id].state === 'FAILED';
+    return step.op === 'restart' && found.every((each) => wasRejected(subjectOf(each)));
+  },
+
   'an ended attempt does not count its user as active for the application that it held back'(scene) {
     const { found, before, notes } = scene;
     return (

@@ -17,6 +17,12 @@ test('seeded scripts differ from Hadoop only on purpose', async () => {
   expect(agreed).toBeGreaterThanOrEqual(44);
 });
 
+test('so do scripts in which the ResourceManager restarts', async () => {
+  const { unexplained, agreed } = await survey(seeds(1, 8).map((each) => ({ ...each, restarts: true })));
+  expect(unexplained).toEqual([]);
+  expect(agreed).toBeGreaterThanOrEqual(7);
+});
+
 test('the comparison notices a scheduler that decides otherwise', () =>
   withHadoop(async (play) => {
     const recording = await record(1);

@@ -2,7 +2,7 @@
 import { invariants } from '../../dist/actors/invariants/index.js';
 import { applicationReports } from '../../dist/actors/reports/applications.js';
 import { schedulerOf } from '../../dist/actors/reports/nodes.js';
-import { resourceManager, resourceManagerLogic } from '../../dist/actors/resource-manager/wiring.js';
+import { recoveryActors, resourceManager, resourceManagerLogic } from '../../dist/actors/resource-manager/wiring.js';
 import { readConfiguration } from '../../dist/hadoop/config/read.js';
 import { rm } from '../../dist/records/addresses.js';
 import { findBreaches } from '../../dist/runtime/invariant.js';
@@ -20,12 +20,13 @@ export async function configOf(properties) {
 
 export class OurResourceManager {
   #now = 0;
+  #starts = 0;
   #replies = [];
   #nodes = new Map();
   #responseIds = new Map();
 
-  constructor(config, { groups, labels, eager = false }) {
-    Object.assign(this, { groups, labels });
+  constructor(config, { groups, labels, eager = false, restarts = false }) {
+    Object.assign(this, { groups, labels, eager, restarts });
     // Time passes by a millisecond a step, and no timer fires.
     this.system = new System(
       { logic: resourceManagerLogic },
@@ -37,7 +38,14 @@ export class OurResourceManager {
       if (message.type !== 'START_CONTAINER') this.#replies.push(message);
       else this.system.send(message.replyTo, { type: 'LAUNCHED', containerId: message.container.id });
     });
-    for (const spec of resourceManager(config, { eager })) this.system.spawn(spec);
+    for (const spec of restarts ? recoveryActors() : []) this.system.spawn(spec);
+    this.#start(config);
+  }
+
+  #start(config) {
+    const options = { eager: this.eager, store: this.restarts, epoch: this.#starts++ };
+    for (const spec of resourceManager(config, options)) this.system.spawn(spec);
+    this.system.bus.drain();
   }
 
   get scheduler() {
@@ -58,9 +66,13 @@ export class OurResourceManager {
   }
 
   #steps = {
-    addNode: ({ node, rack, capacity, label }) => {
+    addNode: ({ node, rack, capacity, label, running: occupied = [], completed }) => {
       const info = { id: node, host: node, rack, capacity, ...(label && { label }) };
-      const { generation } = this.#call(rm.nodes, { type: 'REGISTER_NODE', node: info }, 'NODE_REGISTERED');
+      const { generation } = this.#call(
+        rm.nodes,
+        { type: 'REGISTER_NODE', node: info, occupied, completed },
+        'NODE_REGISTERED',
+      );
       this.#nodes.set(node, { generation, responseId: 0 });
     },
     heartbeat: ({ node, running, completed }) => {
@@ -114,6 +126,13 @@ export class OurResourceManager {
       this.#call(rm.amService, { type: 'FINISH_AM', attemptId: attempt, outcome });
     },
     preempt: () => void this.#call(rm.scheduler, { type: 'PREEMPTION_DUE' }),
+    restart: async ({ properties }) => {
+      const config = await configOf(properties);
+      this.system.stopDaemon('rm');
+      this.#responseIds.clear();
+      this.#start(config);
+    },
+    endRecovery: () => void this.#call(rm.scheduler, { type: 'RECOVERY_DUE' }),
     refresh: async ({ properties }) => {
       const { scheduler: config } = await configOf(properties);
       return this.#call(rm.scheduler, { type: 'REFRESH_QUEUES', config }, 'QUEUES_REFRESHED') ? 'done' : 'refused';

@@ -1,19 +1,24 @@
-// Usage: node interop/differential/run.js LAST | FIRST-LAST [--eager | --unadjusted] [--steps]. See docs/scheduler.md.
+// Usage: node interop/differential/run.js LAST | FIRST-LAST [--eager | --unadjusted | --restarts] [--steps]. See docs/scheduler.md.
 import { parseArgs } from 'node:util';
 import install from '../peers/install.js';
 import { seeds, survey, surveyUnadjusted } from './survey.js';
 
-const options = { steps: { type: 'boolean' }, eager: { type: 'boolean' }, unadjusted: { type: 'boolean' } };
+const options = {
+  steps: { type: 'boolean' },
+  eager: { type: 'boolean' },
+  unadjusted: { type: 'boolean' },
+  restarts: { type: 'boolean' },
+};
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 const [last, first = 1] = (positionals[0] ?? '1000').split('-').map(Number).reverse();
 
-if (values.eager && values.unadjusted) {
-  console.error('--eager and --unadjusted do not go together.');
+if ([values.eager, values.unadjusted, values.restarts].filter(Boolean).length > 1) {
+  console.error('--eager, --unadjusted and --restarts do not go together.');
   process.exit(2);
 }
 
 await install();
-const cases = seeds(first, last).map((each) => ({ ...each, eager: values.eager }));
+const cases = seeds(first, last).map((each) => ({ ...each, eager: values.eager, restarts: values.restarts }));
 const summary = await (values.unadjusted ? surveyUnadjusted : survey)(
   cases,
   (seed, { properties, steps }, difference) => {

@@ -1,29 +1,36 @@
 // Draws a script by playing the nodes, clients and ApplicationMasters of our own ResourceManager.
-import { applicationId, attemptId } from '../../dist/records/ids.js';
+import { applicationId, applicationOfContainer, attemptId } from '../../dist/records/ids.js';
 import { allQueues, canAccess, isLeaf } from '../../dist/records/queue-config.js';
 import { GROUPS, PREFIX, randomProperties, siteSettings } from './configurations.js';
 import { diceFor } from './dice.js';
 import { HOSTS } from './hadoop.js';
 import { configOf, OurResourceManager } from './ours.js';
 
-const STEPS = 150;
-const rackOf = (host) => (host < 'n3' ? '/r1' : '/r2');
+export const STEPS = 150;
+export const rackOf = (host) => (host < 'n3' ? '/r1' : '/r2');
 
 /** A script in the making, with what our ResourceManager showed after each step. */
 export class Recording {
   steps = [];
   seen = [];
 
-  static async of(properties, { eager = false } = {}) {
+  static async of(properties, { eager = false, restarts = false } = {}) {
     const config = await configOf(properties);
     const queues = allQueues(config.scheduler.root);
     const labels = [...new Set(queues.flatMap(({ partitions }) => Object.keys(partitions)))].filter(Boolean);
-    const ours = new OurResourceManager(config, { groups: GROUPS, labels, eager });
-    return Object.assign(new Recording(), { properties, labels, eager, ours, config: config.scheduler });
+    const ours = new OurResourceManager(config, { groups: GROUPS, labels, eager, restarts });
+    return Object.assign(new Recording(), { properties, labels, eager, restarts, ours, config: config.scheduler });
   }
 
   get script() {
-    return { properties: this.properties, groups: GROUPS, labels: this.labels, eager: this.eager, steps: this.steps };
+    return {
+      properties: this.properties,
+      groups: GROUPS,
+      labels: this.labels,
+      eager: this.eager,
+      restarts: this.restarts,
+      steps: this.steps,
+    };
   }
 
   async play(step) {
@@ -97,7 +104,7 @@ export class Author {
     const endsNow = (id) => {
       if (stopping.has(id)) return dice.chance(0.6);
       if (!containers.find((container) => container.id === id)?.master) return dice.chance(0.08);
-      return dice.chance(apps[`application${id.slice(9, 16)}`].state === 'FINISHED' ? 0.7 : 0.02);
+      return dice.chance(apps[applicationOfContainer(id)].state === 'FINISHED' ? 0.7 : 0.02);
     };
     const completed = [...running.keys()]
       .filter(endsNow)
@@ -228,7 +235,7 @@ export class Author {
 }
 
 /** How often each move is drawn. */
-const MOVES = Object.entries({
+export const MOVES = Object.entries({
   heartbeat: 16,
   round: 8,
   allocate: 14,

@@ -1,16 +1,17 @@
 import { compare } from './compare.js';
 import { recordEager } from './eager-scripts.js';
 import { withHadoop } from './hadoop.js';
+import { recordRestarts } from './restart-scripts.js';
 import { record } from './scripts.js';
 
 const add = (counts, name, count) => Object.assign(counts, { [name]: (counts[name] ?? 0) + count });
 
-/** Plays each case, `{ seed, queues?, name?, eager? }`, on both sides. `onResult` hears of each as it ends. */
+/** Plays each case, `{ seed, queues?, name?, eager?, restarts? }`, on both sides. `onResult` hears of each as it ends. */
 export function survey(cases, onResult = () => {}) {
   return withHadoop(async (play) => {
     const summary = { scripts: 0, agreed: 0, steps: 0, allowed: {}, differedOnPurpose: {}, unexplained: [] };
-    for (const { seed, queues, name, eager } of cases) {
-      const recording = await (eager ? recordEager(seed) : record(seed, queues));
+    for (const { seed, queues, name, eager, restarts } of cases) {
+      const recording = await (eager ? recordEager : restarts ? recordRestarts : record)(seed, queues);
       const { allowed, difference } = compare(recording, await play(recording.script));
       summary.scripts++;
       summary.steps += difference?.index ?? recording.steps.length;

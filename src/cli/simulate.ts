@@ -141,7 +141,7 @@ export function define(command: Command): void {
     .option('--compare <dir>', 'run it again under this configuration, and show who gains and who loses')
     .option('--map-queue <old=new>', "submit a queue's applications to another; * is all the rest", addQueueMapping)
     .option('--scale <factor>', 'multiply the number of applications', Number)
-    .option('--fail <nodes@time[+length]>', 'fail a host, a /rack, a number of nodes or a percentage', addFailure)
+    .option('--fail <nodes@time[+length]>', 'fail a host, a /rack, a number of nodes, a percentage, or rm', addFailure)
     .option('--seed <n>', 'decides heartbeat order, failing nodes and SYNTH jobs', wholeNumber(0, 2 ** 32 - 2))
     .option('--json', 'print the result as JSON')
     .option('--csv <file>', 'write a row for each application')

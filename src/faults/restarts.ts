@@ -17,7 +17,7 @@ import type { FinalStatus } from '../records/application.ts';
 import { attemptNumber } from '../records/ids.ts';
 import type { Invariant } from '../runtime/invariant.ts';
 import { serviceAt, services } from '../runtime/view.ts';
-import { killApplication, NO_EXPIRIES, takenIn } from './workloads.ts';
+import { killApplication, NO_EXPIRIES, submitProcessMaster, takenIn } from './workloads.ts';
 
 export const workIsKept: Invariant = {
   name: 'work-is-kept',
@@ -42,6 +42,17 @@ export const jobEndsAs = (...allowed: FinalStatus[]): Invariant => ({
     for (const { address } of this.reads.slice(1).flatMap((kind) => view.actors(kind))) yield `${address} stays.`;
   },
 });
+
+const masterRuns: Invariant = {
+  name: 'master-runs',
+  says: 'The ApplicationMaster runs in the end, and only once.',
+  holds: 'settled',
+  reads: ['container'],
+  *check(view) {
+    const states = view.actors('container').map(({ snapshot }) => snapshot.value);
+    if (states.join() !== 'RUNNING') yield `The containers are [${states.join(', ')}].`;
+  },
+};
 
 function restart<Name extends string>(name: Name, description: string, spec: Partial<ClusterSpec>) {
   return clusterScenario({
@@ -71,8 +82,15 @@ export const restartScenarios = [
     clients: acrossCrash(submitJob({}, { managed: false })),
     canHappen: keepsContainer,
   }),
+  restart('restart-submit', 'The ResourceManager crashes between any two messages, until a master runs.', {
+    prompt: undefined,
+    clients: acrossCrash(submitProcessMaster()),
+    runsUntilKilled: () => true,
+    invariants: [workIsKept, masterRuns],
+    canHappen: keepsContainer,
+  }),
   restart('restart-kill', 'A running job is killed, and the ResourceManager crashes at any later moment.', {
-    setup: [submitJob()],
+    setup: [submitJob({}, { managed: false })],
     clients: acrossCrash(killApplication()),
     runsUntilKilled: () => true,
     invariants: [workIsKept, jobEndsAs('KILLED')],

@@ -200,10 +200,13 @@ export const appAttempt = setup({
   },
   states: {
     NEW: {
-      description: 'Just created by its application.',
+      description: 'Just created by its application, to start or to be recovered.',
       on: {
         START: { target: 'SUBMITTED', actions: 'joinScheduler' },
         RECOVER: { target: 'LAUNCHED', actions: ['restore', 'startUnmanagedMaster', 'reportRecovered'] },
+        // The node is answering the ResourceManager before this one.
+        LAUNCHED: ignored,
+        LAUNCH_FAILED: ignored,
       },
     },
     SUBMITTED: {

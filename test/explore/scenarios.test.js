@@ -9,15 +9,21 @@ const { 'cluster-chaos': chaos, ...searchable } = scenarios;
 const named = (prefix) => Object.keys(searchable).filter((name) => name.startsWith(prefix));
 
 // A count that moves unexpectedly means that orders were lost, or that equal states now look different.
-test.each(named('yarn-'))('%s holds in every order, and has as many states as before', (name) => {
-  const result = explore(scenarios[name]);
-  expect(result).toMatchObject({ verdict: 'proved', complete: true, violation: null });
-  expect(result.states).toMatchSnapshot();
-});
+test.each([...named('yarn-'), 'restart-submit'])(
+  '%s holds in every order, and has as many states as before',
+  (name) => {
+    const result = explore(scenarios[name]);
+    expect(result).toMatchObject({ verdict: 'proved', complete: true, violation: null });
+    expect(result.states).toMatchSnapshot();
+  },
+);
 
-test.each([...named('cluster-'), ...named('restart-')])('%s holds in every order that it allows', (name) => {
-  expect(explore(scenarios[name])).toMatchObject({ verdict: 'narrowed', complete: false, violation: null });
-});
+test.each([...named('cluster-'), 'restart-managed', 'restart-unmanaged', 'restart-kill'])(
+  '%s holds in every order that it allows',
+  (name) => {
+    expect(explore(scenarios[name])).toMatchObject({ verdict: 'narrowed', complete: false, violation: null });
+  },
+);
 
 test('cluster-chaos holds on random walks', () => {
   expect(explore(chaos, { walks: 100 })).toMatchObject({ verdict: 'sampled', violation: null });

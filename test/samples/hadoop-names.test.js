@@ -5,11 +5,11 @@ import { generateTests } from '../../src/api/testing.ts';
 
 const { machines: tables } = JSON.parse(readFileSync('../shared/reference/yarn-transitions.json', 'utf8'));
 
-/** There is no state store to wait for, so a move into one of these states goes straight to where it leads. */
-const isSaving = (state) => state.endsWith('_SAVING');
-
 /** What an owner gets in place of a message for a child that has gone. Hadoop's dispatchers drop such events. */
 const OWNERS_EVENT = 'UNDELIVERED';
+
+/** With no state store to wait for, an eventless transition leaves each saving state. */
+const WITHOUT_STORE = 'always';
 
 // `added` and `dropped` are changes of state. Events that leave the state as it is are not compared.
 const CHARTS = {
@@ -59,9 +59,10 @@ const CHARTS = {
   'rm-container': {
     table: 'RMContainerImpl',
     dropped: [
-      // A container leaves NEW in the step that creates it, and none is recovered or opportunistic.
+      // A container leaves NEW in the step that creates it.
       'NEW KILL → KILLED',
-      'NEW ACQUIRED → ACQUIRED',
+      // One that has ended needs no rm-container to pass that on.
+      'NEW RECOVER → COMPLETED',
       // The time to launch counts from its collection.
       'ALLOCATED EXPIRE → EXPIRED',
     ],
@@ -70,25 +71,35 @@ const CHARTS = {
     table: 'RMAppAttemptImpl',
     // Hadoop calls the scheduler to collect the ApplicationMaster's container. Here that is a message and its answer.
     // Its launcher's RPC proxy retries a launch, where the attempt here has a timer.
-    addedEvents: [OWNERS_EVENT, 'CONTAINER_ACQUIRED', 'LAUNCH_DUE'],
+    addedEvents: [OWNERS_EVENT, WITHOUT_STORE, 'CONTAINER_ACQUIRED', 'LAUNCH_DUE'],
     added: [
-      'SCHEDULED CONTAINER_ACQUIRED → ALLOCATED',
+      'SCHEDULED CONTAINER_ACQUIRED → ALLOCATED_SAVING',
       // In Hadoop nobody has a token to register with yet. A message to the AM service needs none.
-      'SCHEDULED REGISTERED → FAILED',
+      'SCHEDULED REGISTERED → FINAL_SAVING',
+      'ALLOCATED_SAVING REGISTERED → FINAL_SAVING',
+      // A recovered master that its node never had is launched, where Hadoop waits for it to expire.
+      'LAUNCHED CONTAINER_ACQUIRED → ALLOCATED',
+      'ALLOCATED LAUNCHED → FINAL_SAVING',
     ],
     dropped: [
       'SCHEDULED CONTAINER_ALLOCATED → ALLOCATED_SAVING',
       // The AM service refuses a registration until the attempt has left NEW.
       'NEW REGISTERED → FINAL_SAVING',
+      // An attempt that had ended is recovered as a record, with no actor.
+      ...['FINISHED', 'FAILED', 'KILLED'].map((state) => `NEW RECOVER → ${state}`),
     ],
   },
   app: {
     table: 'RMAppImpl',
     // Hadoop sets an application's queue and priority by calling it.
-    addedEvents: [OWNERS_EVENT, 'APP_UPDATED'],
+    addedEvents: [OWNERS_EVENT, WITHOUT_STORE, 'APP_UPDATED'],
+    // Whoever hears that it was killed must find it so after a restart.
+    added: ['NEW KILL → FINAL_SAVING'],
     dropped: [
-      // Only the scheduler rejects, and nothing is recovered after a restart.
+      'NEW KILL → KILLED',
+      // Only the scheduler rejects, and a recovered attempt that had ended is not replayed.
       'NEW APP_REJECTED → FINAL_SAVING',
+      'NEW_SAVING APP_REJECTED → FINAL_SAVING',
       'ACCEPTED ATTEMPT_KILLED → FINAL_SAVING',
       'ACCEPTED ATTEMPT_FINISHED → FINAL_SAVING',
       // An attempt always says that it has unregistered before it finishes, an unmanaged one too.
@@ -112,16 +123,11 @@ describe.each(Object.entries(CHARTS))('%s', (name, differences) => {
   });
   const events = sorted(ours.map(({ event }) => event));
   const theirs = table.rows.flatMap((row) => [row.to].flat().map((to) => ({ ...row, to })));
-  const afterSaving = (state) =>
-    theirs.flatMap(({ from, event, to }) => (from === state && /SAVED$/.test(event) ? to : []));
-  const agree = (our, their) =>
-    our.from === their.from &&
-    our.event === their.event &&
-    (our.to === their.to || (isSaving(their.to) && afterSaving(their.to).includes(our.to)));
+  const agree = (our, their) => label(our) === label(their);
   const moves = (rows) => rows.filter(({ from, to }) => from !== to);
 
   test("has Hadoop's states", () => {
-    expect(sorted([...states, ...absentStates])).toEqual(sorted(table.states.filter((state) => !isSaving(state))));
+    expect(sorted([...states, ...absentStates])).toEqual(sorted(table.states));
     expect(states[0]).toBe(table.initial);
   });
 
@@ -130,7 +136,9 @@ describe.each(Object.entries(CHARTS))('%s', (name, differences) => {
   });
 
   test('changes state where Hadoop does', () => {
-    const onlyOurs = moves(ours).filter((our) => !theirs.some((their) => agree(our, their)));
+    const onlyOurs = moves(ours)
+      .filter(({ from, event }) => !(from.endsWith('_SAVING') && event === WITHOUT_STORE))
+      .filter((our) => !theirs.some((their) => agree(our, their)));
     const onlyTheirs = moves(theirs)
       .filter(({ from, event, to }) => states.includes(from) && events.includes(event) && !absentStates.includes(to))
       .filter((their) => !ours.some((our) => agree(our, their)));

@@ -39,8 +39,12 @@ const options = fc.record({
   nodes: fc.integer({ min: 2, max: 7 }),
   seed: fc.nat(9),
   failures: fc.array(
-    fc.record({ nodes: fc.constant(1), atMs: fc.nat(60).map((n) => n * 500), forMs: fc.constantFrom(0, 5000, 50_000) }),
-    { maxLength: 2 },
+    fc.record({
+      nodes: fc.constantFrom(1, 1, 'rm'),
+      atMs: fc.nat(60).map((n) => n * 500),
+      forMs: fc.constantFrom(0, 5000, 50_000),
+    }),
+    { maxLength: 3 },
   ),
   conf: fc.tuple(fc.boolean(), fc.constantFrom(1, 3, 40)).map(([preempts, delay]) =>
     conf(

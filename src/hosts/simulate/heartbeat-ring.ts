@@ -19,6 +19,7 @@ export class HeartbeatRing implements NewsCounter {
   /** How many more turns must come to nothing before the scheduler, at this revision, is known to be at rest. */
   #turnsToCheck = 0;
   #revision = -1;
+  #scheduler: VirtualSystem['scheduler'] | undefined;
 
   constructor(nodes: readonly NodeInfo[], host: VirtualSystem, intervalMs: number, skips: boolean) {
     this.nodes = nodes.map((info) => new SimulatedNode(info, host, this));
@@ -30,7 +31,12 @@ export class HeartbeatRing implements NewsCounter {
 
   /** The next node whose heartbeat, before `limit`, could change anything. The turns before it are passed over. */
   nextBefore(limit: number): SimulatedNode | undefined {
-    const { scheduler } = this.#host;
+    const { scheduler, isDown } = this.#host;
+    if (isDown) {
+      if (this.#timeOf(this.#position) < limit) this.#skipTo(limit);
+      return undefined;
+    }
+    if (scheduler !== this.#scheduler) [this.#scheduler, this.#revision] = [scheduler, -1];
     while (this.#timeOf(this.#position) < limit) {
       const isNewRevision = scheduler.revision !== this.#revision;
       if (this.#skips && !isNewRevision && this.#turnsToCheck + this.nodesWithNews === 0) {

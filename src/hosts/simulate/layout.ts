@@ -16,10 +16,10 @@ const USUAL_NODES = 10;
 export type Assume = (sentence: string) => void;
 
 export interface NodeFailure {
-  /** A host, a `/rack`, a number of nodes, or a share of them such as `10%`. */
+  /** A host, a `/rack`, a number of nodes, or a share of them such as `10%`; or `rm`, the ResourceManager. */
   readonly nodes: string | number;
   readonly atMs: number;
-  /** Absent if they never return. */
+  /** Absent if the nodes never return, or if the ResourceManager returns at once. */
   readonly forMs?: number;
 }
 
@@ -106,6 +106,7 @@ export function outagesOf(failures: readonly NodeFailure[], nodes: readonly Node
     if (![atMs, forMs ?? 0].every((ms) => Number.isSafeInteger(ms) && ms >= 0)) {
       throw new InputError(`The failure of ${which} needs times in whole milliseconds, from 0 up.`);
     }
+    if (which === 'rm') return { resourceManager: true, nodes: [], atMs, forMs: forMs ?? 0 };
     const [, amount, percent] = /^(\d+(?:\.\d+)?)(%)?$/.exec(String(which)) ?? [];
     const count = Math.ceil(percent ? (Number(amount) * nodes.length) / 100 : Number(amount));
     if (count > nodes.length) throw new InputError(`${which} nodes cannot fail: the cluster has ${nodes.length}.`);

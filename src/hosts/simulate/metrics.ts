@@ -1,15 +1,15 @@
-import type { RMContainerContext, RMContainerEvent } from '../../machines/rm-container.ts';
-import { ExitStatus } from '../../records/container.ts';
+import type { RMContainerContext } from '../../machines/rm-container.ts';
+import { type Completion, ExitStatus } from '../../records/container.ts';
 import { type ApplicationId, applicationOfContainer, type ContainerId, type NodeId } from '../../records/ids.ts';
 import type { NodeInfo } from '../../records/node.ts';
 import { NO_RESOURCE, plus, type Resource } from '../../records/resource.ts';
 import type { WaitingLimit, WaitingReason } from '../../records/waiting.ts';
-import type { Stepped } from '../../runtime/system-events.ts';
 import type { SchedulerReader } from '../../scheduler/reader.ts';
 import { bookings, type FailedNodes, failedNodes, type Stranded } from './failure-waits.ts';
 import type { Downtime } from './outages.ts';
 import type { RunResult, SimulatedAppResult } from './results.ts';
 import type { SimulatedApp } from './simulated-app.ts';
+import type { World } from './simulated-master.ts';
 import { Group } from './statistics.ts';
 import { stepFor, Usage } from './usage.ts';
 
@@ -30,7 +30,7 @@ const inNameOrder = <Value>(map: Map<string, Value>) => [...map].sort(([a], [b])
 
 /** Watches a run, and keeps what its result needs. */
 export class Metrics {
-  readonly #scheduler: SchedulerReader;
+  readonly #world: Pick<World, 'host' | 'masters'>;
   readonly #apps: ReadonlyMap<ApplicationId, SimulatedApp>;
   readonly #queues = new Map<string, QueueMetrics>();
   readonly #users = new Map<string, Group>();
@@ -44,15 +44,19 @@ export class Metrics {
   endMs = 0;
 
   constructor(
-    scheduler: SchedulerReader,
+    world: Pick<World, 'host' | 'masters'>,
     apps: ReadonlyMap<ApplicationId, SimulatedApp>,
     nodes: readonly NodeInfo[],
     down: ReadonlyMap<NodeId, Downtime>,
   ) {
-    this.#scheduler = scheduler;
+    this.#world = world;
     this.#apps = apps;
     this.#nodes = nodes;
     this.#down = down;
+  }
+
+  get #scheduler(): SchedulerReader {
+    return this.#world.host.scheduler;
   }
 
   accepted(app: SimulatedApp, path: string): void {
@@ -66,13 +70,18 @@ export class Metrics {
     }
   }
 
-  /** For an rm-container that was allocated or has ended. `failedAt` is when its node, or its master's, last failed. */
-  containerMoved(app: SimulatedApp, { at, snapshot, message }: Stepped, failedAt: number | undefined): void {
-    const { container, master } = snapshot.context as RMContainerContext;
+  /** For a container that was allocated, or has its `completion`. `failedAt` is when its node, or its master's, last failed. */
+  containerMoved(
+    app: SimulatedApp,
+    { container, master }: RMContainerContext,
+    completion: Completion | undefined,
+    failedAt: number | undefined,
+  ): void {
+    const at = this.#world.host.now();
     const { id, resource, nodeId } = container;
     const { usage } = this.#ofQueue(app.queue ?? '');
     this.endMs = at;
-    if (snapshot.value === 'ALLOCATED') {
+    if (!completion) {
       app.firstContainerAt ??= at;
       app.allocatedAt.set(id, at);
       if (this.#down.has(nodeId)) this.#stranded.set(id, { app, resource, master, nodeId });
@@ -83,7 +92,6 @@ export class Metrics {
     if (since === undefined) return;
     app.allocatedAt.delete(id);
     if (!this.#stranded.delete(id)) usage.change(at, resource, -1);
-    const { completion } = message as Extract<RMContainerEvent, { completion: unknown }>;
     const spent = (until: number): number => Math.round((resource.memory * Math.max(0, until - since)) / 1000);
     if (completion.exitStatus === ExitStatus.PREEMPTED) {
       app.totals.preemptions++;
@@ -138,6 +146,13 @@ export class Metrics {
     const step = SAMPLING.ms * Math.ceil(Math.max(nodes / SAMPLING.nodes, reasons.size / SAMPLING.apps, 1));
     const ms = Math.ceil((time - this.#nextSampleAt) / step) * step;
     this.#nextSampleAt += ms;
+    if (this.#world.host.isDown) {
+      const cause = { limit: 'rm-failure', ms, example: 'The ResourceManager is down.' } as const;
+      for (const app of this.#apps.values())
+        if (reasons.has(app) || (this.#world.masters.get(app.id)?.isHeldUp ?? true))
+          app.causes.add(cause, this.withTraceIds);
+      return;
+    }
     if (this.#down.size === 0) {
       for (const [app, { limit, key, message }] of reasons)
         app.causes.add({ limit, ms, key, example: message }, this.withTraceIds);

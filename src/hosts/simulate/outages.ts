@@ -3,12 +3,14 @@ import type { NodeId } from '../../records/ids.ts';
 import type { NodeInfo } from '../../records/node.ts';
 import { NO_RESOURCE, plus, type Resource } from '../../records/resource.ts';
 import type { HeartbeatRing } from './heartbeat-ring.ts';
+import type { Restarts } from './restarts.ts';
 import type { FailureResult, RunResult } from './results.ts';
 import type { World } from './simulated-master.ts';
 import type { SimulatedNode } from './simulated-node.ts';
 import { Usage } from './usage.ts';
 
 export interface Outage {
+  readonly resourceManager?: true;
   readonly nodes: readonly NodeInfo[];
   readonly atMs: number;
   /** Absent if they never return. */
@@ -44,9 +46,14 @@ export class Outages {
     this.#onChange = onChange;
   }
 
-  plan(outage: Outage): void {
+  plan(outage: Outage, restarts: Restarts): void {
+    const { host } = this.#world;
     this.#planned.set(outage, []);
-    this.#world.host.expect(outage.atMs, () => this.#begin(outage));
+    host.expect(outage.atMs, () => {
+      if (!outage.resourceManager) return this.#begin(outage);
+      restarts.crash();
+      host.expect(outage.forMs ?? 0, () => restarts.end());
+    });
   }
 
   lastFailureOf(nodeId = ''): number | undefined {
@@ -61,7 +68,12 @@ export class Outages {
   }
 
   result(total: Resource, endMs: number): Pick<RunResult, 'failures' | 'liveMemory'> {
-    const failures = [...this.#planned].map(([{ nodes, atMs, forMs }, downtimes]): FailureResult => {
+    const failures = [...this.#planned].map(([{ resourceManager, nodes, atMs, forMs }, downtimes]): FailureResult => {
+      if (resourceManager) {
+        const backAt = atMs + (forMs ?? 0);
+        const times = { atMs, forMs, afterEnd: atMs > endMs, returnedAtMs: backAt <= endMs ? backAt : undefined };
+        return { resourceManager, nodes: [], capacity: NO_RESOURCE, ...times };
+      }
       const lastOf = (field: 'noticedAt' | 'returnedAt'): number | undefined => {
         const last = max(downtimes, (downtime) => Math.max(atMs, downtime[field] ?? Infinity)) ?? Infinity;
         return last <= endMs ? last : undefined;

@@ -30,8 +30,8 @@ export interface Totals {
 
 /** The time for which a limit held applications back, summed over them. */
 export interface Cause {
-  /** One of the scheduler's, or `node-failure`, which it cannot see for itself. */
-  readonly limit: WaitingLimit | 'node-failure';
+  /** One of the scheduler's, or a failure, which it cannot see for itself. */
+  readonly limit: WaitingLimit | 'node-failure' | 'rm-failure';
   readonly ms: number;
   /** The Hadoop key to change, if changing one would help. */
   readonly key?: string;
@@ -81,6 +81,8 @@ export interface QueueResult extends GroupResult {
 
 /** What became of a failure that was asked for. */
 export interface FailureResult {
+  /** Set if it is the ResourceManager's, and then it has no nodes. */
+  readonly resourceManager?: true;
   readonly nodes: readonly NodeId[];
   readonly capacity: Resource;
   readonly atMs: number;

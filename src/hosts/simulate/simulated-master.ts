@@ -49,6 +49,10 @@ export class SimulatedMaster {
   #registeredAt = 0;
   #responseId = 0;
   #nextBeat: TimedEvent | undefined;
+  /** The registration or unregistration that found no ResourceManager. */
+  #unanswered: MasterCall | undefined;
+  /** The ends that it has yet to read. In a crash, their nodes would repeat them. */
+  readonly #unread = new Map<ContainerId, number>();
 
   constructor(app: SimulatedApp, attemptId: AttemptId, world: World, exit: () => void) {
     this.#app = app;
@@ -68,6 +72,21 @@ export class SimulatedMaster {
     return this.#nextTurn() - this.#world.masterHeartbeatMs;
   }
 
+  /** Whether it would have gone on by now, if there were a ResourceManager. */
+  get isHeldUp(): boolean {
+    return this.#phase === 'dead' || this.#unanswered !== undefined || this.#unread.size + this.#wanted.length > 0;
+  }
+
+  /** Registers with a ResourceManager that has restarted. */
+  resync(): void {
+    if (this.#phase === 'dead' || (this.#phase === 'starting' && !this.#unanswered)) return;
+    if (this.#phase === 'starting') this.#unanswered = undefined;
+    for (const [id, exitStatus] of this.#unread) this.#readEnd(id, exitStatus);
+    this.#responseId = 0;
+    const [attemptId, replyTo, held] = [this.attemptId, this.#address, [...this.#running.keys()]];
+    this.#call({ type: 'REGISTER_AM', attemptId, replyTo, endpoint: ENDPOINT, held });
+  }
+
   die(): void {
     this.#phase = 'dead';
   }
@@ -75,7 +94,7 @@ export class SimulatedMaster {
   take(reply: MasterReply): void {
     if (this.#phase === 'dead') return;
     if (reply.type === 'ALLOCATE_RESPONSE') this.#read(reply);
-    else if (reply.type === 'AM_REGISTERED') this.#begin();
+    else if (reply.type === 'AM_REGISTERED') this.#carryOn();
     else if (reply.type === 'AM_FINISHED') this.#later(this.#app.job.exitMs ?? 0, this.#exit);
     else if (reply.type !== 'AM_REFUSED' || reply.exception !== 'InvalidResourceRequestException') this.die();
     else this.#finish(0, { finalStatus: 'FAILED', diagnostics: reply.diagnostics });
@@ -90,10 +109,19 @@ export class SimulatedMaster {
     const task = this.#running.get(id);
     if (this.#phase !== 'running' || !task) return;
     const app = this.#app;
+    if (this.#world.host.hasStore) this.#unread.set(id, exitStatus);
     const isFinished = exitStatus === ExitStatus.SUCCESS && !app.job.repeats;
     if (isFinished) app.noteFinished(task);
     if (!isFinished || app.finishedContainers >= (this.#stages.at(-1)?.after ?? app.plannedContainers))
       this.#planBeat();
+  }
+
+  #carryOn(): void {
+    const unanswered = this.#unanswered;
+    this.#unanswered = undefined;
+    if (this.#phase === 'starting') this.#begin();
+    else if (this.#phase === 'running') this.#allocate(this.#requests.takeAll(), NONE);
+    else if (unanswered) this.#call(unanswered);
   }
 
   #begin(): void {
@@ -131,12 +159,7 @@ export class SimulatedMaster {
     const now = this.#world.host.now();
     this.#responseId = responseId;
     for (const container of granted) this.#launch(container);
-    for (const { id, exitStatus } of completed) {
-      const task = this.#running.get(id);
-      if (!task) continue;
-      this.#running.delete(id);
-      if (exitStatus !== ExitStatus.SUCCESS || app.job.repeats) this.#wanted.push([task, 1]);
-    }
+    for (const { id, exitStatus } of completed) this.#readEnd(id, exitStatus);
     while ((this.#stages.at(-1)?.after ?? Number.POSITIVE_INFINITY) <= app.finishedContainers) {
       this.#open(this.#stages.pop() as Stage);
     }
@@ -149,6 +172,14 @@ export class SimulatedMaster {
     for (const [task, count] of this.#wanted.splice(0)) this.#requests.add(task, count, now);
     const asks = this.#requests.takeChanges();
     if (asks.length + this.#unwanted.length > 0) this.#allocate(asks, this.#unwanted.splice(0));
+  }
+
+  #readEnd(id: ContainerId, exitStatus: number): void {
+    const task = this.#running.get(id);
+    if (!task) return;
+    this.#running.delete(id);
+    if (this.#unread.size > 0) this.#unread.delete(id);
+    if (exitStatus !== ExitStatus.SUCCESS || this.#app.job.repeats) this.#wanted.push([task, 1]);
   }
 
   #open({ delayMs, tasks }: Stage): void {
@@ -167,7 +198,7 @@ export class SimulatedMaster {
   }
 
   #launch(container: Container): void {
-    const { id, resource, nodeId } = container;
+    const { id, resource, nodeId, priority } = container;
     const request = this.#requests.take(container);
     const node = this.#world.nodes.get(nodeId);
     if (!request || !node?.isUp) {
@@ -179,7 +210,7 @@ export class SimulatedMaster {
     const killed = (): void => {
       end.act = undefined;
     };
-    const process = { id, resource, killed };
+    const process = { id, resource, priority, killed };
     const end = this.#world.host.expect(task.durationMs, () => node.end(process, ExitStatus.SUCCESS));
     node.start(process);
     this.#running.set(id, task);
@@ -199,6 +230,8 @@ export class SimulatedMaster {
   }
 
   #call(call: MasterCall): void {
-    this.#world.host.system.send(rm.amService, call, this.#address);
+    const { host } = this.#world;
+    if (!host.isDown) host.system.send(rm.amService, call, this.#address);
+    else if (call.type !== 'ALLOCATE_CALL') this.#unanswered = call;
   }
 }

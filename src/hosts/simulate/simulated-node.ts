@@ -36,6 +36,10 @@ export class SimulatedNode {
   #rmNode: Address<RMNodeEvent>;
   #generation = 0;
   #responseId = 0;
+  /** What has ended while the ResourceManager was down. */
+  readonly #unreported: Completion[] = [];
+  /** Set from its registration until it fails. */
+  #hasRegistered: true | undefined;
 
   constructor(info: NodeInfo, host: VirtualSystem, counter: NewsCounter) {
     this.info = info;
@@ -47,7 +51,10 @@ export class SimulatedNode {
 
   register(): void {
     this.isUp = true;
-    this.#host.system.send(rm.nodes, { type: 'REGISTER_NODE', node: this.info, occupied: NONE }, this.address);
+    if (this.#host.isDown) return;
+    const report = { occupied: this.running, completed: this.#unreported.splice(0), resynced: this.#hasRegistered };
+    this.#hasRegistered = true;
+    this.#host.system.send(rm.nodes, { type: 'REGISTER_NODE', node: this.info, ...report }, this.address);
   }
 
   start(process: Process): void {
@@ -61,7 +68,10 @@ export class SimulatedNode {
     if (index < 0) return;
     this.running = this.running.toSpliced(index, 1);
     this.lastExtraBeatAt = this.#host.now();
-    this.heartbeat([{ id: process.id, exitStatus, diagnostics: '' }]);
+    const completion = { id: process.id, exitStatus, diagnostics: '' };
+    this.#host.onExit?.(completion);
+    if (this.#host.isDown) this.#unreported.push(completion);
+    else this.heartbeat([completion]);
   }
 
   heartbeat(completed: readonly Completion[] = NONE): void {
@@ -111,6 +121,8 @@ export class SimulatedNode {
 
   fail(): void {
     this.isUp = false;
+    this.#hasRegistered = undefined;
+    this.#unreported.length = 0;
     this.#setNews(false);
     for (const process of this.running) process.killed();
     this.running = NONE;

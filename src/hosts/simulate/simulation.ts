@@ -5,7 +5,9 @@ import type { RMNodeContext } from '../../machines/rm-node.ts';
 import { rm } from '../../records/addresses.ts';
 import type { Submission } from '../../records/application.ts';
 import type { ClusterConfig } from '../../records/cluster-config.ts';
+import type { Completion } from '../../records/container.ts';
 import { type ApplicationId, applicationId, applicationOfAttempt, applicationOfContainer } from '../../records/ids.ts';
+import type { AmServiceMessage } from '../../records/master-messages.ts';
 import type { NodeInfo } from '../../records/node.ts';
 import type { AppEvent, AppManagerMessage, AppRecord } from '../../records/resource-manager-messages.ts';
 import type { Stepped } from '../../runtime/system-events.ts';
@@ -14,6 +16,7 @@ import { HeartbeatRing } from './heartbeat-ring.ts';
 import { Metrics } from './metrics.ts';
 import { capacityOf, type Outage, Outages } from './outages.ts';
 import { relayMessages } from './relay.ts';
+import { Restarts } from './restarts.ts';
 import type { RunResult, SimulatedAppResult } from './results.ts';
 import { SimulatedApp } from './simulated-app.ts';
 import { SimulatedMaster, type World } from './simulated-master.ts';
@@ -47,21 +50,25 @@ export class Simulation {
   readonly #apps = new Map<ApplicationId, SimulatedApp>();
   readonly #masters = new Map<ApplicationId, SimulatedMaster>();
   readonly #outages: Outages;
+  readonly #restarts: Restarts;
   #submitted = 0;
 
   constructor(setting: Setting) {
     const { config, nodes, placement, masterHeartbeatMs, skipsIdleHeartbeats, outages } = setting;
-    const host = new VirtualSystem(config, skipsIdleHeartbeats, (step) => this.#observe(step));
+    const hasStore = outages.some(({ resourceManager }) => resourceManager);
+    const host = new VirtualSystem(config, skipsIdleHeartbeats, hasStore, (step) => this.#observe(step));
     this.#setting = setting;
     this.#host = host;
     this.#ring = new HeartbeatRing(nodes, host, config.node.heartbeatIntervalMs, skipsIdleHeartbeats);
     const parties = { nodes: this.#ring.byId, apps: this.#apps, masters: this.#masters };
     this.#world = { host, ...parties, placement, masterHeartbeatMs, skipsIdleHeartbeats };
     this.#outages = new Outages(this.#world, this.#ring, (failed) => this.#metrics.nodesChanged(this.now, failed));
-    this.#metrics = new Metrics(host.scheduler, this.#apps, nodes, this.#outages.down);
+    this.#metrics = new Metrics(this.#world, this.#apps, nodes, this.#outages.down);
+    this.#restarts = new Restarts(this.#world, (context, completion) => this.#containerMoved(context, completion));
+    if (hasStore) host.onExit = (completion) => this.#restarts.noteEnd(completion);
     relayMessages(this.#world);
     for (const node of this.#ring.nodes) node.register();
-    for (const outage of outages) this.#outages.plan(outage);
+    for (const outage of outages) this.#outages.plan(outage, this.#restarts);
     host.settle();
   }
 
@@ -77,12 +84,12 @@ export class Simulation {
       ? { managed: true, resource: job.master, launch: NO_LAUNCH }
       : { managed: false };
     const submission = { id: app.id, name, user, queue, label, priority, master };
-    this.#apps.set(app.id, app);
     const host = this.#host;
     this.#metrics.sampleBefore(job.submitMs);
+    this.#apps.set(app.id, app);
     host.eventQueue.advance(job.submitMs, 0);
     host.horizon = Math.max(host.horizon, job.submitMs);
-    host.system.send(rm.apps, { type: 'SUBMIT', submission });
+    this.#restarts.whenUp(() => host.system.send(rm.apps, { type: 'SUBMIT', submission }));
     host.settle();
   }
 
@@ -131,7 +138,13 @@ export class Simulation {
   #observe(step: Stepped): void {
     const { kind, snapshot, before } = step;
     if (kind === 'rm-container') {
-      if (snapshot.value === 'ALLOCATED' || snapshot.status === 'done') this.#containerMoved(step);
+      const [context, message] = [snapshot.context as RMContainerContext, step.message as RMContainerEvent];
+      if (snapshot.value === 'ALLOCATED') this.#containerMoved(context, undefined);
+      else if ('completion' in message) this.#containerMoved(context, message.completion);
+      else if (message.type === 'RECOVER') this.#restarts.noteRecovered(context.container.id);
+    } else if (kind === 'am-service') {
+      const message = step.message as AmServiceMessage;
+      if (message.type === 'CONTAINER_FINISHED' && this.#host.hasStore) this.#restarts.noteEnd(message.completion);
     } else if (kind === 'rm-node') {
       if (snapshot.value === 'LOST') this.#outages.noteLost((snapshot.context as RMNodeContext).node.id);
     } else if (kind === 'app-manager') {
@@ -141,22 +154,25 @@ export class Simulation {
       const message = step.message as AppEvent;
       const app = message.type === 'APP_ACCEPTED' && this.#apps.get(step.address.slice(rm.app('').length));
       if (app) this.#metrics.accepted(app, message.queue);
-    } else if (kind === 'app-attempt' && before === 'SUBMITTED' && snapshot.value === 'LAUNCHED') {
+    } else if (
+      kind === 'app-attempt' &&
+      (before === 'SUBMITTED' || before === 'LAUNCHED_UNMANAGED_SAVING') &&
+      snapshot.value === 'LAUNCHED'
+    ) {
       const { id } = snapshot.context as AppAttemptContext;
       const app = this.#apps.get(applicationOfAttempt(id));
       if (app) this.#masters.set(app.id, new SimulatedMaster(app, id, this.#world, () => {}));
     }
   }
 
-  #containerMoved(step: Stepped): void {
-    const { id, nodeId } = (step.snapshot.context as RMContainerContext).container;
+  #containerMoved(context: RMContainerContext, completion: Completion | undefined): void {
+    const { id, nodeId } = context.container;
     const app = this.#apps.get(applicationOfContainer(id));
     if (!app) return;
     const failedAt = this.#outages.lastFailureOf(nodeId) ?? this.#outages.lastFailureOf(app.masterNode);
-    this.#metrics.containerMoved(app, step, failedAt);
-    const message = step.message as RMContainerEvent;
+    this.#metrics.containerMoved(app, context, completion, failedAt);
     const master = this.#masters.get(app.id);
-    if ('completion' in message) master?.noteEnd(id, message.completion.exitStatus);
+    if (completion) master?.noteEnd(id, completion.exitStatus);
     else master?.noteGrant();
     if (app.preemptionsInARow <= MOST_PREEMPTIONS * (app.plannedContainers + 1)) return;
     const diagnostics = `It was preempted ${app.preemptionsInARow} times without finishing a task.`;
@@ -167,6 +183,7 @@ export class Simulation {
     const app = this.#apps.get(id);
     if (!app) return;
     this.#masters.get(id)?.die();
+    this.#restarts.noteApplicationEnd(id);
     this.#metrics.endMs = this.now;
     const outcome = finalStatus === 'SUCCEEDED' ? 'finished' : app.queue === undefined ? 'rejected' : 'failed';
     const reason = outcome === 'finished' ? undefined : diagnostics.replace(`${id} was rejected: `, '');

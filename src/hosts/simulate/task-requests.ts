@@ -50,6 +50,12 @@ export class TaskRequests {
     return open.request as TaskRequest;
   }
 
+  /** For a scheduler that has heard none of them. */
+  takeAll(): Ask[] {
+    for (const { request } of this.#table.requests.values()) this.#noteChange(request);
+    return this.takeChanges();
+  }
+
   takeChanges(): Ask[] {
     const asks = [...this.#changed.values()].map((row) => this.#table.ask(row));
     this.#changed.clear();

@@ -1,6 +1,7 @@
-import { resourceManager, resourceManagerLogic } from '../../actors/resource-manager/wiring.ts';
+import { recoveryActors, resourceManager, resourceManagerLogic } from '../../actors/resource-manager/wiring.ts';
 import { rm } from '../../records/addresses.ts';
 import type { ClusterConfig } from '../../records/cluster-config.ts';
+import type { Completion } from '../../records/container.ts';
 import type { AttemptId, NodeId } from '../../records/ids.ts';
 import type { NodeOrder } from '../../records/node-manager-messages.ts';
 import type { RMNodeEvent } from '../../records/resource-manager-messages.ts';
@@ -33,13 +34,23 @@ export class VirtualSystem implements Host {
   readonly withoutActors = true;
   readonly eventQueue = new EventQueue();
   readonly system: System;
-  readonly scheduler: SchedulerReader;
+  /** While the ResourceManager is down, it shows the last one's scheduler as that was. */
+  scheduler!: SchedulerReader;
+  isDown = true;
+  /** Whether the ResourceManager has a state store, which only a run that restarts it needs. */
+  readonly hasStore: boolean;
+  /** Told of each process that ends. */
+  onExit: ((completion: Completion) => void) | undefined;
   /** With no event left but the scheduler's own rounds, the run is over at this time. */
   horizon = 0;
   readonly #timers = new Map<OpenRequest, TimedEvent>();
+  readonly #config: ClusterConfig;
+  #starts = 0;
   #failure: unknown;
 
-  constructor(config: ClusterConfig, skips: boolean, observe: (step: Stepped) => void) {
+  constructor(config: ClusterConfig, skips: boolean, hasStore: boolean, observe: (step: Stepped) => void) {
+    this.#config = { ...config, maxCompletedApplications: 0 };
+    this.hasStore = hasStore;
     this.system = new System({ logic: resourceManagerLogic, route: skips ? withoutReceipts : undefined }, this);
     this.system.unsummarized.events$.subscribe((event) => {
       if (event.type !== 'stepped') return;
@@ -47,10 +58,20 @@ export class VirtualSystem implements Host {
       else if (event.invalid) this.#failure ??= new Error(`Invalid event ${event.message.type} at ${event.address}`);
       else this.#guard(observe, event);
     });
-    for (const actor of resourceManager({ ...config, maxCompletedApplications: 0 }, { eager: false })) {
-      this.system.spawn(actor);
-    }
+    for (const actor of hasStore ? recoveryActors() : []) this.system.spawn(actor);
+    this.startResourceManager();
+  }
+
+  startResourceManager(): void {
+    const options = { eager: false, store: this.hasStore, epoch: this.#starts++ };
+    for (const actor of resourceManager(this.#config, options)) this.system.spawn(actor);
     this.scheduler = schedulerIn(this.system) as SchedulerReader;
+    this.isDown = false;
+  }
+
+  stopResourceManager(): void {
+    this.system.stopDaemon('rm');
+    this.isDown = true;
   }
 
   now(): number {

@@ -59,12 +59,15 @@ export function addNode(step: Step, info: NodeInfo, occupied: readonly RunningCo
   const { state } = step;
   // It joins the open nodes only once it is full, or each container would move it among them.
   const node = enterNode(state, info, true);
+  const { revision } = state;
+  state.scheduler.activateAll(state);
   for (const running of occupied) if (!recoverRunning(step, node, running)) stopStray(step, info.id, running, false);
   changeNode(state, node, { draining: false });
   noteCompletions(step, info.id, report.completed ?? []);
   recoverAbsentMasters(step, node, report);
   if (node.containers.length > 0) state.scheduler.containersRecovered(state);
-  state.scheduler.activateAll(state);
+  // As in Hadoop, there is a second pass: a user whose application has started may no longer share the AM limit.
+  if (state.revision !== revision) state.scheduler.activateAll(state);
 }
 
 export function removeNode(step: Step, node: Node, diagnostics: string): void {

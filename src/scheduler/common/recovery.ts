@@ -120,8 +120,10 @@ export function recoverAbsentMasters(step: Step, node: Node, { resynced }: First
     // A node that has forgotten nothing knows whether it has had the master, so it is safe to ask it again.
     if (resynced) awaitLaunch(step, adopt(step, app, node, container, true));
     else {
-      const diagnostics = `The ApplicationMaster's container ${container.id} was lost when ${node.info.id} restarted.`;
-      out.send(rm.attempt(attemptId), { type: 'FAIL', diagnostics });
+      // Nobody knows how it ended, so it counts as a failure, as its expiry would in Hadoop.
+      const diagnostics = `It was lost when ${node.info.id} restarted.`;
+      const completion = { id: container.id, exitStatus: ExitStatus.INVALID, diagnostics };
+      out.send(rm.attempt(attemptId), { type: 'CONTAINER_FINISHED', completion });
     }
   }
   state.recovery?.masters.delete(node.info.id);

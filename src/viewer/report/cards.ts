@@ -93,5 +93,8 @@ export function failureCard(runs: readonly Run[]) {
   const plot = html`<div class="cards"><section class="card"><h3>The whole cluster</h3>${memoryPlot(series, runs)}</section></div>`;
   // With one queue, its own card shows the same.
   const hasPlot = momentsOf(series).length > 0 && runs.some(({ run }) => run.queues.length > 1);
-  return html`<h2>Node failures</h2>${sentences}${momentsOf(series).length > 0 ? SILENCE : ''}${hasPlot ? plot : ''}`;
+  const failures = runs.flatMap(({ run }) => run.failures);
+  const title = failures.some(({ resourceManager }) => resourceManager) ? 'Failures' : 'Node failures';
+  const hasSilence = failures.some(({ resourceManager, afterEnd }) => !resourceManager && !afterEnd);
+  return html`<h2>${title}</h2>${sentences}${hasSilence ? SILENCE : ''}${hasPlot ? plot : ''}`;
 }

@@ -160,9 +160,18 @@ export const differenceRows = (comparison: Comparison): Rows => [
 
 export function describeFailure(failure: FailureResult, { simulatedMs }: RunResult): string {
   const { nodes, capacity, atMs, afterEnd, noticedAtMs, returnedAtMs } = failure;
-  const which = `${counted(nodes.length, 'node')} (${[memory(capacity.memory), listed(nodes, 3)].filter(Boolean).join(': ')})`;
+  const which = failure.resourceManager
+    ? 'the ResourceManager'
+    : `${counted(nodes.length, 'node')} (${[memory(capacity.memory), listed(nodes, 3)].filter(Boolean).join(': ')})`;
   const at = (ms: number): string => `at ${describeDuration(ms)}`;
   if (afterEnd) return `The failure of ${which} ${at(atMs)} is timed after the end of the run, ${at(simulatedMs)}.`;
+  if (failure.resourceManager) {
+    const end =
+      returnedAtMs === undefined
+        ? 'The run ended before it was back.'
+        : `It was back ${at(returnedAtMs)}, and kept the work.`;
+    return `The ResourceManager failed ${at(atMs)}. ${end}`;
+  }
   const noticed =
     noticedAtMs === undefined
       ? 'The run ended before the ResourceManager noticed.'

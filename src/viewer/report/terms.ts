@@ -2,6 +2,7 @@
 import type { Cause } from '../../hosts/simulate/results.ts';
 
 export const LIMITS: Readonly<Record<Cause['limit'], string>> = {
+  'rm-failure': 'It waits for the ResourceManager to come back',
   'node-failure': 'It waits for a failed node: for its room, or for the failure to be noticed',
   'no-nodes': 'The cluster has no node',
   'unusable-nodes': 'No node is usable',
