@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSy
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { removeTree } from '../../src/cache/disk/files.ts';
-import { checkLinkNames } from '../../src/hosts/live/process/links.ts';
+import { checkLinkNames, makeLinks } from '../../src/hosts/live/process/links.ts';
 import { ExitStatus } from '../../src/records/container.ts';
 import { eventually, isAlive, openHost, tempDir } from './support.js';
 
@@ -311,6 +311,18 @@ describe('link names', () => {
     [['lib/x/y', 'lib'], /inside the link "lib"/],
   ])('%j are refused', (names, message) => {
     expect(() => checkLinkNames(names)).toThrow(message);
+  });
+
+  test.each([
+    ['*', 'a.jar'],
+    ['a.jar', '*'],
+  ])('an unpacked archive keeps its name against a file under a wildcard: %s, then %s', (...order) => {
+    const [jars, unpacked, workDir] = [tempDir(), tempDir(), tempDir()];
+    writeFileSync(join(jars, 'a.jar'), '');
+    writeFileSync(join(unpacked, 'inside'), '');
+    const paths = { '*': jars, 'a.jar': unpacked };
+    makeLinks(workDir, Object.fromEntries(order.map((name) => [name, paths[name]])), true);
+    expect(readdirSync(join(workDir, 'a.jar'))).toEqual(['inside']);
   });
 
   test('are checked again at the launch', async () => {

@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { mkdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { posix } from 'node:path';
 import { namesIn, onDisk } from '../../../cache/disk/names.ts';
 import { InputError } from '../../../runtime/errors.ts';
@@ -39,8 +39,12 @@ export function makeLinks(
       ? namesIn(path).map((entry) => [entry, `${path}/${entry}`])
       : [[name, path]],
   );
-  // Hadoop lets a later link replace an earlier one of the same name.
-  const byName = new Map(links);
+  const byName = new Map<string, string>();
+  for (const [name, path] of links) {
+    const earlier = byName.get(name);
+    // Hadoop runs `ln -sf`, which replaces an earlier link of the same name unless that leads to a directory.
+    if (earlier === undefined || !statSync(onDisk(earlier)).isDirectory()) byName.set(name, path);
+  }
   checkLinkNames(byName.keys());
   for (const [name, path] of byName) {
     const link = posix.resolve(workDir, name);
