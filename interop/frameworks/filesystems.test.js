@@ -32,8 +32,6 @@ beforeAll(async () => {
   for (const name of ['a', 'b', 'c', 'deep/d']) await writeFile(local(`data/tree/${name}`), name);
   await writeFile(local('data/tree/empty'), '');
   execFileSync('tar', ['czf', 'tree.tar.gz', 'tree'], { cwd: local('data') });
-  await hdfs.fs('-mkdir', '/app-logs');
-  await hdfs.fs('-chmod', '1777', '/app-logs');
   await hdfs.fs('-put', local('data'), '/data');
   await hdfs.fs('-cp', '/data/tool.sh', '/data/100% #1 é');
 });

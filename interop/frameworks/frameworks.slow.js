@@ -4,7 +4,7 @@ import { readdirSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { FAST_JVM, finished, python, sparkHome } from '../peers/index.js';
 import { installHadoop } from '../peers/install.js';
 import { until } from '../up/cluster.js';
@@ -158,6 +158,17 @@ test.each(['mapreduce_shuffle', 'tez_shuffle'])('Tez counts through %s', async (
     run([...client, ...defining(settings), '-counter', '/in', output, '2']),
   );
   expect(printed).toMatch(/SHUFFLE_BYTES_TO_MEM=[1-9]/);
+});
+
+test("`yarn logs` reads a running application's logs, by container and by master", async () => {
+  const id = await cluster.occupy({ 'am-container-spec': { commands: { command: 'echo still running; sleep 3600' } } });
+  onTestFinished(() => cluster.rest(`/ws/v1/cluster/apps/${id}/state`, 'PUT', { state: 'KILLED' }));
+  const yarnLogs = [...java(jarsIn(await installHadoop('3.4.2'))), 'org.apache.hadoop.yarn.client.cli.LogsCLI'];
+  for (const more of [[], ['-am', '1', '-log_files', 'stdout']]) {
+    expect(await run([...yarnLogs, '-applicationId', id, ...more])).toMatch(
+      /Container: container_.*LogContents:\nstill running/s,
+    );
+  }
 });
 
 describe('Flink', () => {

@@ -1,5 +1,5 @@
 // A served cluster's way to Hadoop's filesystems. Its clients are loaded at first use, so that `up` starts no slower.
-import type { FileSystem } from '../cache/download/filesystem.ts';
+import type { WritableFileSystem } from '../cache/download/filesystem.ts';
 import { checkSource, isHttp, isLocal } from '../cache/download/source.ts';
 import type { LiveCluster } from '../hosts/live/live-cluster.ts';
 import type { FileSystemFor } from '../hosts/live/node-copies.ts';
@@ -18,7 +18,7 @@ export function clusterFileSystems(cluster: LiveCluster, site: FileSystemSetting
   return {
     forResource,
     /** One of those that need no application's jars, until the signal aborts. */
-    open: async (url: string, user: string, signal: AbortSignal): Promise<FileSystem> =>
+    open: async (url: string, user: string, signal: AbortSignal): Promise<WritableFileSystem> =>
       (await import('./filesystems.ts')).ownClient(url, user, site, signal),
     /** Refuses a launch with a resource that no node could fetch, or may. */
     async checkResources({ resources = {} }: LaunchSpec): Promise<void> {

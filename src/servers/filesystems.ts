@@ -1,5 +1,5 @@
 // Which client reads each of Hadoop's filesystems, and which NameNodes a served cluster may dial.
-import { type FileSystem, pathOf } from '../cache/download/filesystem.ts';
+import { pathOf, type WritableFileSystem } from '../cache/download/filesystem.ts';
 import { shownUrl } from '../cache/download/source.ts';
 import { NeedsHadoopJars } from '../client/filesystems/common.ts';
 import { hdfs } from '../client/filesystems/hdfs.ts';
@@ -75,7 +75,7 @@ export function ownClient(
   site: FileSystemSettings,
   signal: AbortSignal,
   depth = 0,
-): FileSystem {
+): WritableFileSystem {
   const { protocol } = new URL(url);
   if (protocol === 'file:') return localFileSystem;
   if (protocol === 'viewfs:') {

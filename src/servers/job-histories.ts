@@ -3,9 +3,8 @@ import { readdir, rm } from 'node:fs/promises';
 import { posix } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pathOf } from '../cache/download/filesystem.ts';
-import { schemeOf } from '../cache/download/source.ts';
 import { type JobHistory, readJobHistory } from '../hadoop/logs/job-history.ts';
-import { qualifiedPath } from '../hadoop/wire/convert/launch.ts';
+import { configuredUrl } from '../hadoop/wire/convert/launch.ts';
 import type { ApplicationId } from '../records/ids.ts';
 import { isLocalFilesystem, LOCAL_FS } from './client-settings.ts';
 import type { ServerContext } from './lookups.ts';
@@ -32,7 +31,7 @@ export class JobHistories {
   constructor(context: ServerContext, directory: string) {
     const { cluster, terms } = context;
     this.#context = context;
-    this.#url = schemeOf(directory) ? directory : qualifiedPath(directory, { defaultFs: terms.defaultFs ?? LOCAL_FS });
+    this.#url = configuredUrl(directory, terms.defaultFs ?? LOCAL_FS);
     if (terms.defaultFs !== undefined || !isLocalFilesystem(directory)) return;
     const ended: { id: ApplicationId; user: string }[] = [];
     cluster.applicationEnded$.subscribe(({ id }) => {

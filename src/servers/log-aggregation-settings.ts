@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { pathOf } from '../cache/download/filesystem.ts';
 import { schemeOf } from '../cache/download/source.ts';
-import { qualifiedPath } from '../hadoop/wire/convert/launch.ts';
+import { configuredUrl } from '../hadoop/wire/convert/launch.ts';
 import { defaultFilesystems, type UserSettings } from './client-files.ts';
 import { isLocalFilesystem, type Settings } from './client-settings.ts';
 import { isOnLoopback } from './loopback-filesystem.ts';
@@ -39,7 +39,7 @@ export function logDestination(
   const named = at(DIRECTORY[0]) ?? at(DIRECTORY[1]);
   if (named !== undefined) {
     const [defaultFs] = defaultFilesystems(given);
-    const url = schemeOf(named) ? named : qualifiedPath(named, { defaultFs });
+    const url = configuredUrl(named, defaultFs);
     const suffix = at(SUFFIX[0]) ?? `${at(SUFFIX[1]) ?? 'logs'}-tfile`;
     if ((schemeOf(named) || named.startsWith('/')) && mayUse(url, given)) return { url, suffix, isOwn: false };
     warn(`${DIRECTORY[1]} is not known to be on this machine, so logs are aggregated in a temporary directory`);

@@ -6,6 +6,7 @@ import { pipeline } from 'node:stream/promises';
 import { applicationReports } from '../actors/reports/applications.ts';
 import { PRIVATE_DIRECTORY, PRIVATE_FILE, reasonOf, removeTree } from '../cache/disk/files.ts';
 import { pathOf } from '../cache/download/filesystem.ts';
+import { currentUser } from '../client/defaults.ts';
 import { aggregatedLog, type LogFile } from '../hadoop/logs/aggregated.ts';
 import type { LiveCluster } from '../hosts/live/live-cluster.ts';
 import { logFiles, loggedContainers } from '../hosts/live/log-files.ts';
@@ -110,6 +111,9 @@ export class LogAggregation {
     const finished = new AbortController();
     let bytes = 0;
     try {
+      const asCluster = await fileSystems.open(url, currentUser(), finished.signal);
+      // The application's user may have the right even if the cluster's has not.
+      await asCluster.makeShared(pathOf(url)).catch(() => {});
       const fileSystem = await fileSystems.open(url, user, finished.signal);
       for (const [node, containers] of logsByNode) {
         const file = createWriteStream(scratch, { mode: PRIVATE_FILE });

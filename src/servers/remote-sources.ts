@@ -66,7 +66,6 @@ export class RemoteSources {
       stat: (path) => attempt((fileSystem) => fileSystem.stat(path)),
       list: (path) => attempt((fileSystem) => fileSystem.list(path)),
       open: (path) => attempt((fileSystem) => fileSystem.open(path)),
-      upload: (file, path) => attempt((fileSystem) => fileSystem.upload(file, path)),
     };
   }
 

@@ -16,6 +16,11 @@ export interface FileSystem {
   stat(path: string): Promise<FileStatus>;
   list(directory: string): Promise<FileStatus[]>;
   open(path: string): Promise<Readable>;
+}
+
+export interface WritableFileSystem extends FileSystem {
+  /** Makes a directory in which every user may make their own, unless there is one already. */
+  makeShared(directory: string): Promise<unknown>;
   /** Copies a local file there, and makes the directories above it. Readers see the whole of it or nothing. */
   upload(file: string, path: string): Promise<void>;
 }

@@ -86,7 +86,6 @@ export class ApplicationJars {
           await rm(file, { force: true });
         }
       },
-      upload: () => Promise.reject(new Error("an application's jars are used only to read")),
     };
   }
 

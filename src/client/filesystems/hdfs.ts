@@ -4,7 +4,7 @@ import { stat } from 'node:fs/promises';
 import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { nanoid } from 'nanoid';
-import type { FileStatus, FileSystem } from '../../cache/download/filesystem.ts';
+import type { FileStatus, WritableFileSystem } from '../../cache/download/filesystem.ts';
 import { PACKET_BYTES, readBlock, writeBlock } from '../../hadoop/wire/data-transfer.ts';
 import { NOTHING } from '../../hadoop/wire/frames.ts';
 import type { Read } from '../../hadoop/wire/proto.ts';
@@ -30,7 +30,7 @@ export function hdfs(
   user: string,
   replication: number,
   signal: AbortSignal,
-): FileSystem {
+): WritableFileSystem {
   signal.throwIfAborted();
   const options = { name: 'NameNode', endpoints, identity: () => user, retry: NAMENODE_RETRY };
   const nameNode = new Channel(nameNodeProtocol, options);
@@ -67,6 +67,8 @@ export function hdfs(
       }
       return Readable.from(contents(), { objectMode: false });
     },
+
+    makeShared: (path) => nameNode.call('mkdirs', { path, permission: { bits: 0o1777 }, makesParents: true }),
 
     async upload(file, to) {
       const { size } = await stat(file);

@@ -2,7 +2,7 @@ import { constants, createReadStream } from 'node:fs';
 import { copyFile, mkdir, readdir, rename, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { PRIVATE_DIRECTORY } from '../../cache/disk/files.ts';
-import type { FileStatus, FileSystem } from '../../cache/download/filesystem.ts';
+import type { FileStatus, WritableFileSystem } from '../../cache/download/filesystem.ts';
 import { UNFINISHED } from './common.ts';
 
 async function statusOf(path: string): Promise<FileStatus> {
@@ -11,10 +11,12 @@ async function statusOf(path: string): Promise<FileStatus> {
   return { name: basename(path), isDirectory, length: stats.size, modifiedAt, permission: stats.mode & 0o777 };
 }
 
-export const localFileSystem: FileSystem = {
+export const localFileSystem: WritableFileSystem = {
   stat: statusOf,
   list: async (directory) => Promise.all((await readdir(directory)).map((name) => statusOf(join(directory, name)))),
   open: async (path) => createReadStream(path),
+  // Here every user is the cluster's own.
+  makeShared: (path) => mkdir(path, { recursive: true, mode: PRIVATE_DIRECTORY }),
   async upload(file, path) {
     await mkdir(dirname(path), { recursive: true, mode: PRIVATE_DIRECTORY });
     await copyFile(file, path + UNFINISHED, constants.COPYFILE_FICLONE);

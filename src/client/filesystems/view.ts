@@ -1,6 +1,6 @@
 // `viewfs:`, in which a mount table in the configuration leads each path to another filesystem.
 import { posix } from 'node:path';
-import { type FileStatus, type FileSystem, pathOf } from '../../cache/download/filesystem.ts';
+import { type FileStatus, pathOf, type WritableFileSystem } from '../../cache/download/filesystem.ts';
 import { missing, NeedsHadoopJars } from './common.ts';
 
 const TABLES = 'fs.viewfs.mounttable';
@@ -33,10 +33,16 @@ export function mountTable(settings: ReadonlyMap<string, string>, name: string):
 export const mountOf = (mounts: readonly Mount[], path: string): Mount | undefined =>
   mounts.find(({ point }) => asDirectory(path).startsWith(point));
 
-export function viewFileSystem(mounts: readonly Mount[], fileSystemOf: (url: string) => FileSystem): FileSystem {
-  const opened = new Map<Mount, FileSystem>();
+export function viewFileSystem(
+  mounts: readonly Mount[],
+  fileSystemOf: (url: string) => WritableFileSystem,
+): WritableFileSystem {
+  const opened = new Map<Mount, WritableFileSystem>();
 
-  async function at<Result>(path: string, act: (target: FileSystem, path: string) => Promise<Result>): Promise<Result> {
+  async function at<Result>(
+    path: string,
+    act: (target: WritableFileSystem, path: string) => Promise<Result>,
+  ): Promise<Result> {
     const mount = mountOf(mounts, path);
     if (!mount) throw missing(path);
     const target = opened.get(mount) ?? fileSystemOf(mount.target);
@@ -53,6 +59,7 @@ export function viewFileSystem(mounts: readonly Mount[], fileSystemOf: (url: str
     stat: async (path) => (isInner(path) ? INNER_DIRECTORY : at(path, (target, there) => target.stat(there))),
     list: (path) => at(path, (target, there) => target.list(there)),
     open: (path) => at(path, (target, there) => target.open(there)),
+    makeShared: (path) => at(path, (target, there) => target.makeShared(there)),
     upload: (file, path) => at(path, (target, there) => target.upload(file, there)),
   };
 }

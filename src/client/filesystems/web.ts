@@ -1,5 +1,5 @@
 import { text } from 'node:stream/consumers';
-import type { FileStatus, FileSystem } from '../../cache/download/filesystem.ts';
+import type { FileStatus, WritableFileSystem } from '../../cache/download/filesystem.ts';
 import { request } from '../http.ts';
 import { type WebFileStatus, webHdfs, webHdfsCall } from '../rpc/web-hdfs.ts';
 import { missing, NAMENODE_RETRY, UNFINISHED } from './common.ts';
@@ -13,7 +13,7 @@ const statusOf = ({ pathSuffix, type, length, modificationTime, permission }: We
 });
 
 /** `webhdfs:` and `swebhdfs:`, given each NameNode's origin. */
-export function webFileSystem(nameNodes: string[], user: string, signal: AbortSignal): FileSystem {
+export function webFileSystem(nameNodes: string[], user: string, signal: AbortSignal): WritableFileSystem {
   const { timeoutMs } = NAMENODE_RETRY;
   const settings = { nameNodes, http: { user, timeoutMs }, retry: NAMENODE_RETRY };
   const call = webHdfsCall(settings);
@@ -32,6 +32,7 @@ export function webFileSystem(nameNodes: string[], user: string, signal: AbortSi
       if (response.statusCode !== 200) throw new Error(`the DataNode refused: ${await text(response)}`);
       return response;
     },
+    makeShared: (path) => call('PUT', path, { op: 'MKDIRS', permission: '1777' }),
     async upload(file, destination) {
       await webHdfs(settings).upload(file, destination + UNFINISHED);
       await call('PUT', destination + UNFINISHED, { op: 'RENAME', destination });

@@ -34,7 +34,7 @@ const FLAGS: Readonly<Record<string, string>> = {
   'yarn.resourcemanager.opportunistic-container-allocation.enabled': 'every container is guaranteed',
   'yarn.nodemanager.vmem-check-enabled': 'yarnlet checks physical memory alone',
   'yarn.nodemanager.resource.detect-hardware-capabilities': 'set resource.memory-mb and resource.cpu-vcores instead',
-  'yarn.log-aggregation-enable': "logs stay in each container's log directory",
+  'yarn.log-aggregation-enable': 'only `yarnlet up` aggregates logs',
   'hadoop.security.authorization': 'yarnlet has no service-level ACLs',
 };
 

@@ -32,6 +32,10 @@ export interface ClusterTerms {
 export const qualifiedPath = (path: string, { defaultFs }: Pick<ClusterTerms, 'defaultFs'>): string =>
   defaultFs === undefined ? path : `${defaultFs.replace(/\/$/, '')}/${escapedPath(path.replace(/^\//, ''))}`;
 
+/** A path as a configuration has it, which is not escaped even if it has a scheme. */
+export const configuredUrl = (path: string, defaultFs: string): string =>
+  /^[\w+.-]+:\//.test(path) ? path.replace(/[%#?]/g, encodeURIComponent) : qualifiedPath(path, { defaultFs });
+
 export function demandKnownServices(serviceData: readonly { key?: string }[]): void {
   const unknown = serviceData.find(({ key = '' }) => !SHUFFLE_SERVICES.includes(key));
   if (!unknown) return;
