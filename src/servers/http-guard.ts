@@ -40,7 +40,9 @@ const isBrowser = ({ req }: Context): boolean =>
   /^(Mozilla|Opera)\//.test(req.header('user-agent') ?? '');
 
 const isOwnRead = async (context: Context<{ Bindings: HttpBindings }>): Promise<boolean> =>
-  ['GET', 'HEAD'].includes(context.req.method) && !isBrowser(context) && isOwnUser(context.env.incoming.socket);
+  ['GET', 'HEAD', 'OPTIONS'].includes(context.req.method) &&
+  !isBrowser(context) &&
+  isOwnUser(context.env.incoming.socket);
 
 function guard({ token, refuse = inPlainText, ownUserMayRead }: GuardOptions): MiddlewareHandler {
   const expected = digest(token);

@@ -1,6 +1,8 @@
 // What is left to ask about an application that has ended, and about the cluster. interop/ has Hadoop's own readers.
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
+import { request } from 'node:http';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { configurationXml, readProperties } from '../../src/hadoop/config/load.ts';
@@ -62,6 +64,11 @@ describe('log aggregation', () => {
     const log = async (accept) =>
       (await served.rest('GET', `/ws/v1/node/containers/${container}/logs/stdout`, undefined, { accept })).body;
     await until(async () => (await log('*/*')) === 'up\n');
+    const [probe] = await once(
+      request(`${served.url}/ws/v1/node/containers/${container}/logs`, { method: 'OPTIONS' }).end(),
+      'response',
+    );
+    expect(probe.resume().statusCode).toBe(200);
     expect(await log('text/plain')).toMatch(
       /^Container: container_\w+ on 127.*LogLength:3\nLogContents:\nup\nEnd of LogType:stdout/s,
     );

@@ -34,21 +34,25 @@ export function restRoutes(context: RestContext, recorder: () => Recorder): Hono
     aliases: nodeAliases(context),
   });
   const nodeOf = (id: ContainerId) => hadoopNodeId(context, context.cluster.containers.get(id)?.container.nodeId ?? '');
-  return new Hono({ strict: false })
-    .route(HADOOP_ROOT, hadoopRoutes(context))
-    .route(OWN_ROOT, ownRoutes(context))
-    .route('/', logRoutes(context.cluster.ports.logDir, nodeOf))
-    .route('/', confRoutes(context))
-    .route('/', proxyRoutes(context))
-    .route('/', viewerRoutes(show))
-    .route('/', pageRoutes(context))
-    .on('GET', PROBES, onceRecovered(context))
-    .get('/isActive', ({ text }) => text('I am Active!'))
-    .on('GET', PROBES, ({ json }) => json({ clusterInfo: clusterInfo(context) }))
-    .notFound((request) => refuse(request, 404, `There is nothing at ${request.req.method} ${request.req.path}.`))
-    .onError((failure, request) =>
-      failure instanceof MessageLost
-        ? answerLoss(request, failure)
-        : refuse(request, statusOf(failure), failure.message),
-    );
+  return (
+    new Hono({ strict: false })
+      // Hadoop's commands ask this before each call, to learn whether they must authenticate.
+      .options('/ws/*', ({ body }) => body(null))
+      .route(HADOOP_ROOT, hadoopRoutes(context))
+      .route(OWN_ROOT, ownRoutes(context))
+      .route('/', logRoutes(context.cluster.ports.logDir, nodeOf))
+      .route('/', confRoutes(context))
+      .route('/', proxyRoutes(context))
+      .route('/', viewerRoutes(show))
+      .route('/', pageRoutes(context))
+      .on('GET', PROBES, onceRecovered(context))
+      .get('/isActive', ({ text }) => text('I am Active!'))
+      .on('GET', PROBES, ({ json }) => json({ clusterInfo: clusterInfo(context) }))
+      .notFound((request) => refuse(request, 404, `There is nothing at ${request.req.method} ${request.req.path}.`))
+      .onError((failure, request) =>
+        failure instanceof MessageLost
+          ? answerLoss(request, failure)
+          : refuse(request, statusOf(failure), failure.message),
+      )
+  );
 }
