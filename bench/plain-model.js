@@ -37,7 +37,7 @@ export function plainModel(scenario) {
     // Only the receiver, its owners and what it owns can be touched, so the rest are not brought to life.
     const isNear = ({ address }) => isAtOrBeneath(address, step.to) || isAtOrBeneath(step.to, address);
     const receiver = state.actors.findLast(({ address }) => isAtOrBeneath(step.to, address))?.address ?? step.to;
-    const isLive = (actor) => isNear(actor) || isAtOrBeneath(actor.address, receiver);
+    const isLive = (actor) => actor.kind === 'monitor' || isNear(actor) || isAtOrBeneath(actor.address, receiver);
     const stepped = new SteppedSystem(hosted);
     stepped.system.resume({ ...state, version: 1, actors: structuredClone(state.actors.filter(isLive)) });
     if (step.message.type === 'PROCESS_STARTED') {

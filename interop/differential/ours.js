@@ -3,6 +3,7 @@ import { invariants } from '../../dist/actors/invariants/index.js';
 import { applicationReports } from '../../dist/actors/reports/applications.js';
 import { schedulerOf } from '../../dist/actors/reports/nodes.js';
 import { recoveryActors, resourceManager, resourceManagerLogic } from '../../dist/actors/resource-manager/wiring.js';
+import { MONITOR_ACTOR, withMonitor } from '../../dist/actors/specification/monitor.js';
 import { readConfiguration } from '../../dist/hadoop/config/read.js';
 import { rm } from '../../dist/records/addresses.js';
 import { findBreaches } from '../../dist/runtime/invariant.js';
@@ -28,16 +29,19 @@ export class OurResourceManager {
   constructor(config, { groups, labels, eager = false, restarts = false }) {
     Object.assign(this, { groups, labels, eager, restarts });
     // Time passes by a millisecond a step, and no timer fires.
-    this.system = new System(
-      { logic: resourceManagerLogic },
-      { now: () => this.#now, wake() {}, serve() {}, cancel() {} },
-    );
+    this.system = new System(withMonitor({ logic: resourceManagerLogic }), {
+      now: () => this.#now,
+      wake() {},
+      serve() {},
+      cancel() {},
+    });
     this.system.events$.subscribe(({ type, address, message, invalid, error }) => {
       if (invalid || error) this.fault = error ?? new Error(`${message.type} is invalid at ${address}`);
       if (type !== 'left') return;
       if (message.type !== 'START_CONTAINER') this.#replies.push(message);
       else this.system.send(message.replyTo, { type: 'LAUNCHED', containerId: message.container.id });
     });
+    this.system.spawn(MONITOR_ACTOR);
     for (const spec of restarts ? recoveryActors() : []) this.system.spawn(spec);
     this.#start(config);
   }

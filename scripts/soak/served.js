@@ -19,7 +19,7 @@ export function unlessReset(failure) {
 }
 
 export async function serve(clientLogs) {
-  const up = fork(BIN, ['up', '--json', '--ha', '--nodes', `${NODES.length}`], {
+  const up = fork(BIN, ['up', '--json', '--ha', '--specification', '--nodes', `${NODES.length}`], {
     execArgv: ['--expose-gc', '--import', import.meta.resolve('./probe.js')],
     stdio: ['ignore', 'pipe', 'inherit', 'ipc'],
   });

@@ -29,6 +29,7 @@ export { type AppManagerState, appManager } from '../actors/resource-manager/app
 export { type NodeRegistryState, nodeRegistry } from '../actors/resource-manager/node-registry.ts';
 export { type StateStoreInput, type StateStoreState, stateStore } from '../actors/resource-manager/state-store.ts';
 export { type ResourceManagerOptions, recoveryActors, resourceManager } from '../actors/resource-manager/wiring.ts';
+export { MONITOR_ACTOR, specification, withMonitor } from '../actors/specification/monitor.ts';
 export { wiring } from '../actors/wiring.ts';
 export { type AmSessionContext, type AmSessionEvent, type AmSessionInput, amSession } from '../machines/am-session.ts';
 export { type AmrmClientContext, amrmClientChart } from '../machines/amrm-client.ts';

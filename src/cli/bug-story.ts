@@ -1,14 +1,18 @@
 // What `yarnlet bugs` has to say of one bug.
 import { type Comparison, compareInOrder, compareRuns } from '../faults/comparison.ts';
 import type { BugWithScenario, KnownBug } from '../faults/fault.ts';
+import { exploreRandom } from '../faults/random/explore-random.ts';
 import { yarn539 } from '../faults/yarn-539.ts';
 import { yarn539Counter } from '../faults/yarn-539-counter.ts';
 import { REPORTED_ORDER, yarn539Race } from '../faults/yarn-539-race.ts';
 import { startReplay } from '../hosts/explore/explore.ts';
+import type { Scenario } from '../hosts/explore/scenario.ts';
 import { narrate } from '../hosts/explore/story.ts';
 import type { Chapter, Facts } from '../viewer/chapter.ts';
 import { chapterOf, chapterText } from './chapters.ts';
 import { wrapped } from './stories.ts';
+
+const SCENARIOS_DRAWN = 10_000;
 
 export const TELLER = { narrate, startReplay };
 
@@ -60,8 +64,23 @@ function storyOf539(comparison: Comparison, leak: Chapter): Pick<BugStory, 'summ
   };
 }
 
+/** The same seed always finds the same scenario. */
+function withScenario(bug: KnownBug): BugWithScenario {
+  if (bug.scenario) return bug as BugWithScenario;
+  const { found } = exploreRandom({ fault: bug, maxScenarios: SCENARIOS_DRAWN });
+  if (!found) throw new Error(`${bug.id} breaks nothing in ${SCENARIOS_DRAWN} generated scenarios.`);
+  const description = `Generated, and shrunk: ${describeClients(found)}.`;
+  return { ...bug, scenario: { ...found, description } };
+}
+
+const describeClients = ({ setup = [], clients = {} }: Scenario): string =>
+  [setup, ...Object.values(clients)]
+    .flat()
+    .map(({ message }) => message.type)
+    .join(', ');
+
 export function bugStory(bug: KnownBug): BugStory {
-  const fault = bug as BugWithScenario;
+  const fault = withScenario(bug);
   const { id, title, mechanism, fix, scenario } = fault;
   const comparison = compareRuns(fault);
   const facts: Facts = [
@@ -76,17 +95,19 @@ export function bugStory(bug: KnownBug): BugStory {
     title: `${id}: ${title}`,
     parts: [{ comparison, chapter }],
     ...whole,
-    further: [
-      [
-        'The fixed code is shown on these choices only. For its verdict:',
-        `yarnlet explore ${(whole ? yarn539Race : scenario).name}`,
-      ],
-      [
-        `Routine steps are left out. For all${whole ? " of the leak's" : ''}:`,
-        `yarnlet explore ${scenario.name} --fault ${id} --all-steps`,
-      ],
-      ...(fault === yarn539Counter ? [['For the whole story:', 'yarnlet bugs YARN-539'] as const] : []),
-    ],
+    further: !bug.scenario
+      ? [['For the scenario as a module, and all its steps:', `yarnlet explore --random --fault ${id} --all-steps`]]
+      : [
+          [
+            'The fixed code is shown on these choices only. For its verdict:',
+            `yarnlet explore ${(whole ? yarn539Race : scenario).name}`,
+          ],
+          [
+            `Routine steps are left out. For all${whole ? " of the leak's" : ''}:`,
+            `yarnlet explore ${scenario.name} --fault ${id} --all-steps`,
+          ],
+          ...(fault === yarn539Counter ? [['For the whole story:', 'yarnlet bugs YARN-539'] as const] : []),
+        ],
   };
 }
 

@@ -3,7 +3,6 @@ import { pathToFileURL } from 'node:url';
 import type { Command } from 'commander';
 import type { AnyMachineScenario } from '../explorer/actors/machine-scenario.ts';
 import { DEFAULT_MAX_STATES, MOST_STATES } from '../explorer/result.ts';
-import { highlights } from '../explorer/story.ts';
 import { compareOn } from '../faults/comparison.ts';
 import { scenarios } from '../faults/index.ts';
 import type { ExploreResult } from '../hosts/explore/explore.ts';
@@ -11,31 +10,17 @@ import type { Scenario } from '../hosts/explore/scenario.ts';
 import { InputError } from '../runtime/errors.ts';
 import { wholeNumber } from './arguments.ts';
 import { chapterOf, recordChapter } from './chapters.ts';
+import { runRandom } from './explore-random.ts';
 import { checkOutputs, printText } from './outputs.ts';
 import { type Explorer, isModulePath, loadFault, withScenario } from './scenario-source.ts';
 import { type SearchFlags, searching, setExitCode } from './search-flags.ts';
-import { endingOf, endsAtRest, originOf, pageWidth, record, storyText, wrapped } from './stories.ts';
+import { originOf, pageWidth, record, violationText, wrapped } from './stories.ts';
 import { printJson } from './terminal.ts';
 import { verdictSentences } from './verdict.ts';
 import { addWatchOptions, type Watch, watching } from './watch.ts';
 
-function violationText(scenario: Scenario, explorer: Explorer, result: ExploreResult, options: SearchFlags): string[] {
-  const { violation, states } = result;
-  if (!violation) return [];
-  const width = pageWidth();
-  const lines = explorer.narrate(scenario, violation.trace);
-  const told = options.allSteps ? lines : highlights(lines, endsAtRest(scenario, violation));
-  const hidden = told.length < lines.length ? ' --all-steps shows the routine ones too.' : '';
-  return [
-    ...wrapped(`BROKEN: ${violation.invariant}. ${violation.says}`.trim(), width),
-    '',
-    ...storyText(told, width),
-    '',
-    ...wrapped(endingOf(scenario, violation), width),
-    '',
-    ...wrapped(originOf(lines.length, states, options) + hidden, width),
-  ];
-}
+const originIn = ({ violation, states, triedFirst }: ExploreResult, options: SearchFlags): string =>
+  triedFirst ? "This is the scenario's `tryFirst`." : originOf(violation?.trace.length ?? 0, states, options);
 
 function search(scenario: Scenario, explorer: Explorer, flags: SearchFlags): ExploreResult {
   const { options, done } = searching(flags);
@@ -83,7 +68,7 @@ async function run(given: Scenario, explorer: Explorer, options: SearchFlags): P
     if (options.json) return printJson({ ...result, fault: fault?.id ?? null });
     const width = pageWidth();
     const body = result.violation
-      ? violationText(scenario, explorer, result, options)
+      ? violationText(scenario, explorer, result.violation, originIn(result, options), options)
       : verdictSentences(scenario, result, options.walks).flatMap((sentence) => wrapped(sentence, width));
     printText(
       options,
@@ -104,13 +89,15 @@ export function define(command: Command): void {
     .description(
       'Try every ordering of a scenario or an xstate machine, and tell the shortest that breaks an invariant',
     )
-    .argument('<scenario>', 'one of the names below, or a module that exports a scenario or { machine, ...options }')
+    .argument('[scenario]', 'one of the names below, or a module that exports a scenario or { machine, ...options }')
     .option(
       '--fault <id|module>',
       'bring in an old bug, which `yarnlet bugs` lists, or the fault that a module exports',
     )
+    .option('--random', 'generate the scenarios, for 60 seconds unless --max-seconds says otherwise')
+    .option('--save <file>', 'write the scenario that --random finds as a module')
     .option('--walks <n>', 'take random walks, for a scenario too large to search', wholeNumber(1))
-    .option('--seed <n>', 'the seed of the walks (default: 1)', wholeNumber(0, 2 ** 31))
+    .option('--seed <n>', 'the seed of --walks or --random (default: 1)', wholeNumber(0, 2 ** 31))
     .option(
       '--max-states <n>',
       `stop after so many states (default: ${DEFAULT_MAX_STATES})`,
@@ -125,10 +112,16 @@ export function define(command: Command): void {
     .addHelpText(
       'after',
       () =>
-        `${scenarioList()}\n\nExamples:\n  yarnlet explore yarn-539 --fault YARN-539 --html 539.html\n  yarnlet explore auth.explore.js --test logout.test.js`,
+        `${scenarioList()}\n\nExamples:\n  yarnlet explore yarn-539 --fault YARN-539 --html 539.html\n  yarnlet explore --random --fault my-bug.mjs --save found.mjs\n  yarnlet explore auth.explore.js --test logout.test.js`,
     )
-    .action(async (name: string, options: SearchFlags) => {
-      if (options.seed !== undefined && options.walks === undefined) throw new InputError('--seed needs --walks.');
+    .action(async (name: string | undefined, options: SearchFlags) => {
+      if (options.random && name !== undefined) throw new InputError('--random makes its own scenarios, so name none.');
+      if (options.random) return runRandom(options);
+      if (name === undefined)
+        throw new InputError('Name a scenario or a module, or add --random. --help lists the scenarios.');
+      if (options.save !== undefined) throw new InputError('--save needs --random.');
+      if (options.seed !== undefined && options.walks === undefined)
+        throw new InputError('--seed needs --walks or --random.');
       await checkOutputs(options, [name, options.fault ?? ''].filter(isModulePath));
       await withScenario(
         name,

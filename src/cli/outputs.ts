@@ -14,6 +14,7 @@ import { isClosedPipe } from './standard-streams.ts';
 const OPENINGS = {
   html: /^<!doctype html>\n<html lang="en">\n?<head>.*?default-src .*?<title>(Simulation of |[^<]* · yarnlet<)/s,
   csv: /^id,name,user,queue,outcome,submit_s,wait_s,recorded_wait_s,\w+(,\w+)*,main_limit,reason,run\n/,
+  save: /^\/\/ Found by `yarnlet explore --random`/,
   test: /^\/\/ A regression test, written by `yarnlet explore --test`/,
 };
 const OPENING_BYTES = 8192;
@@ -138,7 +139,8 @@ export async function writeOutput(kind: OutputKind, path: string, content: strin
 }
 
 /** Prints a command's text for people, which makes way if one of its files goes to stdout. */
-export function printText({ html, csv, test }: OutputOptions, text: string): void {
-  if ([html, csv, test].some((path) => path !== undefined && ownStreamAt(path) === process.stdout)) console.error(text);
+export function printText({ html, csv, test, save }: OutputOptions, text: string): void {
+  if ([html, csv, test, save].some((path) => path !== undefined && ownStreamAt(path) === process.stdout))
+    console.error(text);
   else console.log(text);
 }

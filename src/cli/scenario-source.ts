@@ -1,12 +1,13 @@
 import { Console } from 'node:console';
 import { existsSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { createRequire, register } from 'node:module';
 import { basename, relative, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isMachine } from '../explorer/actors/kinds.ts';
 import type { AnyMachineScenario } from '../explorer/actors/machine-scenario.ts';
 import { type Fault, withFault } from '../faults/fault.ts';
 import { faultNamed, type ScenarioName, scenarioNamed, scenarios } from '../faults/index.ts';
+import { exploreRandom } from '../faults/random/explore-random.ts';
 import { explore, follow, startReplay } from '../hosts/explore/explore.ts';
 import type { Scenario } from '../hosts/explore/scenario.ts';
 import { narrate } from '../hosts/explore/story.ts';
@@ -14,16 +15,21 @@ import { InputError, messageOf } from '../runtime/errors.ts';
 
 type Source = Scenario | AnyMachineScenario;
 
-const bundled = { explore, faultNamed, follow, narrate, scenarios, startReplay, withFault };
+const bundled = { explore, exploreRandom, faultNamed, follow, narrate, scenarios, startReplay, withFault };
 
 /** The parts of `yarnlet/testing` that the commands use. */
 export type Explorer = typeof bundled;
+
+/** A module hook. A module in a directory where yarnlet is not installed imports the copy that runs it. */
+const LEND_YARNLET = `export const resolve = (name, context, next) =>
+  next(name, /^yarnlet($|\\/)/.test(name) ? { ...context, parentURL: ${JSON.stringify(import.meta.url)} } : context);`;
 
 /** The bin is a bundle with its own copy of every class, so a user's module is explored by the copy that it imports. */
 function libraryFor(file: string): string {
   try {
     return createRequire(file).resolve('yarnlet/testing');
   } catch {
+    register(`data:text/javascript,${encodeURIComponent(LEND_YARNLET)}`);
     return createRequire(import.meta.url).resolve('#dist/api/testing.js');
   }
 }
@@ -130,7 +136,12 @@ export async function withScenario<Result>(
   work: (scenario: Source, explorer: Explorer) => Promise<Result>,
   fault?: string,
 ): Promise<Result> {
-  if (isModulePath(name)) return blaming(name, async () => work(await load(name), await importLibrary(name)));
+  if (isModulePath(name)) {
+    return blaming(name, async () => {
+      const library = await importLibrary(name);
+      return work(await load(name), library);
+    });
+  }
   const shipped = scenarioNamed(name).name as ScenarioName;
   return withExplorer(fault, (explorer) => work(explorer.scenarios[shipped], explorer));
 }

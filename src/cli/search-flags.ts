@@ -6,6 +6,8 @@ import type { WatchOptions } from './watch.ts';
 
 export interface SearchFlags extends WatchOptions, Omit<ExploreOptions, 'onProgress'> {
   readonly fault?: string;
+  readonly random?: boolean;
+  readonly save?: string;
   readonly everyOrder?: boolean;
   readonly allSteps?: boolean;
   readonly test?: string;

@@ -1,6 +1,7 @@
 // Shows the explorer's traces: as text, and in the viewer.
 
 import type { ExploreOptions } from '../explorer/result.ts';
+import { highlights } from '../explorer/story.ts';
 import type { Trace, Violation } from '../explorer/system/trace.ts';
 import { withShortIds } from '../hosts/explore/names.ts';
 import type { Scenario } from '../hosts/explore/scenario.ts';
@@ -48,6 +49,29 @@ export const endsAtRest = ({ invariants = [] }: Scenario, { invariant }: Violati
 export function endingOf(scenario: Scenario, violation: Violation): string {
   const detail = capitalized(withShortIds(violation.detail));
   return endsAtRest(scenario, violation) ? `The system comes to rest. ${detail}` : detail;
+}
+
+/** `origin` says how the trace was found. */
+export function violationText(
+  scenario: Scenario,
+  explorer: Pick<Explorer, 'narrate'>,
+  violation: Violation,
+  origin: string,
+  { allSteps }: { readonly allSteps?: boolean },
+): string[] {
+  const width = pageWidth();
+  const lines = explorer.narrate(scenario, violation.trace);
+  const told = allSteps ? lines : highlights(lines, endsAtRest(scenario, violation));
+  const hidden = told.length < lines.length ? ' --all-steps shows the routine ones too.' : '';
+  return [
+    ...wrapped(`BROKEN: ${violation.invariant}. ${violation.says}`.trim(), width),
+    '',
+    ...storyText(told, width),
+    '',
+    ...wrapped(endingOf(scenario, violation), width),
+    '',
+    ...wrapped(origin + hidden, width),
+  ];
 }
 
 /** Plays a run into the viewer, with its story as remarks. Its steps have the trace's numbers, and the setup is step 0. */

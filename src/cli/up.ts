@@ -16,6 +16,7 @@ import { say } from './terminal.ts';
 import { holdsUntilInputCloses, listIds, waitForApplications } from './up-wait.ts';
 
 interface UpFlags extends ClusterFlags {
+  specification?: boolean;
   ha?: boolean;
   port?: FixedPorts;
   user?: string;
@@ -108,8 +109,8 @@ async function runToEnd(command: string[], served: ServedCluster, flags: UpFlags
 }
 
 async function up(command: string[], flags: UpFlags): Promise<void> {
-  const { ha, port, user, defaultFs } = flags;
-  const served = await serveCluster({ ...clusterOptions(flags), ha, ports: port, user, defaultFs });
+  const { ha, port, user, defaultFs, specification } = flags;
+  const served = await serveCluster({ ...clusterOptions(flags), ha, ports: port, user, defaultFs, specification });
   const { url, token, confDir, viewer, environment, cluster } = served;
   try {
     // Listening for signals comes before saying that all is ready.
@@ -150,6 +151,10 @@ export function define(command: Command): void {
     )
     .option('--wait', "wait for the command's applications, and exit 1 if one fails (default, unless it ends in `cat`)")
     .option('--no-wait', 'stop as soon as the command ends, and exit with its code')
+    .option(
+      '--specification',
+      'keep the history from which /audit judges what clients, masters and processes were told',
+    )
     .option('--json', "once ready, print one line of JSON; the command's output then goes to stderr")
     .passThroughOptions()
     .addHelpText('after', '\nExample:\n  yarnlet up --nodes 2 -- spark-submit --master yarn job.py')

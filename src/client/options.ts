@@ -41,6 +41,8 @@ export interface ClusterSettings {
   readonly onWarning?: (warning: string) => void;
   /** Other logic for some of the actors, such as a historical bug's. */
   readonly wiring?: Wiring;
+  /** Keeps the history from which `checkInvariants` also judges what clients, masters and processes were told. */
+  readonly specification?: boolean;
 }
 
 export function nodeInfo(options: NodeOptions, others: ReadonlySet<NodeId>, config: ClusterConfig): NodeInfo {

@@ -34,13 +34,13 @@ export interface Run<Step> {
 /** Picks the next move, or none to end the run. */
 type Chooser<Step> = (moves: readonly Move<Step>[]) => Move<Step> | undefined;
 
-function run<Step>(space: StateSpace<Step>, choose: Chooser<Step>): Run<Step> {
+function run<Step>(space: StateSpace<Step>, choose: Chooser<Step>, longest = LONGEST_RUN): Run<Step> {
   const moves: Move<Step>[] = [];
   let state = space.initial;
   let breach = space.check(state);
   while (!breach) {
-    if (moves.length === LONGEST_RUN) {
-      const isEndless = canSettle(space, state, STATES_TO_PROVE_ENDLESS) === false;
+    if (moves.length === longest) {
+      const isEndless = canSettle(space, state, (STATES_TO_PROVE_ENDLESS * longest) / LONGEST_RUN) === false;
       return isEndless ? { moves, breach: ENDLESS } : { moves, unfinished: true };
     }
     const move = choose(space.moves(state));
@@ -85,7 +85,7 @@ export function follow<Step>(
 }
 
 /** Leaves out stretches of steps, long ones first, for as long as the same invariant breaks sooner. */
-function shrink<Step>(space: StateSpace<Step>, found: Run<Step>): Run<Step> {
+export function shrink<Step>(space: StateSpace<Step>, found: Run<Step>): Run<Step> {
   if (found.breach === ENDLESS) return shrinkEndless(space, found);
   let best = found;
   for (let before = Number.POSITIVE_INFINITY; best.moves.length < before; ) {
@@ -117,7 +117,7 @@ export const counterexampleOf = <Step>({ moves, breach }: Run<Step>): Counterexa
   breach ? { ...breach, trace: moves.map(({ step }) => step) } : null;
 
 /** A seeded generator of numbers from 0 up to 1: a counter passed through MurmurHash3's finalizer. */
-function randomNumbers(seed: number): () => number {
+export function randomNumbers(seed: number): () => number {
   let counter = Math.imul(seed, 0x2c1b3c6d);
   return () => {
     counter = (counter + 0x9e3779b9) | 0;
@@ -153,6 +153,10 @@ function randomChooser<Step>(random: () => number): Chooser<Step> {
   };
 }
 
+/** One random run to rest. */
+export const randomRun = <Step>(space: StateSpace<Step>, random: () => number, longest = LONGEST_RUN): Run<Step> =>
+  run(space, randomChooser(random), longest);
+
 /** Takes the `first` steps, and then up to `most` more on the way to rest, each time by a move that it has taken least. */
 export function sample<Step>(space: StateSpace<Step>, most: number, first: readonly Step[] = []): Step[] {
   const taken: Move<Step>[] = [];
@@ -179,7 +183,7 @@ export function walk<Step>(newSpace: () => StateSpace<Step>, walks: number, opti
   let stoppedBy: Limit | null = null;
   for (let count = 0; count < walks && !violation && !stoppedBy; count++) {
     if (space.bytes > HEAP_BYTES_FOR_WALKS) space = newSpace();
-    const taken = run(space, randomChooser(random));
+    const taken = randomRun(space, random);
     states += taken.moves.length;
     depth = Math.max(depth, taken.moves.length);
     if (taken.breach) violation = counterexampleOf(shrink(space, taken));

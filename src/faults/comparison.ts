@@ -4,6 +4,7 @@ import { nameOf, withShortIds } from '../hosts/explore/names.ts';
 import type { Scenario } from '../hosts/explore/scenario.ts';
 import { narrate } from '../hosts/explore/story.ts';
 import { canonicalText, fromCanonical, toCanonical } from '../runtime/canonical.ts';
+import { MONITOR } from '../runtime/monitor.ts';
 import { type BugWithScenario, type Fault, withFault } from './fault.ts';
 import { type Order, traceIn } from './order.ts';
 
@@ -37,7 +38,8 @@ function memoriesAlong({ scenario, trace }: ToldRun, teller: Teller): string[][]
     stepped.take(step);
     return stepped.system
       .save()
-      .actors.flatMap(({ address, snapshot }) =>
+      .actors.filter(({ address }) => address !== MONITOR)
+      .flatMap(({ address, snapshot }) =>
         fieldsIn(fromCanonical(toCanonical(snapshot))).map((field) =>
           withShortIds(`${nameOf(address)} now keeps ${field}`),
         ),

@@ -13,15 +13,18 @@ import { yarn779 } from './yarn-779.ts';
 import { yarn876 } from './yarn-876.ts';
 import { yarn906 } from './yarn-906.ts';
 import { yarn1408 } from './yarn-1408.ts';
+import { yarn1689 } from './yarn-1689.ts';
 import { yarn1885 } from './yarn-1885.ts';
 import { yarn2249 } from './yarn-2249.ts';
 import { yarn2359 } from './yarn-2359.ts';
+import { yarn2853 } from './yarn-2853.ts';
 import { yarn3896 } from './yarn-3896.ts';
 import { yarn4862 } from './yarn-4862.ts';
 import { yarn5197 } from './yarn-5197.ts';
 import { yarn5290 } from './yarn-5290.ts';
 import { yarn5767 } from './yarn-5767.ts';
 import { yarn9432 } from './yarn-9432.ts';
+import { yarn10393 } from './yarn-10393.ts';
 
 /** By id. The six that yarnlet was designed around come first. */
 export const faults = {
@@ -43,12 +46,15 @@ export const faults = {
   'YARN-3896': yarn3896,
   'YARN-2249': yarn2249,
   'YARN-1885': yarn1885,
+  'YARN-2853': yarn2853,
+  'YARN-1689': yarn1689,
+  'YARN-10393': yarn10393,
 };
 
 export type FaultId = keyof typeof faults;
-/** One fault has no scenario of its own. @useDeclaredType */
+/** Some faults have no scenario of their own. @useDeclaredType */
 export type ScenarioName =
-  | Lowercase<Exclude<FaultId, 'YARN-539-COUNTER'>>
+  | Lowercase<Exclude<FaultId, 'YARN-539-COUNTER' | 'YARN-2853' | 'YARN-1689' | 'YARN-10393'>>
   | 'yarn-539-race'
   | (typeof wholeClusterScenarios | typeof restartScenarios)[number]['name'];
 

@@ -11,6 +11,8 @@ export const yarn539Race = clusterScenario({
     'Three containers on one node need the same file. A download may fail, and a clean-up may evict every idle file.',
   nodes: [3],
   resourceManager: false,
+  // The story is about the cache's own invariant, which the specification would forestall.
+  specification: false,
   clients: {
     AM: [1, 2, 3].map((number) => start(number, needing('job.jar'))),
     'clean-up': [send(nm.tracker('node1'), { type: 'CACHE_CLEANUP', targetBytes: 0 })],

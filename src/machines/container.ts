@@ -2,9 +2,8 @@ import { setup } from 'xstate';
 import { nm } from '../records/addresses.ts';
 import { type Bag, EMPTY_BAG, members, withMember } from '../records/bag.ts';
 import { type Container, ExitStatus } from '../records/container.ts';
-import { applicationOfContainer } from '../records/ids.ts';
 import type { LaunchSpec } from '../records/launch.ts';
-import { type CacheScope, type ResourceRequest, resourceRequest, type Visibility } from '../records/local-resource.ts';
+import { type ResourceRequest, resourceRequest, scopeOf } from '../records/local-resource.ts';
 import type { ContainerEvent } from '../records/node-manager-messages.ts';
 import type { RecoveredProcess } from '../records/node-recovery.ts';
 import { nextRetry, type Retries } from '../records/retry.ts';
@@ -30,11 +29,6 @@ export interface ContainerContext extends ContainerInput {
   readonly arrived: Bag;
   readonly exitStatus: number | null;
   readonly diagnostics: string;
-}
-
-function scopeOf({ container, user }: ContainerInput, visibility: Visibility): CacheScope {
-  if (visibility === 'APPLICATION') return { visibility, applicationId: applicationOfContainer(container.id) };
-  return visibility === 'PRIVATE' ? { visibility, user } : { visibility };
 }
 
 function initialContext(input: ContainerInput): ContainerContext {

@@ -1,6 +1,6 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
-import type { ApplicationId } from './ids.ts';
+import { type ApplicationId, applicationOfContainer, type ContainerId } from './ids.ts';
 
 /** Who shares a downloaded copy: everyone on the node, one user, or one application. */
 export type Visibility = 'PUBLIC' | 'PRIVATE' | 'APPLICATION';
@@ -39,6 +39,15 @@ export interface ResourceRequest {
 export interface LocalCopy {
   readonly path: string;
   readonly size: number;
+}
+
+/** The cache in which a container's file of this visibility belongs. */
+export function scopeOf(
+  { container, user }: { container: { id: ContainerId }; user: string },
+  visibility: Visibility,
+): CacheScope {
+  if (visibility === 'APPLICATION') return { visibility, applicationId: applicationOfContainer(container.id) };
+  return visibility === 'PRIVATE' ? { visibility, user } : { visibility };
 }
 
 export function resourceRequest(scope: CacheScope, source: ResourceSource): ResourceRequest {

@@ -14,12 +14,20 @@ export function toCanonical(value: unknown): unknown {
   if (value instanceof Set) return { $set: [...value].sort() };
   if (value instanceof OrderedMap) return { $ordered: [...value].map(toCanonical) };
   if (value instanceof Map) return { $map: [...value].sort(byKey).map(toCanonical) };
-  const fields: [string, unknown][] = [];
-  for (const name of Object.keys(value).sort()) {
+  return copyOf(value, Object.keys(value).sort(), toCanonical);
+}
+
+/** A search spends much of its time here, and `Object.fromEntries` takes several times as long. */
+function copyOf(value: object, names: readonly string[], convert: (field: unknown) => unknown): object {
+  let copy: Record<string, unknown> = {};
+  for (const name of names) {
     const field = (value as Record<string, unknown>)[name];
-    if (field !== undefined) fields.push([name, toCanonical(field)]);
+    if (field === undefined) continue;
+    // Assigning to this name would set the prototype.
+    if (name === '__proto__') copy = { ...copy, [name]: convert(field) };
+    else copy[name] = convert(field);
   }
-  return Object.fromEntries(fields);
+  return copy;
 }
 
 export const canonicalText = (value: unknown): string => JSON.stringify(toCanonical(value));
@@ -33,9 +41,7 @@ export function fromCanonical(json: unknown): unknown {
   if ('$set' in json && Array.isArray(json.$set)) return new Set(json.$set);
   if ('$map' in json && Array.isArray(json.$map)) return new Map(entriesFrom(json.$map));
   if ('$ordered' in json && Array.isArray(json.$ordered)) return new OrderedMap(entriesFrom(json.$ordered));
-  const fields = Object.entries(json);
-  for (const field of fields) field[1] = fromCanonical(field[1]);
-  return Object.fromEntries(fields);
+  return copyOf(json, Object.keys(json), fromCanonical);
 }
 
 /** Adds to a history, and forgets its oldest entries once it holds more than `limit`. */

@@ -14,6 +14,9 @@ interface Waiter {
 
 const CALLS = 'client/call-';
 
+/** Whether the address is that of one `System.ask`, and so is never used again. */
+export const isOneCall = (address: string): boolean => address.startsWith(CALLS);
+
 const shutDown = (): Error => new Error('The system has shut down.');
 
 /** Who waits, outside a system, for word at an address: a reply, or the end of the actor there. */

@@ -2,6 +2,7 @@ import { map, type Observable, Subject, share } from 'rxjs';
 import { Bus, type Envelope } from './bus.ts';
 import { type Address, isAtOrBeneath, type Message } from './effects.ts';
 import { InputError } from './errors.ts';
+import { MONITOR, sightingOf } from './monitor.ts';
 import { type Host, type OpenRequest, PortRequests, portAddress } from './port-requests.ts';
 import { Replies } from './replies.ts';
 import { type Beginning, RunningActor } from './running-actor.ts';
@@ -46,6 +47,7 @@ export class System implements SystemView {
   readonly #unanswerable = new WeakSet<OpenRequest>();
   readonly #replies = new Replies();
   readonly #events = new Subject<AnySystemEvent>();
+  #monitor: RunningActor | undefined;
   readonly #findEntry = (address: string): Entry | undefined => this.#entries.get(address);
 
   /** Every start, step and stop of every actor. Nothing depends on it, and it costs nothing until it is subscribed to. */
@@ -94,6 +96,7 @@ export class System implements SystemView {
    * addresses `survive` carry on beneath the new ones, and their messages are not lost.
    */
   restartDaemon(daemon: string, actors: readonly ActorSpec[], survives: (address: string) => boolean): void {
+    this.#show({ from: '', to: daemon, message: { type: actors.length > 0 ? 'RESTART_DAEMON' : 'STOP_DAEMON' } });
     const beneath = [...this.#entries.values()].filter(({ actor }) => isAtOrBeneath(actor.address, daemon));
     const survivors = beneath.filter(({ actor }) => survives(actor.address));
     for (const entry of survivors) {
@@ -208,7 +211,9 @@ export class System implements SystemView {
     const actor = new RunningActor(address, kind, logicOf(this.#wiring, kind), beginning, parent);
     const entry: Entry = { actor, owner: undefined };
     this.#enter(entry);
-    if (this.#events.observed)
+    // It is no part of what it watches, and so stays off the stream.
+    if (address === MONITOR && kind === MONITOR) this.#monitor = actor;
+    else if (this.#events.observed)
       this.#events.next({ type: 'spawned', at: this.#host.now(), address, kind, snapshot: actor.snapshot });
     this.#carryOut(entry);
   }
@@ -229,7 +234,8 @@ export class System implements SystemView {
     this.#entries.delete(address);
     this.#requests.cancelTimers(address);
     this.#replies.settle(address);
-    if (this.#events.observed) this.#events.next({ type: 'stopped', at: this.#host.now(), address, kind });
+    if (entry.actor === this.#monitor) this.#monitor = undefined;
+    else if (this.#events.observed) this.#events.next({ type: 'stopped', at: this.#host.now(), address, kind });
   }
 
   #post(envelope: Envelope): void {
@@ -242,6 +248,7 @@ export class System implements SystemView {
     const from = envelope.origin ?? envelope.from;
     const at = this.#host.now();
     const delivery = dropped ? undefined : deliveryOf(envelope, this.#findEntry);
+    if (this.#monitor) this.#show(envelope, delivery?.actor.actor.address !== to);
     if (delivery) {
       const step = delivery.actor.actor.step(from, delivery.message, at, this.#events.observed);
       if (step) this.#publish(step);
@@ -258,6 +265,11 @@ export class System implements SystemView {
     }
   }
 
+  #show(envelope: Envelope, missed = false): void {
+    const failed = this.#monitor?.step(envelope.from, sightingOf(envelope, missed), this.#host.now(), false);
+    if (failed) this.#publish(failed);
+  }
+
   #publish(event: AnySystemEvent): void {
     if (event.type === 'stepped' && (event.invalid || event.snapshot.status === 'error')) this.#host.report?.(event);
     this.#events.next(event);
@@ -266,6 +278,8 @@ export class System implements SystemView {
   #carryOut(entry: Entry): void {
     const { address } = entry.actor;
     for (const output of entry.actor.takeOutputs()) {
+      if (this.#monitor && (output.type === 'OPEN' || output.type === 'CANCEL'))
+        this.#show({ from: address, to: address, message: output });
       switch (output.type) {
         case 'SEND':
           this.#post({ from: address, to: output.to, message: output.message, origin: output.origin });

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { ExitStatus } from '../../src/api/index.ts';
 import { eventually } from '../host/support.js';
-import { blockedJob, nextRunning, nextStep, sh, testCluster } from './support.js';
+import { blockedJob, nextRunning, nextStep, sh, specifiedCluster } from './support.js';
 
 const stateOf = (cluster, node) => cluster.nodes().find(({ id }) => id === node).state;
 
@@ -12,7 +12,7 @@ test.each([
   ['turns unhealthy', (faults, node) => faults.setNodeHealth(node, false), 'UNHEALTHY'],
   ['is decommissioned', (faults, node) => faults.decommissionNode(node), 'DECOMMISSIONED'],
 ])('a task whose node %s runs again', async (_, harm, state) => {
-  const cluster = await testCluster({ nodes: 2 });
+  const cluster = await specifiedCluster({ nodes: 2 });
   const { job, container } = await blockedJob(cluster);
   harm(cluster.faults, container.nodeId);
   expect(await job).toMatchObject({
@@ -28,7 +28,7 @@ test.each([
 });
 
 test("an unhealthy node's report is its latest", async () => {
-  const cluster = await testCluster({ nodes: 1 });
+  const cluster = await specifiedCluster({ nodes: 1 });
   for (const healthReport of ['one disk is bad', 'two disks are bad']) {
     cluster.faults.setNodeHealth('node1', false, healthReport);
     await eventually(() => expect(cluster.nodes()).toMatchObject([{ state: 'UNHEALTHY', healthReport }]));
@@ -36,21 +36,21 @@ test("an unhealthy node's report is its latest", async () => {
 });
 
 test('without retries, a lost node fails the job', async () => {
-  const cluster = await testCluster({ nodes: 2 });
+  const cluster = await specifiedCluster({ nodes: 2 });
   const { job, container } = await blockedJob(cluster, { retries: 0 });
   cluster.faults.loseNode(container.nodeId);
   expect(await job).toMatchObject({ finalStatus: 'FAILED', diagnostics: expect.stringContaining('was lost') });
 });
 
 test('a preempted task runs again, whatever its retries', async () => {
-  const cluster = await testCluster();
+  const cluster = await specifiedCluster();
   const { job, container } = await blockedJob(cluster, { retries: 0 });
   cluster.faults.preempt(container.id);
   expect((await job).containers.map(({ exitCode }) => exitCode)).toEqual([ExitStatus.PREEMPTED, 0]);
 });
 
 test('a draining node keeps its work, takes no more, and leaves when the work ends', async () => {
-  const cluster = await testCluster({ nodes: 2 });
+  const cluster = await specifiedCluster({ nodes: 2 });
   const { job, container } = await blockedJob(cluster);
   cluster.faults.decommissionNode(container.nodeId, { graceful: true });
   const { containers } = await cluster.submit({ command: ['true'], count: 4 });
@@ -61,7 +61,7 @@ test('a draining node keeps its work, takes no more, and leaves when the work en
 });
 
 test('a silent node is lost when its time runs out, and not before', async () => {
-  const cluster = await testCluster({ nodes: 2 });
+  const cluster = await specifiedCluster({ nodes: 2 });
   cluster.faults.drop({ type: 'STATUS_UPDATE', to: 'rm/nodes/node2' });
   cluster.faults.advanceClock(400_000);
   expect(stateOf(cluster, 'node2')).toBe('RUNNING');
@@ -70,7 +70,7 @@ test('a silent node is lost when its time runs out, and not before', async () =>
 });
 
 test('a job with no usable node says why, and runs when there is one', async () => {
-  const cluster = await testCluster();
+  const cluster = await specifiedCluster();
   cluster.faults.setNodeHealth('node1', false, 'disk full');
   await nextStep(cluster, 'NODE_REMOVED');
   const job = cluster.submit({ command: ['true'] });
@@ -80,7 +80,7 @@ test('a job with no usable node says why, and runs when there is one', async () 
 });
 
 test('a download can be made to fail once', async () => {
-  const cluster = await testCluster();
+  const cluster = await specifiedCluster();
   const job = { command: ['true'], files: [import.meta.filename] };
   cluster.faults.failDownload('faults.test.js');
   expect(await cluster.submit(job)).toMatchObject({ finalStatus: 'FAILED' });
@@ -88,7 +88,7 @@ test('a download can be made to fail once', async () => {
 });
 
 test('a job gets through with every network message repeated and late', async () => {
-  const cluster = await testCluster({ nodes: 2 });
+  const cluster = await specifiedCluster({ nodes: 2 });
   cluster.faults.duplicate({});
   cluster.faults.delay({ type: 'HEARTBEAT_RESPONSE' }, 2);
   const { containers } = await cluster.submit({ command: ['true'], count: 30 });
@@ -99,7 +99,7 @@ test('a job gets through with every network message repeated and late', async ()
 
 describe('a custom ApplicationMaster', () => {
   test('is retried up to its attempt limit', async () => {
-    const cluster = await testCluster();
+    const cluster = await specifiedCluster();
     const before = cluster.counts();
     const attempts = [];
     const crash = async ({ attemptId }) => {
@@ -117,7 +117,7 @@ describe('a custom ApplicationMaster', () => {
   });
 
   test('dies with its node, which costs it no attempt', async () => {
-    const cluster = await testCluster({ nodes: 2 });
+    const cluster = await specifiedCluster({ nodes: 2 });
     const application = cluster.runMaster(
       async ({ attemptId, amrm }) => {
         if (attemptId.endsWith('2')) return;
@@ -130,7 +130,7 @@ describe('a custom ApplicationMaster', () => {
   });
 
   test("inherits its last attempt's containers", async () => {
-    const cluster = await testCluster();
+    const cluster = await specifiedCluster();
     const result = await cluster.runMaster(
       async ({ amrm, nm, inherited: [kept] }) => {
         if (kept) {
@@ -147,7 +147,7 @@ describe('a custom ApplicationMaster', () => {
   });
 
   test('asks for several sizes, blacklists a node and withdraws a request', async () => {
-    const cluster = await testCluster({ nodes: 2 });
+    const cluster = await specifiedCluster({ nodes: 2 });
     const result = await cluster.runMaster(async ({ amrm, nm }) => {
       amrm.updateBlacklist({ add: ['node1'] });
       const granted = await Promise.all([amrm.allocate({ memory: 2048 }), amrm.allocate({ memory: 4096 })]);

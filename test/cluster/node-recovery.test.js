@@ -3,7 +3,7 @@ import { randomLcg } from 'd3-random';
 import { describe, expect, test } from 'vitest';
 import { ExitStatus } from '../../src/api/index.ts';
 import { eventually, tempDir } from '../host/support.js';
-import { nextRunning, nextStep, project, sh, stdoutOf, testCluster } from './support.js';
+import { nextRunning, nextStep, project, sh, specifiedCluster, stdoutOf } from './support.js';
 
 const restart = (cluster) => cluster.faults.restartNode('node1', { keepWork: true });
 
@@ -27,7 +27,7 @@ const expectAtRest = (cluster, counts) =>
 
 describe('a NodeManager that restarts and keeps its work', () => {
   test.each([true, false])('finds its task running, with its files and its output (managed: %s)', async (managed) => {
-    const cluster = await testCluster({ nodes: 1 });
+    const cluster = await specifiedCluster({ nodes: 1 });
     const before = cluster.counts();
     const task = gated('cat data; exit 0');
     const job = cluster.submit({ command: task.command, managed, files: [`${project({ data: 'kept' })}/data`] });
@@ -46,7 +46,7 @@ describe('a NodeManager that restarts and keeps its work', () => {
   test.each(['PROCESS_EXITED', 'CONTAINER_EXITED_WITH_FAILURE', 'RELEASE', 'CONTAINER_DONE', 'CONTAINER_COMPLETED'])(
     'finds the exit code of a process that ended just before, with %s unread',
     async (type) => {
-      const cluster = await testCluster({ nodes: 1 });
+      const cluster = await specifiedCluster({ nodes: 1 });
       const undo = cluster.faults.hold({ type });
       const job = cluster.submit({ command: sh('exit 7') });
       await eventually(() => expect(cluster.host.system.messages().map(({ message }) => message.type)).toContain(type));
@@ -58,7 +58,7 @@ describe('a NodeManager that restarts and keeps its work', () => {
   );
 
   test('is told again to kill a container, if it had heard that and not yet acted', async () => {
-    const cluster = await testCluster({ nodes: 1 });
+    const cluster = await specifiedCluster({ nodes: 1 });
     cluster.submit({ command: ['sleep', '600'] }).catch(() => {});
     const container = await nextRunning(cluster);
     const undo = cluster.faults.hold({ type: 'CLEAN_UP' });
@@ -70,7 +70,7 @@ describe('a NodeManager that restarts and keeps its work', () => {
   });
 
   test('keeps a file whose download it had not heard of', async () => {
-    const cluster = await testCluster({ nodes: 1 });
+    const cluster = await specifiedCluster({ nodes: 1 });
     const undo = cluster.faults.hold({ type: 'LOCALIZED' });
     const job = cluster.submit({ command: ['true'], files: [{ source: import.meta.filename, visibility: 'PUBLIC' }] });
     await nextStep(cluster, 'DOWNLOADED');
@@ -83,7 +83,7 @@ describe('a NodeManager that restarts and keeps its work', () => {
   });
 
   test('lets a master that is a function carry on, and stop what it had started', async () => {
-    const cluster = await testCluster({ nodes: 1 });
+    const cluster = await specifiedCluster({ nodes: 1 });
     const result = await cluster.runMaster(
       async ({ amrm, nm }) => {
         const container = await amrm.allocate();
@@ -98,7 +98,7 @@ describe('a NodeManager that restarts and keeps its work', () => {
   });
 
   test('runs each of many tasks once, however often that happens', async () => {
-    const cluster = await testCluster({ nodes: 1 });
+    const cluster = await specifiedCluster({ nodes: 1 });
     const before = cluster.counts();
     const [runs, random] = [`${tempDir()}/runs`, randomLcg(0.17)];
     const files = [import.meta.filename];

@@ -26,6 +26,9 @@ export async function testCluster(options = {}) {
   return cluster;
 }
 
+/** One that is also held to the specification. */
+export const specifiedCluster = (options) => testCluster({ specification: true, ...options });
+
 export const sh = (script, ...args) => ['sh', '-c', script, 'sh', ...args];
 export const stdoutOf = ({ logDir }) => readFileSync(`${logDir}/stdout`, 'utf8');
 

@@ -45,25 +45,28 @@ function expectSameState(stepped, space, state) {
   expect(stateOf(stepped)).toEqual(toCanonical(inOrder(asSaved)));
 }
 
-test.each(Object.values(faults))('the trace of $id replays on the real bus to the same state and breach', (fault) => {
-  const scenario = withFault(fault.scenario, fault);
-  const { violation } = explore(scenario);
-  const trace = JSON.parse(JSON.stringify(violation.trace));
-  const stepped = startReplay(scenario, () => {});
-  for (const step of trace) stepped.take(step);
-  const invariant = scenario.invariants.find(({ name }) => name === violation.invariant);
-  expect([...invariant.check(stepped.system)]).toContain(violation.detail);
+test.each(Object.values(faults).filter(({ scenario }) => scenario))(
+  'the trace of $id replays on the real bus to the same state and breach',
+  (fault) => {
+    const scenario = withFault(fault.scenario, fault);
+    const { violation } = explore(scenario);
+    const trace = JSON.parse(JSON.stringify(violation.trace));
+    const stepped = startReplay(scenario, () => {});
+    for (const step of trace) stepped.take(step);
+    const invariant = scenario.invariants.find(({ name }) => name === violation.invariant);
+    expect([...invariant.check(stepped.system)]).toContain(violation.detail);
 
-  // Without invariants, a step that breaks one still leads to a state.
-  const space = new Space(onYarn({ ...scenario, invariants: [] }));
-  const moveFor = (state, step) =>
-    space.moves(state).find((move) => JSON.stringify(move.step) === JSON.stringify(step));
-  expectSameState(
-    stepped,
-    space,
-    trace.reduce((state, step) => space.after(state, moveFor(state, step)), space.initial),
-  );
-});
+    // Without invariants, a step that breaks one still leads to a state.
+    const space = new Space(onYarn({ ...scenario, invariants: [] }));
+    const moveFor = (state, step) =>
+      space.moves(state).find((move) => JSON.stringify(move.step) === JSON.stringify(step));
+    expectSameState(
+      stepped,
+      space,
+      trace.reduce((state, step) => space.after(state, moveFor(state, step)), space.initial),
+    );
+  },
+);
 
 test('long runs through a whole cluster end alike, though the explorer restores an actor for each step', () => {
   const scenario = scenarios['cluster-chaos'];

@@ -45,7 +45,7 @@ test('a search that is cut short exits 1', () => {
 });
 
 test('bugs lists the bugs, and sets one run beside the other', () => {
-  expect(JSON.parse(yarnlet('bugs', '--json').stdout).bugs).toHaveLength(18);
+  expect(JSON.parse(yarnlet('bugs', '--json').stdout).bugs).toHaveLength(21);
   const { status, stdout } = yarnlet('bugs', '5767');
   expect(status).toBe(0);
   expect(stdout).toMatch(/The runs part at step \d+.*\nBROKEN +│ FIXED/);
@@ -74,7 +74,24 @@ test("a user's fault is explored", () => {
   expect([status, stdout]).toEqual([1, expect.stringMatching(/^yarn-906 with deaf.mjs.*BROKEN/s)]);
 });
 
+test('what --random finds runs as it is printed, even where yarnlet is not installed', () => {
+  const { status, stdout } = yarnlet('explore', '--random', '--seed', '18', '--fault', deafLauncher);
+  expect([status, stdout]).toEqual([1, expect.stringMatching(/BROKEN: [\w-]+\..*Found in scenario \d+ of --seed 18/s)]);
+  const found = moduleWith('found.mjs', stdout.slice(stdout.indexOf('// Found by')));
+  const again = yarnlet('explore', found, '--fault', deafLauncher);
+  expect([again.status, again.stdout]).toEqual([1, expect.stringContaining(/BROKEN: [\w-]+\./.exec(stdout)[0])]);
+});
+
+test('--random says what it never reached', () => {
+  const { status, stdout } = yarnlet('explore', '--random', '--seed', '2', '--max-seconds', '1');
+  expect([status, stdout]).toEqual([0, expect.stringMatching(/SAMPLED: .*transitions never reached:\n +[\w-]+: /s)]);
+});
+
 test.each([
+  [['explore'], /Name a scenario/],
+  [['explore', 'yarn-906', '--random'], /name none/],
+  [['explore', '--random', '--walks', '3'], /--walks is for one scenario/],
+  [['explore', '--random', '--save', moduleWith('mine.mjs', 'export {};')], /not the output of an earlier --save/],
   [['explore', 'yarn-906', '--fault', 'absent.js'], /absent.js: there is no such file/],
   [['explore', 'yarn-906', '--fault', moduleWith('none.mjs', '')], /none.mjs: it must export a fault/],
   [['explore', 'yarn-906', '--fault', moduleWith('idle.mjs', 'export default {}')], /it needs "logic" or "route"/],

@@ -1,5 +1,6 @@
 // What random walks over whole clusters have turned up, each cut down to a scenario that can be searched in full.
 import { expect, test } from 'vitest';
+import { stimuli, workloadScenario } from '../../src/api/testing.ts';
 import { preempt, restart } from '../../src/faults/workloads.ts';
 import { arrives, clusterScenario, reaches, submitJob, withinDaemon } from '../../src/hosts/explore/cluster.ts';
 import { explore } from '../../src/hosts/explore/explore.ts';
@@ -35,4 +36,15 @@ test("a kept container's completion waits for a next attempt that has nowhere to
     },
   });
   expect(explore(scenario)).toMatchObject({ verdict: 'narrowed', violation: null });
+});
+
+test('a free timer may set one that needs a budget, under the same name', () => {
+  const scenario = workloadScenario({
+    name: 'launch-retry-then-expiry',
+    nodes: [1],
+    prompt: withinDaemon,
+    clients: { user: [stimuli.external(1, { process: { serves: true } })] },
+    budgets: { drops: 1, timers: [{ type: 'EXPIRE', of: rm.apps, times: 1 }] },
+  });
+  expect(explore(scenario, { walks: 30 }).violation).toBeNull();
 });

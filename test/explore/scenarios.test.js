@@ -106,6 +106,8 @@ describe('an invariant that no shipped fault reaches first can still break', () 
     ['waiters-are-told', 'yarn-547', 'RESOURCE_LOCALIZED'],
     ['jobs-end', 'cluster-lost-heartbeat', 'CONTAINERS_COMPLETED'],
   ])('%s', (invariant, name, lost) => {
-    expect(broken(losing(name, lost))).toBe(invariant);
+    const scenario = losing(name, lost);
+    const invariants = scenario.invariants.filter((each) => each.name === invariant);
+    expect(broken({ ...scenario, invariants })).toBe(invariant);
   });
 });

@@ -74,7 +74,7 @@ test.each(['container', 'yarn-547'])('the model of %s works with xstate/graph', 
   for (const path of paths) await testPath(path, yarnletAdapter(target));
 });
 
-describe.each(Object.values(faults))('$id', ({ id, logic, scenario }) => {
+describe.each(Object.values(faults).filter(({ scenario }) => scenario))('$id', ({ id, logic, scenario }) => {
   const replaced = Object.keys(logic).filter((kind) => machines.has(kind) || kind === 'tracker');
 
   test.each([scenario.name, ...replaced])('fails the tests of %s, which pass without it', async (target) => {

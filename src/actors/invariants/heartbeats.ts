@@ -1,3 +1,4 @@
+import type { AmrmClientContext } from '../../machines/amrm-client.ts';
 import type { RMNodeContext } from '../../machines/rm-node.ts';
 import { nm, rm } from '../../records/addresses.ts';
 import type { SchedulingMessage } from '../../records/scheduler-messages.ts';
@@ -7,11 +8,15 @@ import type { StatusUpdaterState } from '../node-manager/status-updater.ts';
 import type { AmServiceState } from '../resource-manager/am-service.ts';
 import type { NodeRegistryState } from '../resource-manager/node-registry.ts';
 
-/** An application that keeps its containers owes their completions to an ApplicationMaster that has yet to register. */
-function keptForNextMaster(view: SystemView): Set<string> {
+/** A master's next call is its receipt. One that has yet to register, or that has stopped calling, gives none. */
+function awaitingReceipt(view: SystemView): Set<string> {
+  const clients = lifecycles<AmrmClientContext>(view, 'amrm-client').filter(({ value }) => value === 'IDLE');
+  const calling = new Set(clients.map(({ context }) => context.attemptId));
   const applications = serviceAt<AmServiceState>(view, rm.amService)?.applications.values() ?? [];
-  const waiting = [...applications].filter((each) => each.keepContainers && each.session?.snapshot.value === 'NEW');
-  return new Set(waiting.flatMap(({ unsent }) => unsent.map(({ completion }) => completion.id)));
+  const owed = [...applications].flatMap(({ session, unsent }) =>
+    session && !calling.has(session.snapshot.context.attemptId) ? [...session.snapshot.context.sent, ...unsent] : [],
+  );
+  return new Set(owed.map(({ completion }) => completion.id));
 }
 
 export const heartbeatInvariants: readonly Invariant[] = [
@@ -41,9 +46,9 @@ export const heartbeatInvariants: readonly Invariant[] = [
     name: 'completions-are-forgotten',
     says: 'Every completion is acknowledged in the end, and then neither the node nor its RMNode remembers it.',
     holds: 'settled',
-    reads: ['rm-node', 'status-updater', 'am-service'],
+    reads: ['rm-node', 'status-updater', 'am-service', 'amrm-client'],
     *check(view) {
-      const kept = keptForNextMaster(view);
+      const kept = awaitingReceipt(view);
       for (const { context } of lifecycles<RMNodeContext>(view, 'rm-node')) {
         const repeated = serviceAt<StatusUpdaterState>(view, nm.statusUpdater(context.node.id))?.completed.keys() ?? [];
         for (const id of new Set([...context.completed, ...repeated])) {

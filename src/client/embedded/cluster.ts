@@ -106,12 +106,13 @@ export async function startCluster(
   options: ClusterSettings,
   { config, observe, ha, isDeferred, openStore, ...hooks }: HostOptions = {},
 ): Promise<Cluster> {
-  const { stateDir, logDir, downloads, wiring, conf, onWarning = warnByDefault } = options;
+  const { stateDir, logDir, downloads, wiring, specification, conf, onWarning = warnByDefault } = options;
   const given = config ?? (conf === undefined ? undefined : await readConf(conf, onWarning));
   const faults = new Faults(() => host);
   const host: LiveCluster = await LiveCluster.start({
     ...layOut(options.nodes, given),
     wiring,
+    specification,
     ports: { ...hooks, stateDir, logDir, downloads, beforeDownload: (request) => faults.beforeDownload(request) },
     onInvalidEvent: onWarning,
     observe,

@@ -6,7 +6,9 @@ import { canonicalText } from '../../runtime/canonical.ts';
 import type { Message } from '../../runtime/effects.ts';
 import { InputError, messageOf } from '../../runtime/errors.ts';
 import type { Breach } from '../../runtime/invariant.ts';
+import { MONITOR, sightingOf } from '../../runtime/monitor.ts';
 import { RunningActor } from '../../runtime/running-actor.ts';
+import { serviceChildren } from '../../runtime/service.ts';
 import { stateName } from '../../runtime/state-name.ts';
 import type { ActorSnapshot, AnySystemEvent, SystemEvent } from '../../runtime/system-events.ts';
 import { type ActorSpec, deliveryOf, logicOf } from '../../runtime/wiring.ts';
@@ -33,6 +35,8 @@ export type Change =
   | { readonly type: 'end'; readonly target: ComponentOf<'ended'> }
   | { readonly type: 'empty'; readonly target: number }
   | { readonly type: 'post'; readonly target: InternedEnvelope }
+  /** Has the monitor take a sighting, within this step. */
+  | { readonly type: 'show'; readonly target: InternedEnvelope }
   | { readonly type: 'cancel'; readonly target: number }
   | { readonly type: 'stop'; readonly target: number };
 
@@ -66,13 +70,18 @@ export class LocalSteps {
   readonly #scenario: HostedScenario;
   readonly #interner: Interner;
   readonly #mentions: Mentions;
+  readonly #hasMonitor: boolean;
   readonly #steps = new Map<InternedEnvelope, Map<Component, LocalStep>>();
+  readonly #audits = new Map<string, readonly ScenarioInvariant[]>();
+  /** By slot, each actor that may be reused, as its latest step left it. */
+  readonly #latest = new Map<number, { readonly component: Component; readonly actor: RunningActor }>();
   readonly #snapshots = new Map<ComponentOf<'actor' | 'ended'>, ActorSnapshot>();
 
   constructor(scenario: HostedScenario, interner: Interner, mentions: Mentions) {
     this.#scenario = scenario;
     this.#interner = interner;
     this.#mentions = mentions;
+    this.#hasMonitor = scenario.actors.some(({ address, kind }) => address === MONITOR && kind === MONITOR);
     this.awaited = new Map(Object.entries(scenario.canHappen ?? {}));
   }
 
@@ -86,7 +95,9 @@ export class LocalSteps {
   }
 
   spawn({ address, kind, input }: ActorSpec): Change[] {
-    const { actor } = this.#checked(kind, (logic) => ({ actor: new RunningActor(address, kind, logic, { input }) }));
+    const { actor } = this.#checked(kind, (logic) => ({
+      actor: new RunningActor(address, kind, logic, { input }, 'no-actor'),
+    }));
     this.#witness({ type: 'spawned', at: 0, address, kind, snapshot: actor.snapshot });
     this.#mentions.started(address, kind);
     const changes = this.#changesOf(actor, 'spawn');
@@ -94,8 +105,15 @@ export class LocalSteps {
     return [{ type: 'empty', target: this.#interner.slot('ended', address) }, ...changes];
   }
 
-  /** What is under way once an envelope has been sent. */
-  routed(envelope: Envelope): InternedEnvelope[] {
+  /** What shows this to the scenario's monitor, if it has one and that has a use for it. */
+  showing(envelope: Envelope, missed = false): Change[] {
+    if (!this.#hasMonitor || !this.#scenario.platform.isMonitored(envelope)) return [];
+    const sighting = { from: MONITOR, to: MONITOR, message: sightingOf(envelope, missed) };
+    return [{ type: 'show', target: this.#interner.intern(sighting) }];
+  }
+
+  /** What is under way once an envelope has been sent. `changes` gets the showing of what leaves the system. */
+  routed(envelope: Envelope, changes?: Change[]): InternedEnvelope[] {
     const routed = this.#scenario.wiring.route?.(envelope) ?? [envelope];
     return routed.flatMap((each) => {
       const { from, origin = from, to, message } = each;
@@ -103,11 +121,14 @@ export class LocalSteps {
         this.#mentions.addressed(to, `${origin} sends ${message.type} to`);
       if (!isOutside(this.#scenario, to)) return this.#interner.intern(each);
       this.#witness({ type: 'left', at: 0, from: origin, address: to, message });
+      changes?.push(...this.showing(each, true));
       return [];
     });
   }
 
   snapshot(actor: ComponentOf<'actor' | 'ended'>): ActorSnapshot {
+    const latest = this.#latest.get(actor.slot);
+    if (latest?.component === actor) return latest.actor.snapshot;
     if (this.#snapshots.size >= SNAPSHOTS_KEPT) this.#snapshots.clear();
     return remembered(this.#snapshots, actor, () => this.restore(actor).snapshot);
   }
@@ -127,16 +148,23 @@ export class LocalSteps {
 
   /** Saving a service drops its running totals, and restoring adds them up afresh. Only now can a slip in them be seen. */
   #audit(actor: RunningActor): Breach | undefined {
-    const own = this.#scenario.invariants?.filter((invariant) => auditedKind(this.#scenario, invariant) === actor.kind);
+    const { invariants = [] } = this.#scenario;
+    const own = remembered(this.#audits, actor.kind, () =>
+      invariants.filter((each) => auditedKind(this.#scenario, each) === actor.kind),
+    );
     const snapshot = (address: string) => (address === actor.address ? actor.snapshot : undefined);
-    return firstBreach(own ?? [], { snapshot, actors: () => [actor], messages: () => [], requests: () => [] });
+    return firstBreach(own, { snapshot, actors: () => [actor], messages: () => [], requests: () => [] });
   }
 
   #run(component: ComponentOf<'actor'>, envelope: Envelope): LocalStep {
     const { address, kind } = component.content;
     const message = messageFor(address, envelope);
     const { actor, event } = this.#checked(kind, (logic) => {
-      const restored = this.restore(component, logic);
+      const latest = this.#latest.get(component.slot);
+      this.#latest.delete(component.slot);
+      const restored = latest?.component === component ? latest.actor : this.restore(component, logic);
+      const { observer } = this.#scenario;
+      if (observer) for (const each of [restored, ...serviceChildren(restored.snapshot)]) observer.resume(each);
       return { actor: restored, event: restored.step(envelope.origin ?? envelope.from, message, 0) };
     });
     const childEvents = actor.outputs.flatMap((output) => (output.type === 'CHILD' ? output.event : []));
@@ -146,7 +174,8 @@ export class LocalSteps {
       this.#witness(each);
     }
     try {
-      return this.#audit(actor) ?? this.#changesOf(actor, 'put');
+      const shown = envelope.to === address ? this.showing(envelope) : [];
+      return this.#audit(actor) ?? [...shown, ...this.#changesOf(actor, 'put')];
     } catch (failure) {
       if (failure instanceof InputError) throw failure;
       return builtInBreach('no-crashes', `${address} could not act on ${message.type}: ${messageOf(failure)}`);
@@ -155,13 +184,23 @@ export class LocalSteps {
 
   #changesOf(actor: RunningActor, type: 'put' | 'spawn'): Change[] {
     const { address, kind, outputs } = actor;
-    const { platform } = this.#scenario;
+    const { platform, wiring, reusesActors } = this.#scenario;
     const changes: Change[] = [];
     const isActive = actor.snapshot.status === 'active';
-    if (isActive) changes.push({ type, target: this.#interner.actor(address, kind, savedText(actor, platform)) });
+    if (isActive) {
+      const component = this.#interner.actor(address, kind, savedText(actor, platform));
+      if (reusesActors && platform.isShippedLogic(logicOf(wiring, kind)))
+        this.#latest.set(component.slot, { component, actor });
+      changes.push({ type, target: component });
+    }
     for (const output of outputs) {
+      if (output.type === 'OPEN' || output.type === 'CANCEL')
+        changes.push(...this.showing({ from: address, to: address, message: output }));
       if (output.type === 'SEND') {
-        const envelopes = this.routed({ from: address, to: output.to, message: output.message, origin: output.origin });
+        const envelopes = this.routed(
+          { from: address, to: output.to, message: output.message, origin: output.origin },
+          changes,
+        );
         for (const target of envelopes) changes.push({ type: 'post', target });
       } else if (output.type === 'OPEN' && !platform.hasNoAnswer(output.request)) {
         const target = this.#interner.request({ owner: address, name: output.name, request: output.request });
@@ -185,6 +224,8 @@ export class LocalSteps {
   }
 
   #witness(event: AnySystemEvent): void {
+    if (this.#hasMonitor && event.address === MONITOR) return;
+    this.#scenario.observer?.observe(event);
     for (const [name, isShownBy] of this.awaited) {
       const answer: unknown = isShownBy(event as SystemEvent);
       if (answer instanceof Promise)

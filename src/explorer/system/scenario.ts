@@ -4,8 +4,8 @@ import { isAtOrBeneath, type Message, type PortRequest, parentAddress } from '..
 import { InputError } from '../../runtime/errors.ts';
 import type { Breach, Invariant } from '../../runtime/invariant.ts';
 import type { OpenRequest } from '../../runtime/port-requests.ts';
-import type { SystemEvent } from '../../runtime/system-events.ts';
-import type { SystemView } from '../../runtime/view.ts';
+import type { AnySystemEvent, SystemEvent } from '../../runtime/system-events.ts';
+import type { ActorView, SystemView } from '../../runtime/view.ts';
 import type { ActorSpec, Wiring } from '../../runtime/wiring.ts';
 
 /** A message from outside the system. `send(to, message)` makes one. */
@@ -102,6 +102,10 @@ export interface Platform {
   crossesNetwork(envelope: Envelope): boolean;
   /** Undefined if the daemon is not running. */
   keptWork(view: SystemView, daemon: string): KeptWork | undefined;
+  /** Whether a monitor has any use for this. */
+  isMonitored(envelope: Envelope): boolean;
+  /** What a monitored envelope speaks of. Its order with another matters only if they have a subject in common. */
+  subjectsOf(envelope: Envelope): readonly string[];
   readonly heartbeatTimers: readonly string[];
   /** After so many idle heartbeats, a system is back in the same state. */
   readonly heartbeatPeriod: number;
@@ -113,8 +117,18 @@ export interface Platform {
   isShippedInvariant(invariant: ScenarioInvariant): boolean;
 }
 
+/** Hears of each distinct start and step once, in no order. */
+export interface StepObserver {
+  /** Says how an actor stands, ahead of the events of its step. */
+  resume(actor: ActorView): void;
+  observe(event: AnySystemEvent): void;
+}
+
 export interface HostedScenario extends SystemSpec {
   readonly platform: Platform;
+  readonly observer?: StepObserver;
+  /** For walks: a shipped actor goes on from its latest step, unrestored. The keys of its messages may then vary in order. */
+  readonly reusesActors?: boolean;
 }
 
 export const timerBudgetName = (index: number): string => `timers[${index}]`;

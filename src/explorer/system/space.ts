@@ -129,7 +129,10 @@ export class Space implements StateSpace<TraceStep> {
 
   /** Whether nothing is left to happen but faults, and heartbeats that change nothing. */
   isSettled(state: State): boolean {
-    return !state.some(isChannel) && !this.moves(state).some(isProgress);
+    // Finding out whether a timer is idle costs several steps, so that comes last.
+    const hasWork = (component: Component) =>
+      isChannel(component) || this.offers.of(component).some((move) => !move.isTick && isProgress(move));
+    return !state.some(hasWork) && !this.moves(state).some(isProgress);
   }
 
   /** The next state, written over `draft`; or the breach, if the receiver throws or has no answer to the message. */
@@ -154,7 +157,7 @@ export class Space implements StateSpace<TraceStep> {
     const belongs = (component: Component): boolean => isAtOrBeneath(holderOf(component), order.daemon);
     if (order.type === 'STOP_DAEMON') {
       for (const { slot } of draft.filter(belongs)) setSlot(draft, slot, undefined);
-      return draft;
+      return this.#change(draft, this.#showing(order));
     }
     if (draft.some((component) => component.type === 'actor' && belongs(component))) return draft;
     const starts = actorsOfDaemon(this.scenario, order.daemon, order.epoch).flatMap((actor) => this.steps.spawn(actor));
@@ -167,10 +170,12 @@ export class Space implements StateSpace<TraceStep> {
     const lost = draft.filter((each) => goesWithDaemon(daemon, kept.survives, senderOf(each), holderOf(each)));
     for (const { slot } of lost) setSlot(draft, slot, undefined);
     const actors = actorsOfDaemon(this.scenario, daemon, epoch, kept.input);
-    return this.#change(
-      draft,
-      actors.flatMap((actor) => this.steps.spawn(actor)),
-    );
+    const starts = actors.flatMap((actor) => this.steps.spawn(actor));
+    return this.#change(draft, [...this.#showing({ type: 'RESTART_DAEMON', daemon }), ...starts]);
+  }
+
+  #showing({ type, daemon }: Pick<DaemonOrder, 'type' | 'daemon'>): Change[] {
+    return this.steps.showing({ from: '', to: daemon, message: { type } });
   }
 
   #post(draft: Component[], interned: InternedEnvelope): void {
@@ -185,7 +190,11 @@ export class Space implements StateSpace<TraceStep> {
       else if (type === 'cancel') this.#cancel(draft, target);
       else if (type === 'stop') this.#stop(draft, target);
       else if (type === 'empty') setSlot(draft, target, undefined);
-      else if (type === 'end') {
+      else if (type === 'show') {
+        const step = this.steps.step(receiverOf(draft, target) as ComponentOf<'actor'>, target);
+        if (isBreach(step)) return step;
+        this.#change(draft, step);
+      } else if (type === 'end') {
         const breach = this.#isInSetup ? undefined : this.#checkEnding(draft, target);
         if (breach) return breach;
       } else if (type === 'spawn' && componentAt(draft, target.slot)) {
@@ -231,7 +240,8 @@ export class Space implements StateSpace<TraceStep> {
     let current = state;
     for (let round = 0; round < this.scenario.platform.heartbeatPeriod; round++) {
       const timer = componentAt(current, slot);
-      const tick = timer && this.offers.of(timer)[0];
+      // Its firing may have set another kind of timer under the same name.
+      const tick = timer && this.offers.of(timer).find(({ isTick }) => isTick);
       const next = tick && this.#drain(this.after(current, tick), (each) => nextMoves(each, isChannel, this.offers));
       if (!next || isBreach(next)) return false;
       if (isSameState(next, state)) return true;

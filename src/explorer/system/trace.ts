@@ -1,6 +1,7 @@
 import type { Message } from '../../runtime/effects.ts';
 import type { Breach } from '../../runtime/invariant.ts';
 import type { Counterexample } from '../result.ts';
+import type { Choice } from '../runs.ts';
 import type { SystemSpec } from './scenario.ts';
 
 /** One choice that the explorer made. It is plain JSON. */
@@ -49,3 +50,6 @@ export function violationOf({ invariants }: SystemSpec, found: Counterexample<Tr
 /** A step without its message's fields, which is enough to find the same choice in a slightly different run. */
 export const choiceOf = ({ action, from, to, message }: TraceStep): string =>
   `${action} ${message.type} ${from} > ${to}`;
+
+export const choicesIn = (steps: readonly (TraceStep | string)[]): Choice<TraceStep>[] =>
+  steps.map((step) => (typeof step === 'string' ? { name: step } : { name: choiceOf(step), step }));

@@ -5,6 +5,7 @@ import { invariants as shippedInvariants } from '../../actors/invariants/index.t
 import { daemonOf } from '../../actors/network.ts';
 import { nodeManager } from '../../actors/node-manager/wiring.ts';
 import { recoveryActors, resourceManager } from '../../actors/resource-manager/wiring.ts';
+import { MONITOR_ACTOR, withMonitor } from '../../actors/specification/monitor.ts';
 import { wiring } from '../../actors/wiring.ts';
 import type { DaemonOrder, Stimulus } from '../../explorer/system/scenario.ts';
 import type { JobPlan } from '../../machines/job-master.ts';
@@ -32,9 +33,16 @@ export const AMRM_SETTINGS: ClientSettings = { intervalMs: 1000, responseIdModul
 /** Under explore no command is run, so any will do. */
 export const ANY_COMMAND: LaunchSpec = { command: { kind: 'exec', argv: ['task'] } };
 
+export interface NodeSpec {
+  /** Its memory in GB. */
+  readonly size: number;
+  readonly rack?: string;
+  readonly label?: string;
+}
+
 export interface ClusterSpec extends Omit<Scenario, 'wiring' | 'actors'> {
   /** The memory of each node, in GB. They are named `node1`, `node2` and so on. */
-  readonly nodes: readonly number[];
+  readonly nodes: readonly (number | NodeSpec)[];
   /** False leaves NodeManagers on their own. */
   readonly resourceManager?: boolean;
   /** Gives the ResourceManager a state store, so that it keeps its work when it is stopped and started. */
@@ -43,25 +51,42 @@ export interface ClusterSpec extends Omit<Scenario, 'wiring' | 'actors'> {
   /** False places containers only on heartbeats, as Hadoop does. */
   readonly eager?: boolean;
   readonly cacheTargetBytes?: number;
+  /** How many downloads each node runs at once. Default 8. */
+  readonly maxDownloads?: number;
+  /** False leaves out the monitor of the specification, whose history tells more states apart. */
+  readonly specification?: boolean;
   /** More kinds of actor, such as an ApplicationMaster. */
   readonly logic?: Readonly<Record<string, AnyActorLogic>>;
 }
 
 /** A ResourceManager and NodeManagers, held to every shipped invariant and to the spec's own. */
 export function clusterScenario(spec: ClusterSpec): Scenario {
-  const { nodes, resourceManager: hasRm = true, store, scheduler, eager, cacheTargetBytes, logic, ...rest } = spec;
+  const {
+    nodes,
+    resourceManager: hasRm = true,
+    store,
+    scheduler,
+    eager,
+    cacheTargetBytes,
+    maxDownloads,
+    specification = true,
+    logic,
+    ...rest
+  } = spec;
   const unused = ['wiring', 'actors'].find((field) => field in rest);
   if (unused) throw new InputError(`clusterScenario makes its own "${unused}". Give it more machines as "logic".`);
   const stepped = STEPPED_KINDS.find((kind) => logic?.[kind]);
   if (stepped) throw new InputError(`"logic" cannot replace ${stepped}, which its owner creates and steps itself.`);
   const config = { ...DEFAULT_CLUSTER_CONFIG, scheduler: schedulerConfig(scheduler) };
   const responseIdModulus = RESPONSE_ID_MODULUS;
-  const nodeManagers = nodes.map((size, index) => {
+  const nodeManagers = nodes.map((given, index) => {
+    const { size, rack = DEFAULT_RACK, label } = typeof given === 'number' ? ({ size: given } as NodeSpec) : given;
     const id = `node${index + 1}`;
-    const node = { id, host: id, rack: DEFAULT_RACK, capacity: { ...gigabytes(size), vcores: 8 } };
+    const node = { id, host: id, rack, capacity: { ...gigabytes(size), vcores: 8 }, ...(label && { label }) };
     return nodeManager(node, config, {
       responseIdModulus,
       cacheTargetBytes: cacheTargetBytes ?? config.node.cacheTargetBytes,
+      ...(maxDownloads && { maxDownloads }),
     });
   });
   return {
@@ -73,8 +98,9 @@ export function clusterScenario(spec: ClusterSpec): Scenario {
       ...Object.fromEntries(Object.keys(logic ?? {}).map((kind) => [`a ${kind} starts`, starts([kind])])),
       ...spec.canHappen,
     },
-    wiring: { logic: { ...wiring.logic, ...logic } },
+    wiring: withMonitor({ logic: { ...wiring.logic, ...logic } }),
     actors: [
+      ...(specification ? [MONITOR_ACTOR] : []),
       ...(hasRm ? resourceManager(config, { eager, responseIdModulus, store }) : []),
       ...(store ? recoveryActors() : []),
       ...nodeManagers,

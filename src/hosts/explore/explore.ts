@@ -5,7 +5,7 @@ import { describeLeftOut, type LeftOut, leftOutOf } from '../../explorer/system/
 import { setupRaces } from '../../explorer/system/setup-races.ts';
 import { Space } from '../../explorer/system/space.ts';
 import { type Replay, runSteps, type SteppedSystem, startSystem } from '../../explorer/system/stepped-system.ts';
-import { choiceOf, type Trace, type TraceStep, type Violation, violationOf } from '../../explorer/system/trace.ts';
+import { choicesIn, type Trace, type TraceStep, type Violation, violationOf } from '../../explorer/system/trace.ts';
 import type { AnySystemEvent } from '../../runtime/system-events.ts';
 import { onYarn } from './platform.ts';
 import type { Scenario } from './scenario.ts';
@@ -16,6 +16,8 @@ export interface ExploreResult extends Outcome<TraceStep>, LeftOut {
   /** True only if every state was visited: nothing was left out, and no violation or limit ended the search. */
   readonly complete: boolean;
   readonly violation: Violation | null;
+  /** Set if the violation is that of the scenario's `tryFirst`, so that nothing was searched. */
+  readonly triedFirst?: boolean;
   /** The scenario's `canHappen` that did not. */
   readonly neverHappened: readonly string[];
   /** A sentence for each address, budget, message type or URL that matched nothing, and so may be mistyped. */
@@ -28,10 +30,14 @@ export interface ExploreResult extends Outcome<TraceStep>, LeftOut {
 export function explore(scenario: Scenario, options: ExploreOptions = {}): ExploreResult {
   const downloads = new Set<string>();
   let space!: Space;
-  const outcome = exploreSpace(() => {
+  const newSpace = (): Space => {
     space = new Space(onYarn(scenario, downloads), space);
     return space;
-  }, options);
+  };
+  const listed = scenario?.tryFirst && counterexampleOf(followChoices(newSpace(), choicesIn(scenario.tryFirst)));
+  const outcome = listed
+    ? { states: listed.trace.length, depth: listed.trace.length, violation: listed, stoppedBy: null, triedFirst: true }
+    : exploreSpace(newSpace, options);
   const { mentions, steps } = space;
   // A search that was cut short had no chance to match every name.
   const ranToItsEnd = !outcome.violation && !outcome.stoppedBy;
@@ -73,7 +79,7 @@ export interface FollowedRun extends Run {
  * A step may be given in the short form of `choiceOf`.
  */
 export function follow(scenario: Scenario, steps: readonly (TraceStep | string)[]): FollowedRun {
-  const choices = steps.map((step) => (typeof step === 'string' ? { name: step } : { name: choiceOf(step), step }));
+  const choices = choicesIn(steps);
   const taken = new Set<number>();
   const run = followChoices<TraceStep>(new Space(onYarn(scenario)), choices, taken);
   return {

@@ -1,8 +1,11 @@
 // What the explorer is told of YARN: its ports, and how to tell yarnlet's actors and invariants from a user's.
 
+import type { AnyActorLogic } from 'xstate';
 import { invariants } from '../../actors/invariants/index.ts';
 import { crossesNetwork } from '../../actors/network.ts';
 import { outlivesNodeManager, recoveryOf } from '../../actors/node-manager/recovery.ts';
+import { isMonitored, monitor } from '../../actors/specification/monitor.ts';
+import { subjectsOf } from '../../actors/specification/subjects.ts';
 import { wiring } from '../../actors/wiring.ts';
 import type { HostedScenario, KeptWork, Platform } from '../../explorer/system/scenario.ts';
 import { nm } from '../../records/addresses.ts';
@@ -19,7 +22,7 @@ export const isShippedKind = (kind: string): boolean =>
 
 export const isYarnAddress = (address: string): boolean => /^((rm|nm)\/|rm-store$|rm-launcher\b)/.test(address);
 
-const shippedLogic = new Set(Object.values(wiring.logic));
+const shippedLogic = new WeakSet<AnyActorLogic>([...Object.values(wiring.logic), monitor]);
 const shippedChecks = new Set(invariants.map(({ check }) => check));
 
 function keptWork(view: SystemView, daemon: string): KeptWork | undefined {
@@ -28,11 +31,17 @@ function keptWork(view: SystemView, daemon: string): KeptWork | undefined {
   return recovery && { input: { recovery }, survives: (address) => outlivesNodeManager(nodeId, address) };
 }
 
+/** For logic of our own making, whose steps need not each be run twice to see that they keep the rules. */
+export function withoutRuleChecks<Logic extends AnyActorLogic>(logic: Logic): Logic {
+  shippedLogic.add(logic);
+  return logic;
+}
+
 /** Checks a scenario, and gives it YARN's platform. `downloads` gets each URL that is fetched. */
 export function onYarn(scenario: Scenario, downloads?: Set<string>): HostedScenario {
   checkScenario(scenario);
   const platform: Platform = {
-    ports: ['timer', 'download', 'delete', 'directory', 'process'] satisfies PortRequest['port'][],
+    ports: ['timer', 'download', 'delete', 'directory', 'process', 'resize'] satisfies PortRequest['port'][],
     outcomesOf(pending) {
       if (pending.request.port === 'download') downloads?.add(pending.request.resource.source.url);
       return outcomesOf(scenario, pending);
@@ -41,6 +50,8 @@ export function onYarn(scenario: Scenario, downloads?: Set<string>): HostedScena
     isLastAnswer,
     unspent: { failedDownloads: 'nothing was downloaded', failedProcesses: 'no process ran' },
     crossesNetwork,
+    isMonitored,
+    subjectsOf,
     keptWork,
     heartbeatTimers: HEARTBEAT_TIMERS,
     heartbeatPeriod: RESPONSE_ID_MODULUS,

@@ -58,6 +58,7 @@ const ScenarioSchema = fields({
   prompt: test,
   fileSizes: v.optional(ofType('object')),
   runsUntilKilled: test,
+  tryFirst: v.optional(v.array(v.union([v.string(), v.looseObject({ message: v.looseObject({ type: v.string() }) })]))),
   invariants: v.optional(v.array(Invariant)),
   canHappen: v.optional(byName(ofType('function'))),
 } satisfies Record<keyof Scenario, unknown>);

@@ -37,6 +37,7 @@ export interface LiveClusterOptions {
   readonly ports?: NodePortsOptions;
   /** Default: the actors that ship. */
   readonly wiring?: Wiring;
+  readonly specification?: boolean;
   /** Called before the first actor starts, so that it can watch them all. What it gives is called after the last. */
   readonly observe?: (system: System) => Promise<(() => Promise<void>) | undefined>;
   readonly onInvalidEvent: (description: string) => void;
@@ -95,7 +96,10 @@ export class LiveCluster {
     const ports = await openNodePorts({ ...node, logsKept, ...options.ports });
     let cluster: LiveCluster | undefined;
     try {
-      cluster = new LiveCluster(options, ports, ports.storeDir ? options.openStore?.(ports.storeDir) : undefined);
+      const watched = options.specification ? await import('../../actors/specification/monitor.ts') : undefined;
+      const settings = watched ? { ...options, wiring: watched.withMonitor(options.wiring ?? wiring) } : options;
+      cluster = new LiveCluster(settings, ports, ports.storeDir ? options.openStore?.(ports.storeDir) : undefined);
+      if (watched) cluster.system.spawn(watched.MONITOR_ACTOR);
       cluster.#stopObserving = await options.observe?.(cluster.system);
       if (!options.isDeferred) await cluster.startDaemons();
       return cluster;

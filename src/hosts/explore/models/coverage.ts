@@ -7,6 +7,7 @@ import type { Message } from '../../../runtime/effects.ts';
 import type { RunningActor } from '../../../runtime/running-actor.ts';
 import { serviceChildren } from '../../../runtime/service.ts';
 import type { ActorSnapshot, AnySystemEvent, Stepped } from '../../../runtime/system-events.ts';
+import type { ActorView } from '../../../runtime/view.ts';
 
 interface Row {
   readonly definition: AnyTransitionDefinition;
@@ -74,11 +75,7 @@ export function transitionsOfStep(
   message: Message,
 ): { step: Stepped; transitions: string[] } {
   const coverage = new Coverage();
-  for (const { address, kind, snapshot } of [actor, ...serviceChildren(actor.snapshot)]) {
-    coverage.observe({ type: 'spawned', at: 0, address, kind, snapshot });
-  }
-  // They started before this step.
-  coverage.taken.clear();
+  for (const each of [actor, ...serviceChildren(actor.snapshot)]) coverage.resume(each);
   const step = actor.step(from, message, 0);
   for (const event of eventsOfStep(step, actor)) coverage.observe(event);
   return { step, transitions: [...coverage.taken] };
@@ -106,6 +103,17 @@ export class Coverage {
     if (event.type === 'stopped') this.#latest.delete(event.address);
     else this.#latest.set(event.address, event.snapshot);
   };
+
+  /** @internal For an actor whose start was not observed. */
+  resume({ address, snapshot }: ActorView): void {
+    this.#latest.set(address, snapshot);
+  }
+
+  /** The transitions of every chart that were not taken, each as `KIND: TRANSITION`. */
+  missing(): string[] {
+    const all = [...machines].flatMap(([kind, chart]) => rowsOf(chart).map((row) => nameOf(kind, row)));
+    return all.filter((name) => !this.taken.has(name));
+  }
 
   /** By the name of each chart that took a step. */
   report(): Record<string, ChartCoverage> {

@@ -18,6 +18,7 @@ import type { Move } from '../../../explorer/system/moves.ts';
 import { receiverOf, Space } from '../../../explorer/system/space.ts';
 import type { Envelope } from '../../../runtime/bus.ts';
 import { InputError } from '../../../runtime/errors.ts';
+import { MONITOR } from '../../../runtime/monitor.ts';
 import type { RunningActor } from '../../../runtime/running-actor.ts';
 import type { Stepped } from '../../../runtime/system-events.ts';
 import { onYarn } from '../platform.ts';
@@ -62,7 +63,12 @@ export class ScenarioGraph implements Graph {
   readonly #steps = new Map<Move, Map<Component | undefined, Omit<Edge, 'to'>>>();
 
   constructor(scenario: Scenario) {
-    this.#space = new Space(onYarn(scenario));
+    const hosted = onYarn(scenario);
+    // A test sees nothing of the monitor's history, which would only tell like states apart.
+    this.#space = new Space({
+      ...hosted,
+      actors: hosted.actors.filter(({ address, kind }) => address !== MONITOR || kind !== MONITOR),
+    });
     this.name = scenario.name;
     this.description = scenario.description ?? '';
     this.#states = new StateSet(this.#space.components);

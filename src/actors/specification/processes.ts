@@ -1,0 +1,220 @@
+// What ContainerManagementProtocol promises, after its Javadoc and that of ContainerLaunchContext and
+// LocalResourceVisibility. A process, a download and a directory are seen at their ports.
+
+import { sha256 } from '@noble/hashes/sha2.js';
+import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
+import { applicationOfContainer, attemptOfContainer, type ContainerId } from '../../records/ids.ts';
+import type { Launch, LaunchSpec } from '../../records/launch.ts';
+import { type ResourceRequest, resourceRequest, scopeOf } from '../../records/local-resource.ts';
+import type { ContainerManagerMessage, StartReply, TrackerMessage } from '../../records/node-manager-messages.ts';
+import type { DirectoryAnswer, DownloadAnswer, ProcessAnswer } from '../../records/ports.ts';
+import type { RMNodeEvent } from '../../records/resource-manager-messages.ts';
+import { canonicalText } from '../../runtime/canonical.ts';
+import type { Effect } from '../../runtime/effects.ts';
+import { mayBeKilled, mayFailToLocalize } from './causes.ts';
+import { AT, always, eventually, idAt, isInCluster, nodeAt, type Section, watch } from './clause.ts';
+import {
+  attemptIn,
+  type Copy,
+  containerIn,
+  type History,
+  judgedApplications,
+  type NodeHistory,
+  nodeIn,
+} from './history.ts';
+
+const asAsked = always(
+  'processes-run-as-asked',
+  'A container runs once, or as its retry policy says, with the command, user and files that it was started with.',
+);
+const undisturbed = always(
+  'processes-are-left-alone',
+  'A container is refused or killed only for a cause, and its files and directory stay for as long as it runs.',
+);
+
+/** A launch context may hold secrets, so only its digest is kept. */
+const digestOf = ({ user, spec }: Omit<Launch, 'links'>): string =>
+  bytesToHex(sha256(utf8ToBytes(canonicalText([user, spec])))).slice(0, 12);
+
+/** Undefined if that depends on the exit code or on the time. */
+function hasRetry({ retry }: LaunchSpec, runs: number): boolean | undefined {
+  if (retry?.exitCodes || retry?.failuresValidityMs !== undefined) return undefined;
+  return retry !== undefined && runs <= (retry.maxRetries ?? Infinity);
+}
+
+const copyOf = ({ key, scope }: ResourceRequest): Copy =>
+  'applicationId' in scope ? { key, applicationId: scope.applicationId } : { key };
+
+function flawIn(history: History, node: NodeHistory, launch: Launch): string | undefined {
+  const { id } = launch.container;
+  const { runs, hasRetry, exitStatus, launchContexts } = containerIn(history, id);
+  // A node that has been stopped has forgotten what it ran.
+  if (runs && !(hasRetry !== false && exitStatus) && !node.troubled)
+    return 'runs again, though no retry policy says so';
+  if (!launchContexts?.has(digestOf(launch))) return 'runs something that it was not started with';
+  if (!node.directories.get(applicationOfContainer(id))) return "runs before its application's directory is there";
+  const [name] =
+    Object.entries(launch.spec.resources ?? {}).find(([name, { visibility, ...source }]) => {
+      const { key } = resourceRequest(scopeOf(launch, visibility), source);
+      return node.copies.get(launch.links[name] ?? '')?.key !== key;
+    }) ?? [];
+  return name === undefined ? undefined : `runs without the file ${name} that it asked for`;
+}
+
+function noteLoss(history: History, node: NodeHistory, what: string, uses: (id: ContainerId) => boolean): void {
+  for (const id of [...node.processes.keys()].filter(uses))
+    undisturbed.breach(history, applicationOfContainer(id), `${id} still runs, and ${what} is deleted.`);
+}
+
+function readRequest(history: History, { request }: Effect & { type: 'OPEN' }, node: NodeHistory): void {
+  if (request.port === 'process') {
+    const { launch } = request;
+    const { id } = launch.container;
+    const flaw = flawIn(history, node, launch);
+    if (flaw) asAsked.breach(history, applicationOfContainer(id), `${id} ${flaw}.`);
+    const container = containerIn(history, id);
+    container.runs = (container.runs ?? 0) + 1;
+    container.hasRetry = hasRetry(launch.spec, container.runs);
+    node.processes.set(id, Object.values(launch.links));
+  } else if (request.port === 'download') node.downloads.set(request.downloadId, copyOf(request.resource));
+  else if (request.port === 'delete') {
+    node.copies.delete(request.path);
+    noteLoss(history, node, 'one of its files', (id) => node.processes.get(id)?.includes(request.path) === true);
+  } else if (request.port === 'directory') {
+    const { action, applicationId } = request;
+    if (action === 'create') node.directories.set(applicationId, node.directories.get(applicationId) ?? false);
+    else if (node.directories.delete(applicationId))
+      noteLoss(history, node, 'its directory', (id) => applicationOfContainer(id) === applicationId);
+  }
+}
+
+const watchers = [
+  ...watch<ContainerManagerMessage | { type: 'STOP_DAEMON' | 'RESTART_DAEMON' }>(AT.node, {
+    START_CONTAINER(history, start, { from, to }) {
+      const { id } = start.container;
+      const container = containerIn(history, id);
+      container.startedOn = nodeAt(to);
+      container.launchContexts = new Set(container.launchContexts).add(digestOf(start));
+      if (start.spec.command.kind === 'actor') container.isActor = true;
+      if (AT.attempt.test(from)) attemptIn(history, attemptOfContainer(id)).masterContainer = id;
+      else if (start.container.resource.memory > (container.grantedMemory ?? 0)) container.ungranted = true;
+    },
+    STOP_CONTAINER(history, { containerId }) {
+      const container = containerIn(history, containerId);
+      if (container.startedOn) container.stopped = true;
+    },
+    STOP_DAEMON(history, _, { to }) {
+      const { downloads, copies, directories, processes } = nodeIn(history, nodeAt(to));
+      for (const each of [downloads, copies, directories, processes]) each.clear();
+    },
+    RESTART_DAEMON(history, _, { to }) {
+      const node = nodeIn(history, nodeAt(to));
+      node.restarted = true;
+      node.downloads.clear();
+    },
+  }),
+  ...watch<StartReply>(AT.anywhere, {
+    LAUNCHED(history, { containerId }, { from }) {
+      if (AT.node.test(from)) containerIn(history, containerId).launched = true;
+    },
+    LAUNCH_FAILED(history, { containerId: id, diagnostics }, { from, to }) {
+      if (!AT.node.test(from)) return;
+      const container = containerIn(history, id);
+      if ((container.grantedOn || AT.attempt.test(to)) && !mayBeKilled(history, id))
+        undisturbed.breach(history, applicationOfContainer(id), `${id} is refused for no cause: ${diagnostics}`);
+      container.refused = true;
+    },
+  }),
+  ...watch<Effect>(/^nm\/[^/]+\/(launcher|localizer|tracker|application_\w+)$/, {
+    OPEN: (history, effect, { to }) => readRequest(history, effect, nodeIn(history, nodeAt(to))),
+  }),
+  ...watch<Effect | ProcessAnswer>(AT.launcher, {
+    CANCEL(history, { name: id }) {
+      containerIn(history, id).killed = true;
+      if (!mayBeKilled(history, id))
+        undisturbed.breach(history, applicationOfContainer(id), `${id} is killed for no cause.`);
+    },
+    PROCESS_EXITED(history, { containerId, exitStatus }, { to }) {
+      containerIn(history, containerId).exitStatus = exitStatus;
+      nodeIn(history, nodeAt(to)).processes.delete(containerId);
+    },
+  }),
+  ...watch<Effect | DownloadAnswer>(AT.localizer, {
+    CANCEL(history, { name }, { to }) {
+      const download = nodeIn(history, nodeAt(to)).downloads.get(Number(/\d+$/.exec(name)));
+      if (download) download.cancelled = true;
+    },
+    DOWNLOADED(history, { downloadId, copy }, { to }) {
+      const { downloads, copies } = nodeIn(history, nodeAt(to));
+      copies.set(copy.path, { key: '', ...downloads.get(downloadId), cancelled: undefined });
+      downloads.delete(downloadId);
+    },
+    DOWNLOAD_FAILED(history, { downloadId }, { to }) {
+      const node = nodeIn(history, nodeAt(to));
+      if (!node.downloads.get(downloadId)?.cancelled) node.downloadFailed = true;
+      node.downloads.delete(downloadId);
+    },
+  }),
+  ...watch<TrackerMessage>(AT.tracker, {
+    RECOVERED: (history, { resource, copy }, { to }) =>
+      nodeIn(history, nodeAt(to)).copies.set(copy.path, copyOf(resource)),
+  }),
+  ...watch<DirectoryAnswer>(AT.application, {
+    APPLICATION_INITED(history, _, { to }) {
+      const { directories } = nodeIn(history, nodeAt(to));
+      const applicationId = to.slice(to.lastIndexOf('/') + 1);
+      if (directories.has(applicationId)) directories.set(applicationId, true);
+    },
+  }),
+  // Where the nodes are outside the system, their heartbeats are all that is known of their processes.
+  ...watch<RMNodeEvent>(AT.rmNode, {
+    STATUS_UPDATE(history, { completed }, { from, to }) {
+      for (const { id, exitStatus } of isInCluster(from) ? [] : completed)
+        Object.assign(containerIn(history, id), { startedOn: idAt(AT.rmNode, to), exitStatus });
+    },
+  }),
+];
+
+export const processes: Section = {
+  watchers,
+  invariants: [
+    asAsked.invariant,
+    undisturbed.invariant,
+    eventually(
+      'launched-containers-run',
+      'A container that its node has taken runs, unless it is killed, a file cannot be fetched, or others fill the node.',
+      function* (history, { isBusy }) {
+        const all = judgedApplications(history).flatMap(([, { containers }]) => [...containers]);
+        const hasActors = new Set(all.flatMap(([, { isActor, startedOn }]) => (isActor ? [startedOn] : [])));
+        for (const [id, { launched, runs, startedOn: node = '' }] of all) {
+          const mayWait = isBusy(node) || hasActors.has(node) || history.nodes.get(node)?.processes.size;
+          if (launched && !runs && !mayWait && !mayBeKilled(history, id) && !mayFailToLocalize(history, id))
+            yield `${node} has taken ${id}, and never runs it.`;
+        }
+      },
+    ),
+    eventually(
+      'ended-work-leaves-nodes',
+      'A process that was stopped or reported over does not run on, and an application that has ended leaves nothing.',
+      function* (history, { isBusy, isHeard }) {
+        const hasEnded = (id = ''): boolean => history.applications.get(id)?.result !== undefined;
+        for (const [node, { processes, directories, copies, restarted }] of history.nodes) {
+          for (const id of processes.keys()) {
+            const applicationId = applicationOfContainer(id);
+            const { killed, stopped, reported } = history.applications.get(applicationId)?.containers.get(id) ?? {};
+            const isOver = isHeard(node) && (reported !== undefined || hasEnded(applicationId));
+            // A node that was stopped in between may have been given the same container again.
+            const isStopped = stopped && !history.nodes.get(node)?.troubled;
+            if (!killed && (isStopped || isOver)) yield `${id} is over, and its process runs on.`;
+          }
+          if (!isHeard(node) || isBusy(node) || processes.size > 0) continue;
+          for (const id of directories.keys())
+            if (hasEnded(id)) yield `${id} has ended, and ${node} keeps its directory.`;
+          // Its host clears away a copy that arrived just as the node restarted.
+          for (const { applicationId: id } of restarted ? [] : copies.values())
+            if (hasEnded(id)) yield `${id} has ended, and ${node} keeps one of its files.`;
+        }
+      },
+    ),
+  ],
+};
