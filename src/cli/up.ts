@@ -124,7 +124,8 @@ async function up(command: string[], flags: UpFlags): Promise<void> {
     else if (isatty(STDERR)) say(`watch the cluster at ${viewer}`);
     process.exitCode = await Promise.race([ending, cluster.host.failed()]);
   } finally {
-    const unfinished = command.length === 0 && flags.state !== undefined ? served.results.underWay() : [];
+    const isKept = command.length === 0 && flags.state !== undefined;
+    const unfinished = served.results.underWay().filter(({ state }) => isKept && state !== 'FINISHED');
     if (unfinished.length > 0) say(`${listIds(unfinished)} will be taken up by the next start in ${flags.state}`);
     await (command.length > 0 ? served.stop() : served.suspend());
   }
