@@ -94,8 +94,9 @@ async function playRound() {
 function disk() {
   const paths = readdirSync(temporary, { recursive: true }).map((path) => join(temporary, path));
   const isLog = (path) => path.startsWith(served.logDir);
-  // The shared files stay cached, as do the nodes' own directories.
-  const scratch = paths.filter((path) => !isLog(path) && !/\/(copy-[\w-]+(\/.*)?|node\d)$/.test(path));
+  // The shared files stay cached, as do the nodes' own directories. Aggregated logs have a bound of their own.
+  const isKept = (path) => isLog(path) || /\/(copy-[\w-]+(\/.*)?|node\d|aggregated-logs\/.*)$/.test(path);
+  const scratch = paths.filter((path) => !isKept(path));
   const bytes = paths.reduce((sum, path) => sum + (lstatSync(path, { throwIfNoEntry: false })?.size ?? 0), 0);
   return {
     scratchFiles: scratch.length,
