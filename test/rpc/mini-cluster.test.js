@@ -73,3 +73,16 @@ test("a mini cluster reports Hadoop's proxy address from the submission on, and 
   expect(await leadsTo('?')).toBe('http://localhost:1/ui/');
   expect(await leadsTo('ws/v1?a=b&')).toBe('http://localhost:1/ui/ws/v1?a=b');
 });
+
+test("a master signals its own containers through their node, and no other application's", async () => {
+  const { unmanaged } = await serve();
+  const [master, other] = [await unmanaged(), await unmanaged()];
+  const [[container], [foreign]] = [await master.obtain(1), await other.obtain(1)];
+  const node = await master.node(container);
+  const signal = ({ id }) => node.call('signalToContainer', { id, signal: 'FORCEFUL_SHUTDOWN' });
+  await signal(container);
+  await expect(signal(foreign)).rejects.toThrow("another application's");
+  await master.start(container);
+  await master.heartbeatUntil(async ({ completed }) => (await signal(container)) && completed.length > 0);
+  expect(master.news.completed).toMatchObject([{ exitStatus: 137 }]);
+});

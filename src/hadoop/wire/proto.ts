@@ -84,9 +84,14 @@ export function protocol<const Of extends Record<string, readonly [Fields, Field
   name: string,
   fields: Of,
 ): Protocol<{ [Name in keyof Of]: { request: Message<Of[Name][0]>; response: Message<Of[Name][1]> } }> {
+  // Two protocols may have a method of the same name.
+  const prefix = name.slice(name.lastIndexOf('.') + 1);
   const methods = Object.entries(fields).map(([method, [request, response]]) => [
     method,
-    { request: message(`${method}Request`, request), response: message(`${method}Response`, response) },
+    {
+      request: message(`${prefix}_${method}Request`, request),
+      response: message(`${prefix}_${method}Response`, response),
+    },
   ]);
   return { name, methods: Object.fromEntries(methods) };
 }

@@ -17,11 +17,10 @@ import { killApplication, moveApplication, setPriority, submitApplication } from
 import { findApplication, findAttempt, findContainer, whenRecovered } from '../lookups.ts';
 import { clientQueries } from './client-queries.ts';
 import type { Service } from './connection.ts';
+import { SIGNALS } from './container-service.ts';
 import type { RpcContext } from './context.ts';
 import { delegationTokens } from './delegation-tokens.ts';
 import { timeToWire } from './reports.ts';
-
-const SIGNALS = { OUTPUT_THREAD_DUMP: 'SIGQUIT', GRACEFUL_SHUTDOWN: 'SIGTERM', FORCEFUL_SHUTDOWN: 'SIGKILL' } as const;
 
 export function clientService(context: RpcContext): Service<typeof clientProtocol, string> {
   const { cluster } = context;

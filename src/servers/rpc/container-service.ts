@@ -33,6 +33,12 @@ import type { ContainerTokenFields } from './token-authority.ts';
 const WITHOUT_SPARK_SHUFFLE =
   'Set spark.shuffle.service.enabled=false. For dynamic allocation, set spark.dynamicAllocation.shuffleTracking.enabled=true.';
 
+export const SIGNALS = {
+  OUTPUT_THREAD_DUMP: 'SIGQUIT',
+  GRACEFUL_SHUTDOWN: 'SIGTERM',
+  FORCEFUL_SHUTDOWN: 'SIGKILL',
+} as const;
+
 function demandOwner(caller: AttemptId, id: ContainerId): void {
   if (applicationOfContainer(id) === applicationOfAttempt(caller)) return;
   throw exception('YarnException', `${caller} is not allowed to act on ${id}, which is another application's.`);
@@ -169,6 +175,15 @@ export function containerService(
             replyTo,
           })),
         ),
+
+      // As in Hadoop, a container that is not running here is no error: MapReduce would not go on to stop it.
+      signalToContainer({ id, signal }, caller) {
+        const containerId = containerIdFromWire(id);
+        demandOwner(caller, containerId);
+        const isHere = cluster.containers.get(containerId)?.container.nodeId === node.id;
+        if (isHere) cluster.ports.signal(containerId, SIGNALS[signal]);
+        return {};
+      },
 
       async getContainerStatuses({ ids }, caller) {
         const { results, failed } = await forEachOwn(ids, caller, containerStatusToWire);

@@ -10,6 +10,7 @@ import {
   Priority,
   Resource,
   ResourceType,
+  Signal,
   SubmissionContext,
   TimeoutType,
   Token,
@@ -24,8 +25,6 @@ import {
   YarnApplicationStateProto,
   YarnClusterMetricsProto,
 } from './reports.ts';
-
-const Signal = enumeration('Signal', { OUTPUT_THREAD_DUMP: 1, GRACEFUL_SHUTDOWN: 2, FORCEFUL_SHUTDOWN: 3 });
 
 const QueueRights = message('QueueRights', {
   queue: [1, string],

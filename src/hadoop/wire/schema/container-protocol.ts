@@ -1,6 +1,14 @@
 // What an ApplicationMaster calls on a NodeManager.
 import { message, protocol, string } from '../proto.ts';
-import { BytesEntry, ContainerId, ContainerStatus, LaunchContext, LocalResourceEntry, Token } from './records.ts';
+import {
+  BytesEntry,
+  ContainerId,
+  ContainerStatus,
+  LaunchContext,
+  LocalResourceEntry,
+  Signal,
+  Token,
+} from './records.ts';
 
 export const StartRequest = message('StartOne', { launch: [1, LaunchContext], token: [2, Token] });
 
@@ -31,6 +39,7 @@ export const containerProtocol = protocol('org.apache.hadoop.yarn.api.ContainerM
   /** The same, as Hadoop 2.8 calls it. */
   increaseContainersResource: update,
   localize: [{ id: [1, ContainerId], resources: [2, LocalResourceEntry, 'repeated'] }, {}],
+  signalToContainer: [{ id: [1, ContainerId], signal: [2, Signal, 'required'] }, {}],
   getContainerStatuses: [
     { ids: [1, ContainerId, 'repeated'] },
     { statuses: [1, ContainerStatus, 'repeated'], failed: [2, ContainerFailure, 'repeated'] },

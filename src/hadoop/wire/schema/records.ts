@@ -135,3 +135,5 @@ export const SubmissionContext = message('SubmissionContext', {
   timeouts: [18, message('Timeout', { type: [1, TimeoutType], seconds: [2, int64] }), 'repeated'],
   schedulingProperties: [19, StringEntry, 'repeated'],
 });
+
+export const Signal = enumeration('Signal', { OUTPUT_THREAD_DUMP: 1, GRACEFUL_SHUTDOWN: 2, FORCEFUL_SHUTDOWN: 3 });
