@@ -18,9 +18,9 @@ test('seeded scripts differ from Hadoop only on purpose', async () => {
 });
 
 test('so do scripts in which the ResourceManager restarts', async () => {
-  const { unexplained, agreed } = await survey(seeds(1, 8).map((each) => ({ ...each, restarts: true })));
+  const { unexplained, agreed } = await survey(seeds(1, 10).map((each) => ({ ...each, restarts: true })));
   expect(unexplained).toEqual([]);
-  expect(agreed).toBeGreaterThanOrEqual(7);
+  expect(agreed).toBeGreaterThanOrEqual(9);
 });
 
 test('the comparison notices a scheduler that decides otherwise', () =>

@@ -16,6 +16,9 @@ const CHARTS = {
   'localized-resource': { table: 'LocalizedResource' },
   container: {
     table: 'ContainerImpl',
+    // One whose process outlived its NodeManager starts where it was. Hadoop takes it through its launch again.
+    addedEvents: ['always'],
+    added: ['NEW always → KILLING', 'NEW always → RUNNING'],
     // Containers are not upgraded or paused. Hadoop itself never enters the last of these.
     absentStates: [
       'REINITIALIZING',
@@ -35,7 +38,8 @@ const CHARTS = {
       'RUNNING CONTAINER_KILLED_ON_REQUEST → EXITED_WITH_FAILURE',
     ],
   },
-  application: { table: 'ApplicationImpl' },
+  // Likewise one that has such containers.
+  application: { table: 'ApplicationImpl', addedEvents: ['always'], added: ['NEW always → RUNNING'] },
   'rm-node': {
     table: 'RMNodeImpl',
     // Hadoop takes a retried registration for a reconnection.

@@ -100,11 +100,12 @@ export type CSContainer = SchedulerContainer<CSApp, CSQueueUsage>;
 export type CSStep = Step<CSState>;
 
 const byPriority = (a: CSApp, b: CSApp): number => b.priority - a.priority || bySubmission(a, b);
-/** Their masters run already. */
-const recoveredFirst = (a: CSApp, b: CSApp): number =>
-  Number(b.attempt?.recovered ?? false) - Number(a.attempt?.recovered ?? false) || byPriority(a, b);
+/** A recovered attempt started before any other, and its master runs already. */
+const byRecovery = (a: CSApp, b: CSApp): number =>
+  Number(b.attempt?.recovered ?? false) - Number(a.attempt?.recovered ?? false);
+const recoveredFirst = (a: CSApp, b: CSApp): number => byRecovery(a, b) || byPriority(a, b);
 const byStart = (a: CSApp, b: CSApp): number =>
-  (a.attempt?.startedAt ?? 0) - (b.attempt?.startedAt ?? 0) || bySubmission(a, b);
+  (a.attempt?.startedAt ?? 0) - (b.attempt?.startedAt ?? 0) || byRecovery(a, b) || bySubmission(a, b);
 const byFairShare = (a: CSApp, b: CSApp): number => a.magnitude - b.magnitude || byStart(a, b);
 
 const priorityAmongSiblings = ({ parent, config }: CSQueue): number =>
