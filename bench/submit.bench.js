@@ -1,7 +1,7 @@
 // 50 of Hadoop's own YarnClients, a thread and a connection each in one JVM, submit unmanaged applications as fast as
 // they are stored: to `yarnlet up --state`, and to the ResourceManager of a MiniYARNCluster on its LevelDB store, with
 // logging off. Ours waits for the disk before it answers. Hadoop only hands each record to the kernel. A round is 1,000
-// submissions, which are then killed, untimed. Median of 5 rounds, after 7 to warm up. The clients share the machine with
+// submissions, which are then killed, untimed. Median of 3 rounds, after 6 to warm up. The clients share the machine with
 // the server, so the second row has the server's own CPU time.
 import assert from 'node:assert/strict';
 import { report } from './measure.js';
@@ -16,7 +16,7 @@ import {
   WARM_JVM,
 } from './served.js';
 
-const [WARMING = 7, MEASURED = 5] = process.argv.slice(2).map(Number);
+const [WARMING = 6, MEASURED = 3] = process.argv.slice(2).map(Number);
 const [CLIENTS, EACH] = [50, 20];
 const nodeMemory = 1_024_000;
 const yarn = { ...levelDbRecovery(), 'yarn.resourcemanager.client.thread-count': 4 };
