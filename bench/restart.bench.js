@@ -38,6 +38,7 @@ function startHadoop() {
       ...Object.fromEntries(addresses),
       ...levelDbRecovery(),
       ...history,
+      'yarn.node-attribute.fs-store.root-dir': `file://${directoryWith()}`,
     }),
     'capacity-scheduler.xml': xml(queues),
   });
