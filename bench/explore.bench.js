@@ -41,15 +41,13 @@ function bytesHeld() {
 function memory() {
   const before = bytesHeld();
   let bytesEach;
-  explore(
-    { ...scenarios['cluster-failed-download'], prompt: undefined },
-    {
-      maxStates: MEMORY_STATES * 1.01,
-      onProgress({ states }) {
-        if (states >= MEMORY_STATES) bytesEach ??= (bytesHeld() - before) / states;
-      },
+  explore(scenarios['cluster-failed-download'], {
+    maxStates: MEMORY_STATES * 1.01,
+    reduce: false,
+    onProgress({ states }) {
+      if (states >= MEMORY_STATES) bytesEach ??= (bytesHeld() - before) / states;
     },
-  );
+  });
   report({
     name: 'explore: memory at 5 million states',
     peer: 'a budget of 200 bytes',

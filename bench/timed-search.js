@@ -14,7 +14,7 @@ const scenario = clusterScenario({
 });
 
 const SEARCHES = {
-  ours: () => explore(scenario).states,
+  ours: () => explore(scenario, { reduce: false }).states,
   theirs() {
     const { initial, moves, after } = plainModel(scenario);
     const logic = fromTransition((state, { move }) => after(state, move), initial);

@@ -87,7 +87,7 @@ export async function exploreMachine(module: string, scenario: AnyMachineScenari
     const story = violation && telling?.steps.map(({ line }) => line);
     printJson({ machine: machine.id, ...result, violation: jsonOf(violation), story });
   } else {
-    const origin = violation && originOf(violation.trace.length, result.states, search.options);
+    const origin = violation && originOf(violation.trace.length, result, search.options);
     const story = telling && violation && origin ? violationText(telling, violation, origin, width) : [];
     const remarks = [...sentences, ...unreached.map((row) => row.join(': '))];
     printText(flags, [...story, ...remarks.flatMap((sentence) => wrapped(sentence, width))].join('\n'));

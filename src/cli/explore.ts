@@ -19,13 +19,13 @@ import { printJson } from './terminal.ts';
 import { verdictSentences } from './verdict.ts';
 import { addWatchOptions, type Watch, watching } from './watch.ts';
 
-const originIn = ({ violation, states, triedFirst }: ExploreResult, options: SearchFlags): string =>
-  triedFirst ? "This is the scenario's `tryFirst`." : originOf(violation?.trace.length ?? 0, states, options);
+const originIn = ({ violation, triedFirst, ...search }: ExploreResult, options: SearchFlags): string =>
+  triedFirst ? "This is the scenario's `tryFirst`." : originOf(violation?.trace.length ?? 0, search, options);
 
 function search(scenario: Scenario, explorer: Explorer, flags: SearchFlags): ExploreResult {
   const { options, done } = searching(flags);
   try {
-    return explorer.explore(scenario, options);
+    return explorer.explore(scenario, { ...options, reduce: flags.reduce });
   } finally {
     done();
   }
@@ -34,6 +34,7 @@ function search(scenario: Scenario, explorer: Explorer, flags: SearchFlags): Exp
 /** The bin is a bundle with its own xstate. The library's is the one that a user's machine is most likely made with. */
 async function runMachine(module: string, scenario: AnyMachineScenario, flags: SearchFlags): Promise<void> {
   const library = pathToFileURL(createRequire(import.meta.url).resolve('#dist/cli/explore-machine.js')).href;
+  if (flags.reduce !== undefined) throw new InputError('--reduce and --no-reduce are for a scenario.');
   const { exploreMachine }: typeof import('./explore-machine.ts') = await import(library);
   await exploreMachine(module, scenario, flags);
 }
@@ -105,6 +106,8 @@ export function define(command: Command): void {
     )
     .option('--max-seconds <n>', 'stop after so long', wholeNumber(1))
     .option('--every-order', "also vary the order of the scenario's prompt messages")
+    .option('--reduce', 'pass over orders that can show nothing new (default: after 100,000 states)')
+    .option('--no-reduce', 'visit every state')
     .option('--all-steps', 'tell the routine steps too')
     .option('--test <file>', "write a machine's violation as a vitest regression test")
     .option('--json', 'print the result as JSON');

@@ -9,6 +9,7 @@ export interface SearchFlags extends WatchOptions, Omit<ExploreOptions, 'onProgr
   readonly random?: boolean;
   readonly save?: string;
   readonly everyOrder?: boolean;
+  readonly reduce?: boolean;
   readonly allSteps?: boolean;
   readonly test?: string;
 }

@@ -38,10 +38,16 @@ export function storyText(lines: readonly ToldStep[], width: number, asSentence 
 }
 
 /** How a trace was found. */
-export const originOf = (steps: number, states: number, { walks, seed = 1 }: ExploreOptions): string =>
-  walks
-    ? `A random walk with --seed ${seed}, shrunk to ${counted(steps, 'step')}.`
-    : `No trace is shorter than ${steps === 1 ? 'this' : 'these'} ${counted(steps, 'step')}. Searched ${counted(states, 'state')}.`;
+export function originOf(
+  steps: number,
+  { states, reduced }: { readonly states: number; readonly reduced?: boolean },
+  { walks, seed = 1 }: ExploreOptions,
+): string {
+  const [length, searched] = [counted(steps, 'step'), counted(states, 'state')];
+  if (walks) return `A random walk with --seed ${seed}, shrunk to ${length}.`;
+  if (reduced) return `A reduced search of ${searched} found these ${length}. --no-reduce looks for the fewest.`;
+  return `No trace is shorter than ${steps === 1 ? 'this' : 'these'} ${length}. Searched ${searched}.`;
+}
 
 export const endsAtRest = ({ invariants = [] }: Scenario, { invariant }: Violation): boolean =>
   invariants.some(({ name, holds }) => name === invariant && holds === 'settled');

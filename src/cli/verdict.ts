@@ -63,6 +63,7 @@ export function verdictSentences(scenario: Scenario, result: ExploreResult, walk
   const happened = Object.keys(scenario.canHappen ?? {});
   return [
     first,
+    ...when(result.reduced, 'The search was reduced: those states stand for every order of the same steps.'),
     ...describeLeftOut(result),
     ...when(
       result.fixedOrders.prompt.length,

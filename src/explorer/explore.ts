@@ -16,9 +16,13 @@ export const SEARCH_FIELDS = {
 const Options = fields(SEARCH_FIELDS);
 
 /** Visits every state or, with `walks`, a random sample. Walks ask for a new space when the last has grown large. */
-export function exploreSpace<Step>(newSpace: () => StateSpace<Step>, options: ExploreOptions): Outcome<Step> {
+export function exploreSpace<Step>(
+  newSpace: () => StateSpace<Step>,
+  options: ExploreOptions,
+  search = (): Outcome<Step> => new Search(newSpace()).run(options),
+): Outcome<Step> {
   validate(Options, options, 'explore cannot take these options');
-  return options.walks === undefined ? new Search(newSpace()).run(options) : walk(newSpace, options.walks, options);
+  return options.walks === undefined ? search() : walk(newSpace, options.walks, options);
 }
 
 export function verdictOf(

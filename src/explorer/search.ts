@@ -9,9 +9,22 @@ import {
   type Outcome,
 } from './result.ts';
 import { IntList, StateSet } from './state-set.ts';
-import { type Component, isBreach, isProgress, isSameState, type State, type StateSpace } from './state-space.ts';
+import {
+  Asymmetry,
+  type Component,
+  EVERY_MOVE,
+  isBreach,
+  isProgress,
+  isSameState,
+  type Move,
+  type Reduction,
+  type State,
+  type StateSpace,
+} from './state-space.ts';
 
 const STATES_BETWEEN_LOOKS = 256;
+/** A new version costs a reduction what it remembers, and an old one costs states that a better choice would spare. */
+const nextVersionAt = (states: number): number => 1.5 * states + 1000;
 
 /** In place of a successor: the state is at rest or known to lead there. */
 const COMES_TO_REST = -1;
@@ -39,53 +52,107 @@ export function canSettle(space: StateSpace, start: State, limit = Number.POSITI
   return false;
 }
 
-/** Breadth-first over a space, so that the first violation met has a shortest trace. */
+/** Breadth-first over a space. Without a reduction, the first violation met therefore has a shortest trace. */
 export class Search<Step> {
   readonly #space: StateSpace<Step>;
+  readonly #reduction: Reduction<Step> | undefined;
   readonly #seen: StateSet;
   readonly #parents = new IntList();
   /** For each state, where one fault-free move leads. */
   readonly #successors = new IntList();
+  /** For each state, the moves that the reduction chose, and its version at the time. */
+  readonly #choices = new IntList();
+  readonly #versions = new IntList();
   readonly #draft: Component[] = [];
   #depth = 0;
 
-  constructor(space: StateSpace<Step>) {
+  constructor(space: StateSpace<Step>, reduction?: Reduction<Step>) {
     this.#space = space;
+    this.#reduction = reduction;
     this.#seen = new StateSet(space.components);
   }
 
-  run(options: ExploreOptions): Outcome<Step> {
+  /** A search that is one of several shares their deadline, and may have a lower limit on states. */
+  run(options: ExploreOptions, isTimeUp = deadlineOf(options), limit?: number): Outcome<Step> {
     const { maxStates = DEFAULT_MAX_STATES, onProgress } = options;
     const space = this.#space;
-    const isTimeUp = deadlineOf(options);
     const seen = this.#seen;
     this.#parents.push(seen.add(space.initial));
     const breach = space.check(space.initial);
     if (breach) return this.#outcome(this.#violation(breach, 0));
-    for (let index = 0, levelEnd = 1; index < seen.size; index++) {
-      if (index === levelEnd) {
-        this.#depth++;
-        levelEnd = seen.size;
-      }
+    let count = 0;
+    for (const index of this.#turns()) {
       const violation = this.#expand(index);
       if (violation) return this.#outcome(violation);
-      if (seen.size > maxStates) return this.#outcome(null, 'states');
-      if (index % STATES_BETWEEN_LOOKS !== 0) continue;
-      if (space.bytes > MOST_HEAP_BYTES || seen.isFull) return this.#outcome(null, 'memory');
+      if (seen.size > (limit ?? maxStates)) return this.#outcome(null, 'states');
+      if (count++ % STATES_BETWEEN_LOOKS !== 0) continue;
+      const bytes = space.bytes + (this.#reduction?.bytes ?? 0);
+      if (bytes > MOST_HEAP_BYTES || seen.isFull) return this.#outcome(null, 'memory');
       if (isTimeUp()) return this.#outcome(null, 'time');
       onProgress?.({ states: seen.size, depth: this.#depth, fraction: seen.size / maxStates });
     }
     return this.#outcome(this.#findEndless());
   }
 
+  /** Each state, and under a reduction again each whose choice of moves is in doubt, until none is. */
+  *#turns(): Iterable<number> {
+    const reduction = this.#reduction;
+    for (let index = 0, levelEnd = 1, versionDue = 0, isDone = false; !isDone; ) {
+      for (; index < this.#seen.size; index++) {
+        if (index === levelEnd) {
+          this.#depth++;
+          levelEnd = this.#seen.size;
+        }
+        if (index >= versionDue) {
+          reduction?.catchUp();
+          versionDue = nextVersionAt(index);
+        }
+        yield index;
+      }
+      if (!reduction) return;
+      isDone = true;
+      reduction.catchUp();
+      for (let earlier = 0; earlier < index; earlier++) {
+        if (this.#choices.at(earlier) === EVERY_MOVE || this.#versions.at(earlier) === reduction.version) continue;
+        isDone = false;
+        yield earlier;
+      }
+      if (!isDone) continue;
+      for (const putOff of this.#circlesOfChoices()) {
+        isDone = false;
+        this.#choices.set(putOff, EVERY_MOVE);
+        yield putOff;
+      }
+    }
+  }
+
+  /** The moves to make. None if they have been made already. */
+  #choose(index: number, state: State, reduction: Reduction<Step>): readonly Move<Step>[] | undefined {
+    const moves = this.#space.moves(state);
+    const earlier = index < this.#choices.length ? this.#choices.at(index) : 0;
+    if (earlier === EVERY_MOVE) return moves;
+    this.#versions.set(index, reduction.version);
+    const choice = reduction.choose(state, moves, earlier);
+    this.#choices.set(index, choice);
+    if (choice === earlier) return undefined;
+    return choice === EVERY_MOVE ? moves : moves.filter((_, bit) => choice & (1 << bit));
+  }
+
   #expand(index: number): Counterexample<Step> | undefined {
     const space = this.#space;
     const seen = this.#seen;
     const state = seen.at(index);
+    const moves = this.#reduction ? this.#choose(index, state, this.#reduction) : space.moves(state);
+    if (!moves) return undefined;
     let successor = COMES_TO_REST;
-    for (const move of space.moves(state)) {
-      const next = space.after(state, move, this.#draft);
-      if (isBreach(next)) return this.#violation(next, index, move.step);
+    for (const move of moves) {
+      const next = this.#after(state, move);
+      if (isBreach(next))
+        return this.#violation(
+          next,
+          index,
+          space.moves(state).findIndex(({ step }) => step === move.step),
+        );
       const known = seen.size;
       const found = seen.add(next);
       // The newest successor is the least likely to lie on a cycle.
@@ -94,9 +161,23 @@ export class Search<Step> {
       this.#parents.push(index);
       const breach = space.check(next, state);
       if (breach) return this.#violation(breach, found);
+      if (this.#reduction?.othersLike(next).some((other) => space.check(other, state))) throw new Asymmetry();
     }
-    this.#successors.push(successor);
+    this.#successors.set(index, successor);
     return undefined;
+  }
+
+  /** One state of each circle of successors in which no state makes every move. It could put a move off for ever. */
+  #circlesOfChoices(): number[] {
+    const firstVisitor = new Int32Array(this.#choices.length).fill(-1);
+    const circles: number[] = [];
+    for (let start = 0; start < firstVisitor.length; start++) {
+      let index = start;
+      for (; firstVisitor[index] === -1 && this.#choices.at(index) !== EVERY_MOVE; index = this.#successors.at(index))
+        firstVisitor[index] = start;
+      if (firstVisitor[index] === start) circles.push(index);
+    }
+    return circles;
   }
 
   /** Follows each state's one successor. Only where that goes round in a circle are the other moves tried. */
@@ -119,15 +200,33 @@ export class Search<Step> {
     return null;
   }
 
-  #violation(breach: Breach, end: number, last?: Step): Counterexample<Step> {
+  /** The states on the way may stand for others, so the moves are found by their places, and made again from the start. */
+  #violation(breach: Breach, end: number, last?: number): Counterexample<Step> {
     const space = this.#space;
-    const trace: Step[] = last ? [last] : [];
+    const places = last === undefined ? [] : [last];
     for (let index = end; index > 0; index = this.#parents.at(index)) {
       const [before, state] = [this.#seen.at(this.#parents.at(index)), this.#seen.at(index)];
-      const move = space.moves(before).find((each) => isSameState(space.after(before, each) as State, state));
-      if (move) trace.push(move.step);
+      const isTaken = (move: Move<Step>): boolean => {
+        const next = this.#after(before, move);
+        return !isBreach(next) && isSameState(next, state);
+      };
+      places.push(space.moves(before).findIndex(isTaken));
     }
-    return { ...breach, trace: trace.reverse() };
+    let state = space.initial as State | Breach;
+    const trace = places.reverse().map((place) => {
+      const move = space.moves(state as State)[place] as Move<Step>;
+      state = space.after(state as State, move);
+      return move.step;
+    });
+    if (!this.#reduction || breach === ENDLESS) return { ...breach, trace };
+    // What reads a counter may not go wrong in the state that the trace really reaches.
+    const reached = isBreach(state) ? state : space.check(state);
+    if (!reached) throw new Asymmetry();
+    return { ...reached, trace };
+  }
+
+  #after(state: State, move: Move<Step>): State | Breach {
+    return (this.#reduction ?? this.#space).after(state, move, this.#draft);
   }
 
   #outcome(violation: Counterexample<Step> | null, stoppedBy: Limit | null = null): Outcome<Step> {

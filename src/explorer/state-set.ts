@@ -26,8 +26,10 @@ export class IntList {
     return this.#items[index] as number;
   }
 
+  /** The index may be the next after the last. */
   set(index: number, item: number): void {
-    this.#items[index] = item;
+    if (index === this.length) this.push(item);
+    else this.#items[index] = item;
   }
 }
 

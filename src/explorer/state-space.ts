@@ -36,6 +36,27 @@ export interface StateSpace<Step = unknown> {
   check(state: State, before?: State): Breach | undefined;
 }
 
+export const EVERY_MOVE = -1;
+
+/** States that a reduction took to be alike are not, so the search must start again without that symmetry. */
+export class Asymmetry extends Error {}
+
+/** Spares a search the orders that could show it nothing new. */
+export interface Reduction<Step = unknown> {
+  /** Its choices hold for what it knew of the system at this version. Those of an earlier one are in doubt. */
+  readonly version: number;
+  /** An estimate of the heap that it takes. */
+  readonly bytes: number;
+  /** Moves on to a new version, if it has learnt something since the last. */
+  catchUp(): void;
+  /** A bit for each of the moves that must be made from this state. It keeps an `earlier` choice that is still enough. */
+  choose(state: State, moves: readonly Move<Step>[], earlier: number): number;
+  /** The state that stands for the next one and for all like it. They list their moves in the same order. */
+  after(state: State, move: Move<Step>, draft: Component[]): State | Breach;
+  /** The other states that this one stands for, as far as an invariant could tell them from it. */
+  othersLike(state: State): readonly State[];
+}
+
 export const isBreach = <Other extends readonly unknown[]>(result: Other | Breach): result is Breach =>
   !Array.isArray(result);
 

@@ -88,7 +88,7 @@ export function compareOn(run: Run, faulty: Scenario, sound: Scenario, teller = 
 /** Searches for the shortest run that the fault breaks: no trace is stored. */
 export function compareRuns(fault: BugWithScenario): Comparison {
   const faulty = withFault(fault.scenario, fault);
-  const { violation } = explore(faulty);
+  const { violation } = explore(faulty, { reduce: false });
   if (!violation) throw new Error(`${fault.id} breaks nothing in ${faulty.name}.`);
   return compareOn({ trace: violation.trace, violation }, faulty, fault.scenario);
 }

@@ -1,4 +1,5 @@
 // A ResourceManager, two nodes and a job, with one kind of trouble each, and then with all at once.
+// Those with a `prompt` have too many orders for even a reduced search to end within a minute.
 
 import {
   arrives,
@@ -13,7 +14,7 @@ import { HEARTBEAT_TIMERS, type Scenario } from '../hosts/explore/scenario.ts';
 import { rm } from '../records/addresses.ts';
 import type { AppRecord } from '../records/resource-manager-messages.ts';
 import type { Invariant } from '../runtime/invariant.ts';
-import { killApplication, needing, preempt, restart, setHealth } from './workloads.ts';
+import { killApplication, NO_EXPIRIES, needing, preempt, restart, setHealth } from './workloads.ts';
 
 const jobsEnd: Invariant = {
   name: 'jobs-end',
@@ -35,7 +36,6 @@ function wholeCluster<Name extends string>(name: Name, description: string, spec
     name,
     description,
     nodes: [1, 1],
-    prompt: withinDaemon,
     clients: { user: [submitJob()] },
     invariants: [jobsEnd],
     ...spec,
@@ -47,30 +47,32 @@ const loseNode = { type: 'EXPIRE', of: rm.nodes, times: 1 };
 
 export const wholeClusterScenarios = [
   wholeCluster('cluster-kill', 'A job is killed at any moment.', {
+    prompt: withinDaemon,
     clients: { user: [submitJob(), killApplication()] },
     canHappen: { 'the job is killed': endsAs('KILLED') },
   }),
   wholeCluster('cluster-node-loss', "The ResourceManager gives up on the ApplicationMaster's node or the task's.", {
+    prompt: withinDaemon,
     setup: [submitJob()],
     clients: {},
     budgets: { timers: [loseNode] },
     canHappen: { 'a node is lost': reaches('rm-node', 'LOST'), 'an attempt fails': reaches('app-attempt', 'FAILED') },
   }),
   wholeCluster('cluster-preemption', "A job's task is preempted at any moment.", {
+    prompt: withinDaemon,
     clients: { user: [submitJob()], preemption: [preempt(2)] },
     canHappen: { 'a running task is killed': reaches('container', 'CONTAINER_CLEANEDUP_AFTER_KILL') },
   }),
   wholeCluster('cluster-failed-download', "A job's download or its process may fail.", {
     clients: { user: [submitJob({ spec: needing('job.jar', 'APPLICATION') })] },
-    budgets: { failedDownloads: 1, failedProcesses: 1 },
+    budgets: { failedDownloads: 1, failedProcesses: 1, timers: NO_EXPIRIES },
     canHappen: { 'a download fails': reaches('container', 'LOCALIZATION_FAILED'), 'the job fails': endsAs('FAILED') },
   }),
   wholeCluster('cluster-lost-heartbeat', 'A heartbeat, or any other message between daemons, may be lost.', {
-    budgets: { drops: 1 },
+    budgets: { drops: 1, timers: NO_EXPIRIES },
   }),
   wholeCluster('cluster-chaos', 'Two jobs in two queues meet every kind of trouble. It is for --walks.', {
     nodes: [2, 2],
-    prompt: undefined,
     scheduler: {
       queues: ['default', 'other'].map((name) => ({ name, capacity: 50, userLimitFactor: 2, amShare: 0.25 })),
       preemption: { enabled: true, waitBeforeKillMs: 3000, totalPerRound: 1 },

@@ -1,4 +1,5 @@
-import type { SystemView } from './view.ts';
+import type { Envelope } from './bus.ts';
+import type { ActorView, SystemView } from './view.ts';
 
 /** Something that must be true of a system. Every host and the tests check the same ones. */
 export interface Invariant {
@@ -9,6 +10,11 @@ export interface Invariant {
   readonly holds: 'always' | 'settled';
   /** The kinds of actor that `check` looks at, and `requests`, `messages` or `messages:TYPE` if it looks at those. */
   readonly reads: readonly string[];
+  /**
+   * @internal For an always-invariant that holds of each node or attempt by itself: the one that this actor or message
+   * bears on, or undefined for none. The explorer need not try each order of steps that have no subject in common.
+   */
+  subjectOf?(part: ActorView | Envelope): string | undefined;
   /** Yields a sentence for each breach. */
   check(view: SystemView): Iterable<string>;
 }

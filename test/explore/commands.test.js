@@ -110,10 +110,15 @@ test.each([
 
 test('a narrowed search names what it left out, in the terminal, in JSON and on its page', () => {
   const page = join(directory, 'narrowed.html');
-  const { status, stdout } = yarnlet('explore', 'cluster-lost-heartbeat', '--html', page);
+  const narrowed = moduleWith(
+    'narrowed.mjs',
+    `import { scenarios, withinDaemon } from '${pathToFileURL('dist/api/testing.js')}';
+    export default { ...scenarios['cluster-lost-heartbeat'], prompt: withinDaemon, budgets: {} };`,
+  );
+  const { status, stdout } = yarnlet('explore', narrowed, '--html', page);
   const verdict = /NARROWED: .*one order only: .*APP_COMPLETED.*never fired.*AM_SILENT/s;
   expect([status, stdout]).toEqual([0, expect.stringMatching(verdict)]);
   const [, packed] = /id="data"[^>]*>([^<]+)/.exec(readFileSync(page, 'utf8'));
   expect(JSON.parse(gunzipSync(Buffer.from(packed, 'base64'))).update.description).toMatch(verdict);
-  expect(JSON.parse(yarnlet('explore', 'cluster-lost-heartbeat', '--json').stdout).verdict).toBe('narrowed');
+  expect(JSON.parse(yarnlet('explore', narrowed, '--json').stdout).verdict).toBe('narrowed');
 });

@@ -12,13 +12,19 @@ const named = (prefix) => Object.keys(searchable).filter((name) => name.startsWi
 test.each([...named('yarn-'), 'restart-submit'])(
   '%s holds in every order, and has as many states as before',
   (name) => {
-    const result = explore(scenarios[name]);
+    const result = explore(scenarios[name], { reduce: false });
     expect(result).toMatchObject({ verdict: 'proved', complete: true, violation: null });
     expect(result.states).toMatchSnapshot();
   },
 );
 
-test.each([...named('cluster-'), 'restart-managed', 'restart-unmanaged', 'restart-kill'])(
+const hasPrompt = (name) => scenarios[name].prompt !== undefined;
+
+test.each(named('cluster-').filter((name) => !hasPrompt(name)))('%s holds in every order', (name) => {
+  expect(explore(scenarios[name])).toMatchObject({ verdict: 'proved', complete: true, reduced: true });
+});
+
+test.each([...named('cluster-').filter(hasPrompt), 'restart-managed', 'restart-unmanaged', 'restart-kill'])(
   '%s holds in every order that it allows',
   (name) => {
     expect(explore(scenarios[name])).toMatchObject({ verdict: 'narrowed', complete: false, violation: null });

@@ -1,6 +1,7 @@
 import type { AmrmClientContext } from '../../machines/amrm-client.ts';
 import { ANY_HOST } from '../../records/ask.ts';
 import { applicationOfAttempt, attemptOfContainer } from '../../records/ids.ts';
+import type { Envelope } from '../../runtime/bus.ts';
 import type { Invariant } from '../../runtime/invariant.ts';
 import { lifecycles, type SystemView, serviceAt } from '../../runtime/view.ts';
 import { schedulerIn } from '../../scheduler/reader.ts';
@@ -103,6 +104,7 @@ export const askInvariants: readonly Invariant[] = [
     says: 'An allocate call and its retries reach the scheduler once between them.',
     holds: 'always',
     reads: ['messages:ALLOCATE', 'messages:ALLOCATION'],
+    subjectOf: ({ message }: Envelope) => ('attemptId' in message ? `${message.attemptId}` : undefined),
     *check(view) {
       // An attempt has one call open at a time, so a second on its way to the scheduler or back is the same again.
       const underWay = new Set<unknown>();

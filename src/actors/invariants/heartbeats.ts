@@ -2,6 +2,7 @@ import type { AmrmClientContext } from '../../machines/amrm-client.ts';
 import type { RMNodeContext } from '../../machines/rm-node.ts';
 import { nm, rm } from '../../records/addresses.ts';
 import type { SchedulingMessage } from '../../records/scheduler-messages.ts';
+import type { Envelope } from '../../runtime/bus.ts';
 import type { Invariant } from '../../runtime/invariant.ts';
 import { lifecycles, type SystemView, serviceAt, services } from '../../runtime/view.ts';
 import type { StatusUpdaterState } from '../node-manager/status-updater.ts';
@@ -25,6 +26,11 @@ export const heartbeatInvariants: readonly Invariant[] = [
     says: "A completion stands in the scheduler's queue at most once, however often its node reports it.",
     holds: 'always',
     reads: ['messages:NODE_ADDED', 'messages:NODE_UPDATE'],
+    subjectOf({ message }: Envelope) {
+      const update = message as SchedulingMessage;
+      if (update.type === 'NODE_ADDED') return update.node.id;
+      return update.type === 'NODE_UPDATE' && update.completed.length > 0 ? update.nodeId : undefined;
+    },
     *check(view) {
       let queued = new Set<string>();
       for (const { to, message } of view.messages()) {

@@ -1,10 +1,10 @@
 import { type ContainerContext, linksOf } from '../../machines/container.ts';
 import { nm } from '../../records/addresses.ts';
-import { members } from '../../records/bag.ts';
+import { EMPTY_BAG, members } from '../../records/bag.ts';
 import type { NodeId } from '../../records/ids.ts';
 import { displayUrl } from '../../records/local-resource.ts';
 import type { Invariant } from '../../runtime/invariant.ts';
-import { lifecycles, type SystemView, serviceAt, services } from '../../runtime/view.ts';
+import { type ActorView, lifecycles, type SystemView, serviceAt, services } from '../../runtime/view.ts';
 import { contextOf, type Entry } from '../node-manager/cache-index.ts';
 import type { LocalizerState } from '../node-manager/localizer.ts';
 import type { TrackerState } from '../node-manager/tracker.ts';
@@ -19,6 +19,10 @@ function isBeingFetched(view: SystemView, entry: Entry): boolean {
 
 const entryOf = (view: SystemView, nodeId: NodeId, key: string): Entry | undefined =>
   serviceAt<TrackerState>(view, nm.tracker(nodeId))?.cache.entries.get(key);
+
+const nodeOf = ({ address }: ActorView): string | undefined => address.split('/')[1];
+
+const usesFiles = ({ snapshot }: ActorView): boolean => (snapshot.context as ContainerContext).arrived !== EMPTY_BAG;
 
 export const localizationInvariants: readonly Invariant[] = [
   {
@@ -56,6 +60,7 @@ export const localizationInvariants: readonly Invariant[] = [
     says: 'A file that a container has been given stays in the cache until the container lets it go.',
     holds: 'always',
     reads: ['container', 'tracker'],
+    subjectOf: (actor: ActorView) => (actor.kind === 'tracker' || usesFiles(actor) ? nodeOf(actor) : undefined),
     *check(view) {
       for (const { value, context } of lifecycles<ContainerContext>(view, 'container')) {
         if (!['LOCALIZING', 'SCHEDULED', 'RUNNING'].includes(value)) continue;
@@ -95,6 +100,7 @@ export const localizationInvariants: readonly Invariant[] = [
     says: 'An entry that is on disk is not fetched again.',
     holds: 'always',
     reads: ['tracker', 'localizer'],
+    subjectOf: nodeOf,
     *check(view) {
       for (const { active, nodeId } of services<LocalizerState>(view, 'localizer')) {
         for (const [downloadId, key] of active) {

@@ -32,6 +32,8 @@ interface Contents {
   budget: { readonly name: string; readonly left: number };
   /** How many messages a client has sent. */
   client: { readonly name: string; readonly sent: number };
+  /** Says that these response ids have begun to count, so that a reduced search may turn them. No actor can tell. */
+  counter: { readonly name: string };
 }
 
 export interface ComponentOf<Type extends keyof Contents> {
@@ -104,6 +106,10 @@ export class Interner {
     return this.#component('client', this.slot('client', name), `${sent}`, { name, sent });
   }
 
+  counter(name: string): Component {
+    return this.#component('counter', this.slot('counter', name), '', { name });
+  }
+
   channel([first, ...later]: readonly InternedEnvelope[]): Component | undefined {
     if (!first) return undefined;
     const envelopes: Contents['channel'] = [first, ...later];
@@ -133,12 +139,13 @@ export class Interner {
         id: this.#alone.push(undefined) - 1,
         envelope,
         channel: this.slot('channel', `${envelope.from}\n${envelope.to}`),
-        receivers: this.#lineage(envelope.to),
+        receivers: this.lineage(envelope.to),
       };
     });
   }
 
-  #lineage(address: string): readonly number[] {
+  /** The slots of an actor and of each address above it. */
+  lineage(address: string): readonly number[] {
     return remembered(this.#lineages, address, () => lineage(address).map((each) => this.slot('actor', each)));
   }
 
@@ -150,7 +157,7 @@ export class Interner {
     owner?: string,
   ): Component {
     return remembered(this.#bySlot[slot] as Map<string, Component>, text, () => {
-      const endsWith = owner === undefined ? NONE : this.#lineage(owner);
+      const endsWith = owner === undefined ? NONE : this.lineage(owner);
       const component = { type, id: this.byId.length, slot, content, endsWith } as Component;
       this.byId.push(component);
       this.#longer.push(undefined);

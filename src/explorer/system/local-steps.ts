@@ -67,6 +67,8 @@ export const messageFor = (address: string, envelope: Envelope): Message =>
 export class LocalSteps {
   /** The scenario's `canHappen` that no step has shown yet. */
   readonly awaited: Map<string, (event: SystemEvent) => boolean>;
+  /** Each distinct step that has been run, oldest first. */
+  readonly taken: (readonly [ComponentOf<'actor'>, InternedEnvelope])[] = [];
   readonly #scenario: HostedScenario;
   readonly #interner: Interner;
   readonly #mentions: Mentions;
@@ -91,6 +93,7 @@ export class LocalSteps {
     if (known) return known;
     const step = this.#run(actor, interned.envelope);
     remembered(this.#steps, interned, () => new Map()).set(actor, step);
+    this.taken.push([actor, interned]);
     return step;
   }
 

@@ -15,11 +15,15 @@ export class Reading {
   covers(component: Component): boolean {
     if (isActor(component)) return this.#reads.has(component.content.kind);
     if (component.type === 'channel')
-      return component.content.some(({ envelope }) => this.#coversMessage(envelope.message.type));
-    return component.type === 'request' && this.#reads.has('requests');
+      return component.content.some(({ envelope }) => this.coversMessage(envelope.message.type));
+    return component.type === 'request' && this.coversRequests;
   }
 
-  #coversMessage(type: string): boolean {
+  get coversRequests(): boolean {
+    return this.#reads.has('requests');
+  }
+
+  coversMessage(type: string): boolean {
     return this.#reads.has('messages') || this.#reads.has(`messages:${type}`);
   }
 
@@ -33,7 +37,7 @@ export class Reading {
       },
       messages: () => {
         this.demand('messages');
-        return view.messages().filter(({ message }) => this.#coversMessage(message.type));
+        return view.messages().filter(({ message }) => this.coversMessage(message.type));
       },
       requests: () => {
         this.demand('requests');

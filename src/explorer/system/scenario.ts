@@ -109,6 +109,8 @@ export interface Platform {
   readonly heartbeatTimers: readonly string[];
   /** After so many idle heartbeats, a system is back in the same state. */
   readonly heartbeatPeriod: number;
+  /** The name of the counter that a `responseId` belongs to, in an actor's state or a message for it. Undefined for none. */
+  counterOf(address: string, holder: object): string | undefined;
   /** The lifecycles that a service steps itself. They are not among a system's actors, and the wiring lacks them. */
   readonly steppedKinds: readonly string[];
   isShippedLogic(logic: AnyActorLogic): boolean;

@@ -191,6 +191,7 @@ export function exploreRandom(options: RandomOptions = {}): RandomResult {
     scenario: name,
     verdict: described.violation ? 'violated' : isStuck ? 'stopped' : neverHappened.length > 0 ? 'vacuous' : 'sampled',
     complete: false,
+    reduced: false,
     stoppedBy: isStuck ? 'steps' : null,
     ...tally,
     seed,

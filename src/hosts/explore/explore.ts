@@ -1,19 +1,26 @@
 import { exploreSpace, verdictOf } from '../../explorer/explore.ts';
-import type { ExploreOptions, Outcome, Verdict } from '../../explorer/result.ts';
+import type { ExploreOptions, Verdict } from '../../explorer/result.ts';
 import { counterexampleOf, follow as followChoices } from '../../explorer/runs.ts';
 import { describeLeftOut, type LeftOut, leftOutOf } from '../../explorer/system/left-out.ts';
+import { type ReducedOutcome, searchSystem } from '../../explorer/system/reduction/reduced-search.ts';
 import { setupRaces } from '../../explorer/system/setup-races.ts';
 import { Space } from '../../explorer/system/space.ts';
 import { type Replay, runSteps, type SteppedSystem, startSystem } from '../../explorer/system/stepped-system.ts';
 import { choicesIn, type Trace, type TraceStep, type Violation, violationOf } from '../../explorer/system/trace.ts';
+import { InputError } from '../../runtime/errors.ts';
 import type { AnySystemEvent } from '../../runtime/system-events.ts';
 import { onYarn } from './platform.ts';
 import type { Scenario } from './scenario.ts';
 
-export interface ExploreResult extends Outcome<TraceStep>, LeftOut {
+export interface ScenarioOptions extends ExploreOptions {
+  /** Whether to pass over orders that can show nothing new. Default: once the search has passed 100,000 states. */
+  readonly reduce?: boolean;
+}
+
+export interface ExploreResult extends ReducedOutcome, LeftOut {
   readonly scenario: string;
   readonly verdict: Verdict;
-  /** True only if every state was visited: nothing was left out, and no violation or limit ended the search. */
+  /** True only if every run is accounted for: nothing was left out, and no violation or limit ended the search. */
   readonly complete: boolean;
   readonly violation: Violation | null;
   /** Set if the violation is that of the scenario's `tryFirst`, so that nothing was searched. */
@@ -27,7 +34,8 @@ export interface ExploreResult extends Outcome<TraceStep>, LeftOut {
 }
 
 /** Tries every ordering and fault that a scenario allows or, with `walks`, a random sample of them. */
-export function explore(scenario: Scenario, options: ExploreOptions = {}): ExploreResult {
+export function explore(scenario: Scenario, { reduce, ...options }: ScenarioOptions = {}): ExploreResult {
+  if (![undefined, true, false].includes(reduce)) throw new InputError('explore takes true or false for "reduce".');
   const downloads = new Set<string>();
   let space!: Space;
   const newSpace = (): Space => {
@@ -37,7 +45,7 @@ export function explore(scenario: Scenario, options: ExploreOptions = {}): Explo
   const listed = scenario?.tryFirst && counterexampleOf(followChoices(newSpace(), choicesIn(scenario.tryFirst)));
   const outcome = listed
     ? { states: listed.trace.length, depth: listed.trace.length, violation: listed, stoppedBy: null, triedFirst: true }
-    : exploreSpace(newSpace, options);
+    : exploreSpace<TraceStep>(newSpace, options, () => searchSystem(newSpace(), options, reduce));
   const { mentions, steps } = space;
   // A search that was cut short had no chance to match every name.
   const ranToItsEnd = !outcome.violation && !outcome.stoppedBy;
@@ -52,6 +60,7 @@ export function explore(scenario: Scenario, options: ExploreOptions = {}): Explo
   return {
     scenario: scenario.name,
     verdict: verdictOf(outcome, options, { isVacuous: neverHappened.length + unmatched.length > 0, isNarrowed }),
+    reduced: false,
     ...outcome,
     complete: isExhaustive && !isNarrowed,
     violation: violationOf(scenario, outcome.violation),

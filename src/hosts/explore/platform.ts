@@ -37,6 +37,12 @@ export function withoutRuleChecks<Logic extends AnyActorLogic>(logic: Logic): Lo
   return logic;
 }
 
+/** Each registration of a node counts its heartbeats afresh. */
+function counterOf(address: string, holder: object): string | undefined {
+  const nodeId = /^(?:nm|rm\/nodes)\/([^/]+)/.exec(address)?.[1];
+  return nodeId !== undefined && 'generation' in holder ? `${nodeId} ${holder.generation}` : undefined;
+}
+
 /** Checks a scenario, and gives it YARN's platform. `downloads` gets each URL that is fetched. */
 export function onYarn(scenario: Scenario, downloads?: Set<string>): HostedScenario {
   checkScenario(scenario);
@@ -55,6 +61,7 @@ export function onYarn(scenario: Scenario, downloads?: Set<string>): HostedScena
     keptWork,
     heartbeatTimers: HEARTBEAT_TIMERS,
     heartbeatPeriod: RESPONSE_ID_MODULUS,
+    counterOf,
     steppedKinds: STEPPED_KINDS,
     isShippedLogic: (logic) => shippedLogic.has(logic),
     isShippedAddress: isYarnAddress,
