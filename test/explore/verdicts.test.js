@@ -2,7 +2,8 @@
 
 import { describe, expect, test } from 'vitest';
 import { assign, createMachine, emit, enqueueActions, sendTo } from 'xstate';
-import { alterTransition, withFault } from '../../src/faults/fault.ts';
+import { alterTransition } from '../../src/faults/alter.ts';
+import { withFault } from '../../src/faults/fault.ts';
 import { faults, scenarios } from '../../src/faults/index.ts';
 import { generateTests, testModel, yarnletAdapter } from '../../src/faults/test-models.ts';
 import { clusterScenario, nthApplication, submitJob, withinDaemon } from '../../src/hosts/explore/cluster.ts';
