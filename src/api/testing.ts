@@ -18,6 +18,7 @@ export { faultNamed, faults, type ScenarioName, scenarios } from '../faults/inde
 export { type ChartMutant, chartMutants } from '../faults/mutants.ts';
 export { exploreRandom, type RandomOptions, type RandomResult } from '../faults/random/explore-random.ts';
 export type { Unreached } from '../faults/random/reach.ts';
+export type { AskTerms, Deed, ProcessTerms } from '../faults/random/scripted-master.ts';
 export * as stimuli from '../faults/random/stimuli.ts';
 export { type WorkloadSpec, workloadScenario } from '../faults/random/workload.ts';
 export * from '../faults/test-models.ts';

@@ -38,29 +38,32 @@ function unfolded(printed) {
 
 const stepOn = async (button) => Number(/\d+/.exec(await button.innerText()));
 
-test.each(Object.keys(faults))('%s: the page tells what the terminal does, and parts by the violation', async (id) => {
-  const { page, printed } = await bug(id);
-  const chapters = await page.locator('.chapter').allInnerTexts();
-  expect(unfolded(printed)).toContain(words(chapters.join(' ')));
-  await expectAccessible(page);
+test.each(Object.keys(faults).filter((id) => faults[id].scenario))(
+  '%s: the page tells what the terminal does, and parts by the violation',
+  async (id) => {
+    const { page, printed } = await bug(id);
+    const chapters = await page.locator('.chapter').allInnerTexts();
+    expect(unfolded(printed)).toContain(words(chapters.join(' ')));
+    await expectAccessible(page);
 
-  const partings = [...printed.matchAll(/The runs part at step (\d+)/g)].map(([, step]) => Number(step));
-  const violations = [...printed.matchAll(/✗ Step (\d+)/g)].map(([, step]) => Number(step));
-  expect([partings.length, violations.length]).toEqual([chapters.length, chapters.length]);
-  await openTab(page, 'Sequence');
-  for (const [index, partAt] of partings.entries()) {
-    if (index > 0) await page.locator('.chapters button').nth(index).click();
-    await textOf(page.locator('.run').first().locator('.step.current')).toMatch(
-      RegExp(`^${violations[index]} .*violation`),
-    );
-    const parting = page.getByRole('button', { name: 'The runs part at' });
-    const brokenAt = await stepOn(page.getByRole('button', { name: 'Broken at' }));
-    expect([await stepOn(parting), brokenAt]).toEqual([partAt, violations[index]]);
-    expect(partAt).toBeLessThanOrEqual(brokenAt);
-    await parting.click();
-    await textOf(page.locator('.step.parting.current .number')).toBe(`${partAt} ${partAt}`);
-  }
-});
+    const partings = [...printed.matchAll(/The runs part at step (\d+)/g)].map(([, step]) => Number(step));
+    const violations = [...printed.matchAll(/✗ Step (\d+)/g)].map(([, step]) => Number(step));
+    expect([partings.length, violations.length]).toEqual([chapters.length, chapters.length]);
+    await openTab(page, 'Sequence');
+    for (const [index, partAt] of partings.entries()) {
+      if (index > 0) await page.locator('.chapters button').nth(index).click();
+      await textOf(page.locator('.run').first().locator('.step.current')).toMatch(
+        RegExp(`^${violations[index]} .*violation`),
+      );
+      const parting = page.getByRole('button', { name: 'The runs part at' });
+      const brokenAt = await stepOn(page.getByRole('button', { name: 'Broken at' }));
+      expect([await stepOn(parting), brokenAt]).toEqual([partAt, violations[index]]);
+      expect(partAt).toBeLessThanOrEqual(brokenAt);
+      await parting.click();
+      await textOf(page.locator('.step.parting.current .number')).toBe(`${partAt} ${partAt}`);
+    }
+  },
+);
 
 test('YARN-539 is one story, whose late release is marked in every view', async () => {
   const { page } = await bug('YARN-539');

@@ -32,7 +32,7 @@ describe('a search that left something out', () => {
       fixedOrders: { prompt: expect.arrayContaining(['ATTEMPT_UNREGISTERED', 'KILL']), setup: [] },
       silentTimers: ['AM_SILENT', 'EXPIRE', 'EXPIRY_DUE'],
     });
-    expect(explore({ ...scenario, prompt: undefined }, { walks: 1000 }).violation.detail).toMatch(/stays KILLING/);
+    expect(explore({ ...scenario, prompt: undefined }, { walks: 1000 }).violation.detail).toMatch(/never ends/);
   });
 
   test('is proved all the same if `prompt` never had a choice', () => {
