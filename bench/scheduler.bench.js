@@ -4,6 +4,7 @@
 // time, and gets a new one, which its application collects and the node reports running. So every container passes
 // through allocate, acquire, launch and finish. The cost is CPU time per container; each row compares the largest
 // size with the smallest, and the sizes take turns.
+import { fairSchedulerConfig } from '../dist/records/fair-spec.js';
 import { schedulerConfig } from '../dist/records/scheduler-config.js';
 import { completionOf, drivenScheduler } from './driven-scheduler.js';
 import { report, summarize } from './measure.js';
@@ -11,14 +12,15 @@ import { report, summarize } from './measure.js';
 const CONTAINERS = 10_000;
 const ROUNDS = 5;
 
-function cluster({ nodes, queues = 10, idleApps = 0, ...settings }) {
-  const leaves = Array.from({ length: queues }, (_, index) => ({
-    name: `q${index}`,
-    capacity: '1w',
-    amShare: 100,
-    userLimitFactor: -1,
-  }));
-  const config = schedulerConfig({ queues: leaves, maximumApplications: 1e6, ...settings });
+function configOf(queues, { fair, ...settings }) {
+  const names = Array.from({ length: queues }, (_, index) => `q${index}`);
+  if (fair) return fairSchedulerConfig({ queues: names.map((name) => ({ name })) });
+  const leaves = names.map((name) => ({ name, capacity: '1w', amShare: 100, userLimitFactor: -1 }));
+  return schedulerConfig({ queues: leaves, maximumApplications: 1e6, ...settings });
+}
+
+function cluster({ nodes, queues = 10, idleQueues = 0, idleApps = 0, ...settings }) {
+  const config = configOf(queues + idleQueues, settings);
   const { nodeIds, sent, beat, collect } = drivenScheduler(config, { nodes, slots: 2, queues, idleApps });
 
   /** One beat, which must yield one container. */
@@ -63,4 +65,12 @@ compare(
   ['10 queues', { nodes: 1000 }],
   ['1000 queues', { nodes: 1000, queues: 1000 }],
   ['9000 idle applications', { nodes: 1000, idleApps: 9000 }],
+);
+compare(' (Fair)', ...byNodes({ fair: true }));
+compare(
+  ' (Fair)',
+  ['10 queues', { nodes: 1000, fair: true }],
+  ['1000 queues', { nodes: 1000, fair: true, queues: 1000 }],
+  ['1000 idle queues', { nodes: 1000, fair: true, idleQueues: 1000 }],
+  ['9000 idle applications', { nodes: 1000, fair: true, idleApps: 9000 }],
 );

@@ -7,6 +7,7 @@ import { checkConfiguration } from '../src/analysis/check.ts';
 import { configurationXml } from '../src/hadoop/config/load.ts';
 import { seededCase } from './check/compare.js';
 import { CANNOT_START, FEATURES, SiteComparison } from './check/compare-sites.js';
+import { FAIR_SCHEDULER } from './differential/fair/configurations.js';
 
 const CASES = Number(process.env.YARNLET_SITE_CASES ?? 30);
 const FIRST_SEED = Number(process.env.YARNLET_SITE_SEED ?? 0);
@@ -38,6 +39,7 @@ async function expectAgreement(seeds, compare) {
 test.each([
   ['plain', { [`${RM}scheduler.class`]: 'org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairSheduler' }],
   ['plain', { [`${RM}hostname`]: '127.0.0.1:8032', [`${RM}address`]: undefined }],
+  ['plain', { [`${RM}scheduler.class`]: FAIR_SCHEDULER, [`${RM}scheduler.monitor.enable`]: 'true' }],
   ['plain', { [`${RM}ha.enabled`]: 'true' }],
   ['manual', { [`${RM}hostname.rm2`]: '127.0.0.1_1' }],
   ['history', { 'yarn.timeline-service.hostname': '127.0.0.1_1' }],

@@ -20,8 +20,8 @@ import org.apache.hadoop.yarn.server.api.ContainerType;
 import org.apache.hadoop.yarn.server.resourcemanager.RMContext;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeImpl;
 import org.apache.hadoop.yarn.server.resourcemanager.rmnode.UpdatedContainerInfo;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractYarnScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
-import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAddedSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeUpdateSchedulerEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.security.NMTokenSecretManagerInRM;
@@ -29,7 +29,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.security.RMContainerTokenSe
 import org.apache.hadoop.yarn.util.Records;
 
 /**
- * Hadoop's side of capacity-scheduler.bench.js, which gives the method. The argument is the workload, as JSON. Each
+ * Hadoop's side of scheduler-race.js, which gives the method. The argument is the workload, as JSON. Each
  * line of input is a number of turns to take, and the line of output is their time and the work done so far.
  */
 public final class DrivenScheduler {
@@ -38,7 +38,7 @@ public final class DrivenScheduler {
 
   private final SteppedResourceManager rm;
   private final RMContext context;
-  private final CapacityScheduler scheduler;
+  private final AbstractYarnScheduler<?, ?> scheduler;
   private final Map<NodeId, Node> nodesById = new HashMap<>();
   private final List<Node> nodes = new ArrayList<>();
   private final List<ApplicationAttemptId> attempts = new ArrayList<>();
@@ -66,7 +66,7 @@ public final class DrivenScheduler {
     oneQueue.set("yarn.scheduler.capacity.root.queues", "q0");
     rm = new SteppedResourceManager(oneQueue);
     context = rm.getRMContext();
-    scheduler = (CapacityScheduler) rm.getResourceScheduler();
+    scheduler = (AbstractYarnScheduler<?, ?>) rm.getResourceScheduler();
     int slots = workload.get("slots").asInt();
     for (int index = 0; index < workload.get("nodes").asInt(); index++) addNode(index, slots);
     rm.drain();
@@ -75,6 +75,8 @@ public final class DrivenScheduler {
     cutOffTheRest();
     Resource size = Resource.newInstance(1024, 1);
     for (var attempt : attempts) allocate(attempt, List.of(ResourceRequest.newInstance(Priority.newInstance(1), "*", size, 1_000_000_000)));
+    // The FairScheduler knows the queues' demands only after an update.
+    scheduler.update();
   }
 
   private static Configuration configuration(JsonNode workload) {

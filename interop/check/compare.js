@@ -9,7 +9,8 @@ import { allQueues } from '../../src/records/queue-config.ts';
 import { compileJava, finished, startJava } from '../peers/index.js';
 import { change, generate, NODE, randomness } from './cases.js';
 
-const SAMPLES = process.env.YARNLET_SAMPLES ?? fileURLToPath(new URL('../../../shared/samples', import.meta.url));
+export const SAMPLES =
+  process.env.YARNLET_SAMPLES ?? fileURLToPath(new URL('../../../shared/samples', import.meta.url));
 
 /** Other people's queue files, if they are here: each as written, and as keys to change. */
 export async function readSamples() {
@@ -118,9 +119,10 @@ async function refreshDifferences([from, directory], refreshed, restarted) {
     : [];
 }
 
-async function askHadoop(questions) {
-  const classes = await compileJava([fileURLToPath(new URL('SchedulerVerdict.java', import.meta.url))]);
-  const java = startJava('SchedulerVerdict', [], { classpath: [classes], flags: ['-XX:-OmitStackTraceInFastThrow'] });
+/** The first of `sources` answers. */
+export async function askHadoop(questions, sources = ['SchedulerVerdict']) {
+  const classes = await compileJava(sources.map((name) => fileURLToPath(new URL(`${name}.java`, import.meta.url))));
+  const java = startJava(sources[0], [], { classpath: [classes], flags: ['-XX:-OmitStackTraceInFastThrow'] });
   java.stdin.end(questions.map((question) => `${question}\n`).join(''));
   const { code, stdout, stderr } = await finished(java);
   if (code !== 0) throw new Error(stderr);

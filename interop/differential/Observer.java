@@ -11,6 +11,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.monitor.capacity.Proportion
 import org.apache.hadoop.yarn.server.resourcemanager.monitor.capacity.TempQueuePerPartition;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.RMContainer;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.SchedulerNode;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AbstractLeafQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CSQueue;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
@@ -33,14 +34,16 @@ record Observer(CapacityScheduler scheduler, Set<String> labels) {
 
   Map<String, Object> nodes() {
     Map<String, Object> nodes = new TreeMap<>();
-    for (FiCaSchedulerNode node : scheduler.getAllNodes()) {
-      RMContainer reserved = node.getReservedContainer();
-      nodes.put(node.getNodeID().getHost(), Map.of(
-          "used", text(node.getAllocatedResource()),
-          "containers", sorted(node.getCopiedListOfRunningContainers().stream().map(RMContainer::getContainerId).toList()),
-          "reserved", reserved == null ? "" : reserved.getContainerId().toString()));
-    }
+    for (FiCaSchedulerNode node : scheduler.getAllNodes()) nodes.put(node.getNodeID().getHost(), node(node));
     return nodes;
+  }
+
+  static Map<String, Object> node(SchedulerNode node) {
+    RMContainer reserved = node.getReservedContainer();
+    return Map.of(
+        "used", text(node.getAllocatedResource()),
+        "containers", sorted(node.getCopiedListOfRunningContainers().stream().map(RMContainer::getContainerId).toList()),
+        "reserved", reserved == null ? "" : reserved.getContainerId().toString());
   }
 
   /** The totals of each queue, on each label where it uses anything. */

@@ -47,7 +47,7 @@ import org.apache.hadoop.yarn.util.resource.Resources;
  * Plays scripts on Hadoop's ResourceManager, a new one for each. A line of input is a script; the line of output is
  * what was seen after each of its steps. See scripts.js for the steps.
  */
-public final class ScriptPlayer implements AutoCloseable {
+public class ScriptPlayer implements AutoCloseable {
   static final String GPU = "gpu";
   static final ObjectMapper JSON = new ObjectMapper();
   private static final Configuration DEFAULTS = defaults();
@@ -66,21 +66,29 @@ public final class ScriptPlayer implements AutoCloseable {
   /** What the nodes were told to stop while coming to rest, which ours hear at the script's next heartbeat. */
   private final Set<String> toldEarly = new HashSet<>();
   private final Map<String, String> groups;
-  private final List<ApplicationId> submitted = new ArrayList<>();
+  final List<ApplicationId> submitted = new ArrayList<>();
   /** Without this, Hadoop keeps its own totals and orders, and its headroom is the one that it tells the AM. */
-  private final boolean isAdjusted;
+  final boolean isAdjusted;
   /** With this, the nodes beat after each step until nothing more is placed. */
   private final boolean isEager;
   private final JsonNode script;
   private long now = 1;
 
+  interface Factory {
+    ScriptPlayer playerOf(JsonNode script) throws Exception;
+  }
+
   public static void main(String[] args) throws Exception {
+    playAll(ScriptPlayer::new);
+  }
+
+  static void playAll(Factory factory) throws Exception {
     quieten();
     BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
     for (String line; (line = input.readLine()) != null; ) {
       JsonNode script = JSON.readTree(line);
       List<Object> seen = new ArrayList<>();
-      try (ScriptPlayer player = new ScriptPlayer(script)) {
+      try (ScriptPlayer player = factory.playerOf(script)) {
         for (JsonNode step : script.get("steps")) seen.add(player.play(step));
       } catch (Exception failure) {
         while (failure.getCause() instanceof Exception cause) failure = cause;
@@ -116,6 +124,8 @@ public final class ScriptPlayer implements AutoCloseable {
     useResourceTypesOf(conf);
     rm = new SteppedResourceManager(conf, rm);
     context = rm.getRMContext();
+    // FairPlayer watches the other scheduler.
+    if (!(rm.getResourceScheduler() instanceof CapacityScheduler)) return;
     scheduler = (CapacityScheduler) rm.getResourceScheduler();
     Set<String> labels = new HashSet<>(each(script.get("labels"), JsonNode::asText));
     context.getNodeLabelManager().addToCluserNodeLabelsWithDefaultExclusivity(labels);
@@ -220,7 +230,7 @@ public final class ScriptPlayer implements AutoCloseable {
     return failures.lastStat().numSamples();
   }
 
-  private Object perform(JsonNode step, Map<String, Object> notes) throws Exception {
+  Object perform(JsonNode step, Map<String, Object> notes) throws Exception {
     var clients = rm.getClientRMService();
     var masters = rm.getApplicationMasterService();
     switch (step.get("op").asText()) {
@@ -335,12 +345,17 @@ public final class ScriptPlayer implements AutoCloseable {
     Set<PreemptionContainer> warned = warning == null || warning.getContract() == null ? Set.of() : warning.getContract().getContainers();
     FiCaSchedulerApp attempt = scheduler.getApplicationAttempt(attemptId(step));
     String label = attempt.getCSLeafQueue().getDefaultNodeLabelExpression();
+    String headroom = isAdjusted ? observer.presentHeadroom(attempt, label == null ? "" : label) : Observer.text(response.getAvailableResources());
+    return describe(response, warned.stream().map(PreemptionContainer::getId).toList(), headroom);
+  }
+
+  static Object describe(AllocateResponse response, List<ContainerId> preempting, String headroom) {
     return Map.of(
         "granted", Observer.sorted(response.getAllocatedContainers().stream().map(grant -> grant.getId() + " " + grant.getNodeId().getHost()
             + " " + Observer.text(grant.getResource()) + " " + grant.getPriority() + "/" + grant.getAllocationRequestId()).toList()),
         "completed", Observer.sorted(response.getCompletedContainersStatuses().stream().map(ended -> ended.getContainerId() + " " + ended.getExitStatus()).toList()),
-        "preempting", Observer.sorted(warned.stream().map(PreemptionContainer::getId).toList()),
-        "headroom", isAdjusted ? observer.presentHeadroom(attempt, label == null ? "" : label) : Observer.text(response.getAvailableResources()),
+        "preempting", Observer.sorted(preempting),
+        "headroom", headroom,
         "clusterNodes", response.getNumClusterNodes());
   }
 
@@ -385,7 +400,7 @@ public final class ScriptPlayer implements AutoCloseable {
     return resource;
   }
 
-  private static NodeId nodeId(JsonNode step) {
+  static NodeId nodeId(JsonNode step) {
     return NodeId.newInstance(step.get("node").asText(), 1);
   }
 

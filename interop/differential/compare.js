@@ -1,6 +1,7 @@
 // Finds the first step after which the two ResourceManagers differ, other than in the ways that docs/scheduler.md lists.
 import { isDeepStrictEqual } from 'node:util';
 import { causeOf } from './differences.js';
+import { causeUnderFair } from './fair/differences.js';
 
 const isRecord = (value) => typeof value === 'object' && value !== null && !Array.isArray(value);
 
@@ -57,7 +58,7 @@ export function compare({ steps, seen, config, eager }, hadoop, ignoring) {
     const [left, right] = eager ? [ours, theirs].map(withoutNodes) : [ours, theirs];
     const found = differences(left, right).filter(({ path }) => path !== ignoring);
     if (found.length === 0) continue;
-    const cause = causeOf({
+    const cause = (config.fair ? causeUnderFair : causeOf)({
       step,
       found,
       config,

@@ -6,7 +6,7 @@ import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { compileJava, startJava } from '../peers/index.js';
 
-const SOURCES = [
+export const SOURCES = [
   'SteppedResourceManager',
   'Observer',
   'Adjustments',

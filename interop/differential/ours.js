@@ -1,4 +1,5 @@
 // Plays a script's steps on yarnlet's whole ResourceManager, and reports what ScriptPlayer.java does of Hadoop's.
+
 import { invariants } from '../../dist/actors/invariants/index.js';
 import { applicationReports } from '../../dist/actors/reports/applications.js';
 import { schedulerOf } from '../../dist/actors/reports/nodes.js';
@@ -6,6 +7,7 @@ import { recoveryActors, resourceManager, resourceManagerLogic } from '../../dis
 import { MONITOR_ACTOR, withMonitor } from '../../dist/actors/specification/monitor.js';
 import { readConfiguration } from '../../dist/hadoop/config/read.js';
 import { rm } from '../../dist/records/addresses.js';
+import { minus, NO_RESOURCE } from '../../dist/records/resource.js';
 import { findBreaches } from '../../dist/runtime/invariant.js';
 import { System } from '../../dist/runtime/system.js';
 
@@ -27,7 +29,7 @@ export class OurResourceManager {
   #responseIds = new Map();
 
   constructor(config, { groups, labels, eager = false, restarts = false }) {
-    Object.assign(this, { groups, labels, eager, restarts });
+    Object.assign(this, { groups, labels, eager, restarts, isFair: config.scheduler.fair !== undefined });
     // Time passes by a millisecond a step, and no timer fires.
     this.system = new System(withMonitor({ logic: resourceManagerLogic }), {
       now: () => this.#now,
@@ -163,12 +165,28 @@ export class OurResourceManager {
         used: text(used),
         containers: [...containers.map(({ id }) => id), ...stopping].sort(),
         reserved: reservation?.id ?? '',
+        ...(this.isFair && { warned: containers.filter(({ warned }) => warned).map(({ id }) => id) }),
+      },
+    ]);
+    return Object.fromEntries(totals);
+  }
+
+  #fairTotals() {
+    const totals = descent(this.scheduler.queue()).map(({ path, used, reserved, guaranteed, leaf, fair }) => [
+      path,
+      {
+        used: text(minus(used, reserved)),
+        demand: fair.demand.memory,
+        usedByMasters: text(leaf?.amUsed ?? NO_RESOURCE),
+        fairShare: text(fair.fairShare),
+        steadyShare: text(guaranteed),
       },
     ]);
     return Object.fromEntries(totals);
   }
 
   #queueTotals() {
+    if (this.isFair) return this.#fairTotals();
     const queues = ['', ...this.labels].flatMap((label) => descent(this.scheduler.queue('root', label)));
     const totals = queues
       .filter(({ used }) => used.memory > 0)

@@ -157,14 +157,18 @@ export class Author {
     return found;
   }
 
+  kindOfAsk() {
+    return this.config.multiNodePlacement
+      ? 'any'
+      : this.dice.pick(['any', 'any', 'any', 'host', 'host', 'rack', 'strict']);
+  }
+
   rows(attempt, queue) {
     const { dice } = this;
     const key = { priority: dice.between(1, 2), allocationRequestId: dice.pick([0, 0, 1]) };
     const name = `${attempt} ${key.priority} ${key.allocationRequestId}`;
     // One key keeps one size, label and kind of locality, as Hadoop's own client insists.
-    const kind = this.config.multiNodePlacement
-      ? 'any'
-      : dice.pick(['any', 'any', 'any', 'host', 'host', 'rack', 'strict']);
+    const kind = this.kindOfAsk();
     const label = kind === 'any' && dice.chance(0.4) ? dice.pick(this.recording.labels) : undefined;
     if (!this.sizes.has(name)) this.sizes.set(name, { resource: this.size(dice.pick([3, 7, 9])), kind, label });
     const terms = this.sizes.get(name);
@@ -220,15 +224,19 @@ export class Author {
     for (let round = this.dice.between(1, 3); round > 0; round--) await this.play({ op: 'preempt' });
   }
 
+  refreshed() {
+    const { dice } = this;
+    const key = `${PREFIX}${dice.pick(this.leaves).path}.${dice.pick(['user-limit-factor', 'maximum-am-resource-percent'])}`;
+    return { ...this.recording.properties, [key]: dice.pick(['0.5', '1']) };
+  }
+
   async administer() {
     const { dice } = this;
     const { app, user, active, queue: current } = this.someApp() ?? {};
     const op = dice.pick(['kill', 'kill', 'prioritize', 'prioritize', 'move', 'refresh']);
     const queue = dice.pick(this.leaves).path;
-    if (op === 'refresh') {
-      const key = `${PREFIX}${dice.pick(this.leaves).path}.${dice.pick(['user-limit-factor', 'maximum-am-resource-percent'])}`;
-      await this.play({ op, properties: { ...this.recording.properties, [key]: dice.pick(['0.5', '1']) } });
-    } else if (app && (op !== 'move' || (active && queue !== current))) {
+    if (op === 'refresh') await this.play({ op, properties: this.refreshed() });
+    else if (app && (op !== 'move' || (active && queue !== current))) {
       await this.play({ op, app, user, priority: dice.between(0, 4), queue });
     }
   }
@@ -252,7 +260,11 @@ export const MOVES = Object.entries({
 export async function record(seed, queues) {
   const dice = diceFor(seed);
   const recording = await Recording.of(queues ? { ...siteSettings(dice), ...queues } : randomProperties(dice));
-  const author = new Author(dice, recording);
+  return write(new Author(dice, recording));
+}
+
+export async function write(author) {
+  const { dice, recording } = author;
   for (let nodes = dice.between(2, 5); nodes > 0; nodes--) await author.addNode();
   for (let apps = 0; apps < 3; apps++) await author.submit();
   while (recording.steps.length < STEPS) await author[dice.pick(MOVES)]();

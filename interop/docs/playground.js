@@ -13,6 +13,8 @@ import { FAST_SUBMIT_OPTS, sparkEnvironment } from '../up/spark.js';
 
 const root = here('../..');
 const DATA = 'a,1\nb,2\n';
+const CONVERTER =
+  'org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.converter.FSConfigToCSConfigConverterMain';
 const FAST = FAST_JVM.join(' ');
 
 const LOG = inTimeOrder([
@@ -58,6 +60,9 @@ assert SparkSession.builder.getOrCreate().sparkContext.parallelize(range(10), 2)
   // Hadoop's own script comes only in its tarball, and does this for `jar`.
   'bin/hadoop': `#!/bin/sh
 shift; exec java ${FAST} -cp "$HADOOP_CONF_DIR:${hadoopClasspath}" org.apache.hadoop.util.RunJar "$@"\n`,
+  // Likewise for `fs2cs`.
+  'bin/yarn': `#!/bin/sh
+shift; exec java ${FAST} -cp "${hadoopClasspath}" ${CONVERTER} "$@"\n`,
   // There is one machine.
   'bin/ssh': '#!/bin/sh\nshift; exec "$@"\n',
 };

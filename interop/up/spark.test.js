@@ -5,6 +5,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { configurationXml } from '../../dist/hadoop/config/load.js';
 import { expectAccessible } from '../../test/browser/accessibility.js';
 import { textOf, useBrowser } from '../../test/browser/pages.js';
+import { allocations, fairDirectory } from '../../test/config/support.js';
 import { here, startCluster, until, yarnlet } from './cluster.js';
 import { COUNTS, INPUTS, JAVA_JOB, prepareWordCount, sparkEnvironment, sparkSubmit } from './spark.js';
 
@@ -125,6 +126,18 @@ test('Java in cluster mode: held by the AM limit, which spark-submit and the pag
   await expectAccessible(page);
   await page.getByRole('link', { name: 'All applications' }).click();
   await textOf(page.getByRole('row', { name: 'retried' })).toContain('FINISHED SUCCEEDED');
+});
+
+test('Java in cluster mode under the Fair Scheduler: held by maxAMShare, which spark-submit shows, until the file changes', async () => {
+  const etl = (share) => `<queue name="etl"><maxAMShare>${share}</maxAMShare></queue>`;
+  const conf = fairDirectory([etl(0.1)]);
+  const fair = await startCluster('--conf', conf, '--nodes', '3', '--node-memory', '2048');
+  onTestFinished(() => fair.stop());
+  const args = ['--deploy-mode', 'cluster', '--queue', 'etl', ...JAVA_JOB];
+  const job = submit('fair', { args, env: fair.env, settings: { 'spark.executor.instances': 1 } });
+  await job.said((output) => /diagnostics: .*root.etl's AM limit.*<maxAMShare> \(now 0.1\)/.test(output));
+  await writeFile(join(conf, 'fair-scheduler.xml'), allocations(etl(0.5)));
+  expect(await job.result()).toMatchObject({ counts: COUNTS });
 });
 
 test('Python in client mode with dynamic allocation: grows from nothing, survives preemption and a lost node, and shrinks', async () => {

@@ -12,6 +12,7 @@ import { allQueues, isLeaf, NO_LABEL } from '../records/queue-config.ts';
 import { combine, NO_RESOURCE, type Resource } from '../records/resource.ts';
 import { assumedCluster, type QueueSummary, refreshRefusals, summariseQueues } from '../scheduler/reader.ts';
 import { warnOfHadoopBugs } from './hadoop-bugs.ts';
+import { changedPlacements, comparable, type PlacementChange, withoutEquivalent } from './move.ts';
 
 export interface CheckOptions {
   /** The configuration in force, from which `refreshQueues` would go to the one checked. */
@@ -28,6 +29,7 @@ export interface QueueChange {
 }
 
 export interface CheckReport {
+  readonly scheduler: 'capacity' | 'fair';
   /** What would stop a ResourceManager from starting or, with `from`, from refreshing. */
   readonly errors: readonly Finding[];
   /** What Hadoop would ignore, legal values that are almost surely mistakes, and those that expose a bug of Hadoop's. */
@@ -41,17 +43,28 @@ export interface CheckReport {
   /** Without `nodes`, the cluster of which absolute capacities are given as percentages. */
   readonly assumedCluster?: Resource;
   /** With `from`. */
-  readonly changes?: { readonly queues: readonly QueueChange[]; readonly keys: readonly SettingChange[] };
+  readonly changes?: {
+    readonly queues: readonly QueueChange[];
+    readonly keys: readonly SettingChange[];
+    /** If either has the Fair Scheduler: the submissions, of those tried, that go to another queue. */
+    readonly placements?: readonly PlacementChange[];
+    /** If the scheduler changes: what the old one did that the new one does not. */
+    readonly noEquivalent?: readonly Finding[];
+  };
 }
 
-function settingsOf({ labels, ...own }: QueueSummary): Map<string, unknown> {
+function allSettings({ labels, ...own }: QueueSummary): Map<string, unknown> {
   const onLabels = Object.entries(labels).flatMap(([label, share]) =>
     Object.entries(share).map(([name, value]) => [`labels.${label}.${name}`, value] as const),
   );
   return new Map<string, unknown>([...Object.entries(own), ...onLabels]);
 }
 
-function changedQueues(before: readonly QueueSummary[], after: readonly QueueSummary[]): QueueChange[] {
+function changedQueues(
+  before: readonly QueueSummary[],
+  after: readonly QueueSummary[],
+  settingsOf: (queue: QueueSummary) => Map<string, unknown>,
+): QueueChange[] {
   const remaining = new Map(before.map((queue) => [queue.path, queue]));
   const changes = after.flatMap((queue): QueueChange[] => {
     const { path } = queue;
@@ -67,11 +80,6 @@ function changedQueues(before: readonly QueueSummary[], after: readonly QueueSum
 /** Adds to `next` what a refresh from `old` would refuse, or would not do. */
 function checkRefresh(old: Reading, next: Reading): void {
   const { properties } = next;
-  for (const { key, message } of old.properties.errors.slice(0, 1)) {
-    properties.warnings.push(
-      old.properties.locate({ key, message: `the old configuration could not be in force: ${message}` }),
-    );
-  }
   for (const { key, message } of refreshRefusals(old.cluster.scheduler, next.cluster.scheduler)) {
     // The key at fault is often one that is missing, so the line is that of the nearest key that led here.
     const suspects = key.endsWith('.maximum-allocation')
@@ -93,6 +101,31 @@ function queuesToDrain(old: Reading, { cluster, properties }: Reading): Finding[
     if (!isLeaf(queue) || (successor && isLeaf(successor)) || properties.isWrong(key)) return [];
     return [properties.locate({ key, message: `whether the applications in ${queue.path} have ended` })];
   });
+}
+
+/** Adds to `next` what the change would refuse, and to `unchecked` what only the running cluster can say. */
+function changesFrom(
+  old: Reading,
+  next: Reading,
+  summarise: (reading: Reading) => QueueSummary[],
+  unchecked: Finding[],
+): CheckReport['changes'] {
+  const [before, after] = [old.cluster.scheduler, next.cluster.scheduler];
+  const queuesBy = (settings: typeof allSettings) => changedQueues(summarise(old), summarise(next), settings);
+  for (const { key, message, ...place } of old.properties.errors.slice(0, 1))
+    next.properties.warnings.push({
+      key,
+      message: `the old configuration could not be in force: ${message}`,
+      ...place,
+    });
+  if (!before.fair && !after.fair) {
+    checkRefresh(old, next);
+    unchecked.push(...queuesToDrain(old, next));
+    return { queues: queuesBy(allSettings), keys: changedKeys(old, next) };
+  }
+  const placements = changedPlacements(before, after);
+  if (before.fair && after.fair) return { queues: queuesBy(allSettings), keys: changedKeys(old, next), placements };
+  return { queues: queuesBy(comparable), keys: [], placements, noEquivalent: withoutEquivalent(old, next) };
 }
 
 /** Mistakes that show only once the capacities are worked out. */
@@ -119,7 +152,7 @@ const inFileOrder = (findings: readonly Finding[]): Finding[] =>
 
 /**
  * Says what Hadoop would make of a configuration. It throws an `InputError` for one that cannot be read at all,
- * or that is for a scheduler other than the CapacityScheduler.
+ * or that is for a scheduler other than the CapacityScheduler and the Fair Scheduler.
  */
 export async function checkConfiguration(source: Conf, { from, nodes }: CheckOptions = {}): Promise<CheckReport> {
   const summarise = ({ cluster }: Reading): QueueSummary[] =>
@@ -127,20 +160,21 @@ export async function checkConfiguration(source: Conf, { from, nodes }: CheckOpt
       cluster.scheduler,
       nodes ? combine(cluster.node.capacity, NO_RESOURCE, (amount) => amount * nodes) : undefined,
     );
-  const reading = await readConfiguration(source);
+  const old = from === undefined ? undefined : await readConfiguration(from);
+  const reading = await readConfiguration(source, {
+    movingFrom: old?.cluster.scheduler.fair && old.properties.resolved(),
+  });
+  const { fair } = reading.cluster.scheduler;
   const queues = summarise(reading);
-  warnOfOutcomes(reading, queues);
-  warnOfHadoopBugs(reading, queues);
-  const unchecked = await checkStart(reading);
-  let changes: CheckReport['changes'];
-  if (from !== undefined) {
-    const old = await readConfiguration(from);
-    checkRefresh(old, reading);
-    unchecked.push(...queuesToDrain(old, reading));
-    changes = { queues: changedQueues(summarise(old), queues), keys: changedKeys(old, reading) };
+  if (!fair) {
+    warnOfOutcomes(reading, queues);
+    warnOfHadoopBugs(reading, queues);
   }
+  const unchecked = [...reading.unchecked, ...(await checkStart(reading))];
+  const changes = old && changesFrom(old, reading, summarise, unchecked);
   const assumed = nodes ? undefined : assumedCluster(reading.cluster.scheduler, NO_LABEL);
   return {
+    scheduler: fair ? 'fair' : 'capacity',
     errors: inFileOrder(reading.properties.errors),
     warnings: inFileOrder(reading.properties.warnings),
     unchecked: inFileOrder(unchecked),

@@ -46,7 +46,14 @@ export type { WaitingLimit, WaitingReason } from '../records/waiting.ts';
 export { InputError } from '../runtime/errors.ts';
 export type { Match } from '../runtime/operators.ts';
 export type { SystemEvent } from '../runtime/system-events.ts';
-export type { LeafReport, QueueReport, QueueSummary, ShareSummary, UserReport } from '../scheduler/reader.ts';
+export type {
+  FairReport,
+  LeafReport,
+  QueueReport,
+  QueueSummary,
+  ShareSummary,
+  UserReport,
+} from '../scheduler/reader.ts';
 export type { FixedPorts } from '../servers/fixed-ports.ts';
 export * from '../servers/on-first-use.ts';
 export type { ServedCluster, ServeOptions } from '../servers/serve.ts';

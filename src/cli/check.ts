@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { type CheckReport, checkConfiguration } from '../analysis/check.ts';
+import type { PlacementChange } from '../analysis/move.ts';
 import type { SettingChange } from '../hadoop/config/changes.ts';
 import { describeNotHonoured } from '../hadoop/config/load.ts';
 import { counted } from '../records/counted.ts';
@@ -39,6 +40,35 @@ const notes = ({ state, kind, ordering, maxParallelApps, defaultLabel }: QueueSu
     .filter(Boolean)
     .join(', ');
 
+/** Only DRF shares out anything but memory. */
+const steadyShare = ({ absoluteCapacity, guaranteed }: QueueSummary): string =>
+  guaranteed?.vcores === 0
+    ? `${percent(absoluteCapacity)} (${guaranteed.memory} MB)`
+    : withAmount(absoluteCapacity, guaranteed);
+
+function fairSections({ queues }: CheckReport): string[] {
+  const rows = queues.map((queue) => [
+    treeName(queue),
+    queue.capacity.slice(0, -1),
+    steadyShare(queue),
+    queue.minResources ?? '',
+    queue.maxResources ?? '',
+    queue.kind === 'leaf' ? percent(queue.amShare && queue.amShare * 100) || 'none' : '',
+    queue.maxParallelApps ?? '',
+    queue.ordering,
+  ]);
+  const hasAmounts = queues.some(
+    ({ guaranteed, minResources, maxResources }) =>
+      !guaranteed && (minResources || maxResources?.includes('%') === false),
+  );
+  return [
+    table([['QUEUE', 'WEIGHT', 'STEADY SHARE', 'MINIMUM', 'MAXIMUM', 'AM LIMIT', 'AT ONCE', 'POLICY'], ...rows]),
+    hasAmounts
+      ? 'These shares go by weights and percentages alone. With --nodes, minimums and maximums that are amounts count too.'
+      : '',
+  ];
+}
+
 function treeSections({ queues, assumedCluster }: CheckReport): string[] {
   const rows = queues.map((queue) => [
     treeName(queue),
@@ -68,7 +98,20 @@ function describeValue(name: string, value: unknown): string {
       : String(value);
 }
 
-function changeSection({ queues, keys }: NonNullable<CheckReport['changes']>): string {
+const placementCells = ({ user, groups, queue, from, to }: PlacementChange): string[] => [
+  user,
+  groups.join(),
+  queue,
+  from ?? 'rejected',
+  to ?? 'rejected',
+];
+
+function changeSection({
+  queues,
+  keys,
+  placements = [],
+  noEquivalent = [],
+}: NonNullable<CheckReport['changes']>): string {
   const cells = ({ name, from, to }: SettingChange): string[] => [
     name,
     describeValue(name, from),
@@ -82,12 +125,15 @@ function changeSection({ queues, keys }: NonNullable<CheckReport['changes']>): s
   const tables = [
     rows.length > 0 && table([['QUEUE', 'CHANGE', 'FROM', 'TO'], ...rows]),
     keys.length > 0 && table([['KEY', 'FROM', 'TO'], ...keys.map(cells)]),
+    placements.length > 0 &&
+      table([['USER', 'GROUPS', 'ASKS FOR', 'WENT TO', 'GOES TO'], ...placements.map(placementCells)]),
+    noEquivalent.map((finding) => plainText(`no equivalent: ${describeFinding(finding)}`)).join('\n'),
   ];
   return tables.filter(Boolean).join('\n\n') || 'Nothing changes.';
 }
 
 function describeVerdict({ errors, warnings, unchecked, changes }: CheckReport): string {
-  const subject = changes ? 'this change' : 'this configuration';
+  const subject = changes && !changes.noEquivalent ? 'this change' : 'this configuration';
   const counts = `${counted(errors.length, 'error')}, ${counted(warnings.length, 'warning')}`;
   if (errors.length > 0) return `Hadoop would refuse ${subject}: ${counts}.`;
   if (unchecked.length === 0) return `Hadoop would accept ${subject}: ${counts}.`;
@@ -100,7 +146,7 @@ function describeReport(report: CheckReport): string {
     findings.map((finding) => `${severity}: ${describeFinding(finding)}`);
   const notices = describeNotHonoured(notHonoured).map((line) => `note: ${line}`);
   return [
-    ...treeSections(report),
+    ...(report.scheduler === 'fair' ? fairSections : treeSections)(report),
     changes && changeSection(changes),
     [...notices, ...listed('not checked', unchecked), ...listed('warning', warnings), ...listed('error', errors)]
       .map((line) => plainText(line).replaceAll('\n', ' '))
@@ -121,7 +167,7 @@ export function define(command: Command): void {
     .option('--json', 'print one JSON document')
     .addHelpText(
       'after',
-      '\nExamples:\n  yarnlet check /etc/hadoop/conf\n  yarnlet check new.xml --from capacity-scheduler.xml',
+      '\nExamples:\n  yarnlet check /etc/hadoop/conf\n  yarnlet check new.xml --from capacity-scheduler.xml\n  yarnlet check converted/ --from fair-scheduler.xml',
     )
     .action(async (path: string, options: { from?: string; nodes?: number; strict?: boolean; json?: boolean }) => {
       const report = await checkConfiguration(path, options);

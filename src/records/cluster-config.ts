@@ -20,6 +20,8 @@ export interface NodeConfig {
 /** All that Hadoop's configuration files say about a cluster, as plain JSON with every default filled in. */
 export interface ClusterConfig {
   readonly scheduler: SchedulerConfig;
+  /** The file from which the Fair Scheduler's queues were read. */
+  readonly allocationFile?: string;
   readonly node: NodeConfig;
   /** How long a node may be silent before it is lost. */
   readonly nodeExpiryMs: number;

@@ -1,3 +1,4 @@
+import type { FairQueueConfig } from './fair-config.ts';
 import type { Resource } from './resource.ts';
 
 /** The partition of the nodes that have no label. */
@@ -61,6 +62,11 @@ export interface QueueConfig {
   readonly children: readonly QueueConfig[];
   /** A queue that has this is a parent even without children. */
   readonly autoCreation?: AutoCreation;
+  /**
+   * Under the Fair Scheduler, which takes only
+   * `name`, `path`, `children`, the ACLs, `maximumAllocation`, `preemptionDisabled` and `maxParallelApps` beside it.
+   */
+  readonly fair?: FairQueueConfig;
   readonly state: 'RUNNING' | 'STOPPED';
   /** By label. `NO_LABEL` is always there. Read it with `partitionOf`. */
   readonly partitions: Readonly<Record<string, PartitionConfig>>;
@@ -106,7 +112,8 @@ export const percent = (value: number): Share => ({ kind: 'percent', value });
 export const absoluteOf = (share: Share): Resource | undefined =>
   share.kind === 'absolute' ? share.resource : undefined;
 
-export const isLeaf = (queue: QueueConfig): boolean => queue.children.length === 0 && !queue.autoCreation;
+export const isLeaf = (queue: QueueConfig): boolean =>
+  queue.children.length === 0 && !queue.autoCreation && !queue.fair?.isParent;
 
 /** As in Hadoop, a queue that sets nothing for a label gets none of its nodes, even when they are idle. */
 export function partitionOf(queue: QueueConfig, label: string): PartitionConfig {

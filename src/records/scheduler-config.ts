@@ -1,3 +1,4 @@
+import type { FairConfig } from './fair-config.ts';
 import {
   ANY_LABEL,
   type AutoCreation,
@@ -41,9 +42,11 @@ export interface PreemptionConfig {
   readonly naturalTerminationFactor: number;
 }
 
-/** All that the CapacityScheduler is told, as plain JSON with every default filled in. */
+/** All that a scheduler is told, as plain JSON with every default filled in. */
 export interface SchedulerConfig {
   readonly root: QueueConfig;
+  /** With this it is the Fair Scheduler, and otherwise the CapacityScheduler. */
+  readonly fair?: FairConfig;
   /** Paths outside the tree whose `state` is STOPPED. This lets one refresh both stop and remove a queue. */
   readonly stoppedRemovals: readonly string[];
   /** False lets siblings mix percentages, weights and absolute resources. */
@@ -93,7 +96,7 @@ export interface PartitionSpec {
 /** A queue in short. What it leaves out is Hadoop's default, or comes from its parent where Hadoop's would. */
 export interface QueueSpec
   extends PartitionSpec,
-    Partial<Omit<QueueConfig, 'path' | 'children' | 'partitions' | 'autoCreation'>> {
+    Partial<Omit<QueueConfig, 'path' | 'children' | 'partitions' | 'autoCreation' | 'fair'>> {
   readonly name: string;
   readonly queues?: readonly QueueSpec[];
   /** Terms on labelled nodes. */
@@ -104,7 +107,7 @@ export interface QueueSpec
   };
 }
 
-export interface SchedulerSpec extends Partial<Omit<SchedulerConfig, 'root' | 'preemption'>> {
+export interface SchedulerSpec extends Partial<Omit<SchedulerConfig, 'root' | 'preemption' | 'fair'>> {
   /** The children of root. */
   readonly queues?: readonly QueueSpec[];
   readonly root?: Omit<QueueSpec, 'name' | 'queues'>;

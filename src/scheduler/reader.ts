@@ -25,13 +25,14 @@ import {
 } from './common/reports.ts';
 import type { SchedulerState, SubmissionRefusal } from './common/state.ts';
 
-// These read a configuration, and need no running scheduler.
-export { queueTest } from './capacity/capacity-scheduler.ts';
-export { assumedCluster, type QueueSummary, type ShareSummary, summariseQueues } from './capacity/queue-summaries.ts';
+export { assumedCluster } from './capacity/queue-summaries.ts';
 export { refreshRefusals } from './capacity/refresh-rules.ts';
 export { schedulerInvariants } from './common/invariants.ts';
 export type * from './common/queue-report.ts';
+export type { QueueSummary, ShareSummary } from './common/queue-summary.ts';
 export type { ScheduledContainer, ScheduledNode, SchedulerSummary } from './common/reports.ts';
+// These read a configuration, and need no running scheduler.
+export { queuePlacer, queueTest, summariseQueues } from './schedulers.ts';
 
 export interface OpenAsk extends Pick<AskTable, 'rows'> {
   readonly label: string;

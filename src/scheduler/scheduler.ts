@@ -8,7 +8,6 @@ import type { AppUpdate, SchedulingMessage } from '../records/scheduler-messages
 import { publish, type TimelineEvent } from '../records/timeline.ts';
 import type { Outbox } from '../runtime/outbox.ts';
 import { type Handlers, service } from '../runtime/service.ts';
-import { capacityScheduler } from './capacity/capacity-scheduler.ts';
 import { addAttempt, applyChanges, collect, findAttempt, removeApp, termsOf } from './common/applications.ts';
 import { placementRefusal } from './common/asks.ts';
 import { acquire, inOrder, preempt, unreserve } from './common/containers.ts';
@@ -36,6 +35,7 @@ import { clusterTotals, describeContainer, type ScheduledContainer, summarizeSch
 import type { SchedulerInput, SchedulerParts, SchedulerState, Step } from './common/state.ts';
 import { expireContainers, preemptionRound, updateTimers } from './common/timers.ts';
 import { SchedulerReader } from './reader.ts';
+import { OTHER_SCHEDULER, schedulerFor } from './schedulers.ts';
 
 export type { SchedulerInput, SchedulerState };
 
@@ -179,7 +179,8 @@ const handlers: StepHandlers = {
   PREEMPTION_DUE: preemptionRound,
   EXPIRY_DUE: (step, { deadline }) => expireContainers(step, deadline),
   REFRESH_QUEUES(step, { config, replyTo }) {
-    const findings = step.state.scheduler.refreshQueues(step, config);
+    const { scheduler } = step.state;
+    const findings = schedulerFor(config) === scheduler ? scheduler.refreshQueues(step, config) : [OTHER_SCHEDULER];
     step.out.send(replyTo, findings.length > 0 ? { type: 'REFRESH_REFUSED', findings } : { type: 'QUEUES_REFRESHED' });
   },
 };
@@ -207,7 +208,7 @@ function partsOf({ policies = {}, ...options }: SchedulerOptions): SchedulerPart
   };
 }
 
-/** The CapacityScheduler, as a service that owns the rm-containers. */
+/** The scheduler that its configuration names, as a service that owns the rm-containers. */
 export function scheduler(options: SchedulerOptions = {}) {
   const parts = partsOf(options);
   const on = Object.entries(handlers).map(([type, handle]) => [
@@ -215,7 +216,7 @@ export function scheduler(options: SchedulerOptions = {}) {
     (state: SchedulerState, message: never, out: Outbox) => handle({ state, out, parts }, message),
   ]);
   return service<SchedulerInput, SchedulerState, SchedulingMessage, ReturnType<typeof clusterTotals>>({
-    create: capacityScheduler.create,
+    create: (input) => schedulerFor(input.config).create(input),
     on: Object.fromEntries(on) as Handlers<SchedulerState, SchedulingMessage>,
     afterEach(state, out) {
       const step = { state, out, parts };
@@ -226,6 +227,9 @@ export function scheduler(options: SchedulerOptions = {}) {
     summarize: clusterTotals,
     details: summarizeScheduler,
     children: (state) => inOrder(state.containers.values()).map(({ actor }) => actor),
-    codec: { save: capacityScheduler.save, restore: (saved) => capacityScheduler.restore(saved, parts.rmContainer) },
+    codec: {
+      save: (state) => state.scheduler.save(state),
+      restore: (saved: SchedulerInput) => schedulerFor(saved.config).restore(saved as never, parts.rmContainer),
+    },
   });
 }

@@ -148,7 +148,7 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
   if (stateDir !== undefined) checkStateDirectory(stateDir, conf, given);
   const filesystems = defaultFilesystems(given);
   const cluster: Cluster = await startCluster(
-    { ...options, conf: undefined },
+    { ...options, conf: config && conf },
     {
       config,
       ha,

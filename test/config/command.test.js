@@ -61,9 +61,9 @@ test('--from shows the change, and what a refresh would refuse', () => {
 });
 
 test('a file that cannot be read gives 2, and one message', () => {
-  expect(check(fileOf('<allocations/>'), '--json')).toMatchObject({
+  expect(check(fileOf('<project/>'), '--json')).toMatchObject({
     status: 2,
     stdout: '',
-    stderr: expect.stringMatching(/^yarnlet: .*Fair Scheduler.*\n$/),
+    stderr: expect.stringMatching(/^yarnlet: .*not a Hadoop configuration.*\n$/),
   });
 });

@@ -170,7 +170,6 @@ describe('bad input', () => {
       /:259: .*more than 256 node labels/,
     ],
     ['other XML', '<project/>', /not a Hadoop configuration/],
-    ['a Fair Scheduler file', '<allocations><queue name="a"/></allocations>', /Fair Scheduler/],
     ['deep nesting', `<configuration>${'<a>'.repeat(100_000)}`, /nested more than 64/],
     [
       'nested entities',
@@ -228,10 +227,9 @@ describe('bad input', () => {
     );
   });
 
-  test('a missing path, a directory of other files and a Fair Scheduler directory are told apart', async () => {
+  test('a missing path and a directory of other files are told apart', async () => {
     expect(await refusal(join(directoryOf({}), 'absent'))).toMatch(/no such file or directory/);
     expect(await refusal(directoryOf({ 'notes.txt': '' }))).toMatch(/none of capacity-scheduler.xml/);
-    expect(await refusal(directoryOf({ 'fair-scheduler.xml': '<allocations/>' }))).toMatch(/Fair Scheduler/);
   });
 
   test('a file of queues must list some', async () => {

@@ -1,9 +1,9 @@
 import { spawnSync } from 'node:child_process';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { checkConfiguration } from '../../src/analysis/check.ts';
 import { createCluster, InputError } from '../../src/api/index.ts';
-import { loadConfiguration, readProperties } from '../../src/hadoop/config/load.ts';
-import { brief, directoryOf, fileOf, TWO_QUEUES, xml } from './support.js';
+import { loadConfiguration } from '../../src/hadoop/config/load.ts';
+import { brief, directoryOf, TWO_QUEUES, xml } from './support.js';
 
 const KEY = 'yarn.resourcemanager.scheduler.class';
 const PACKAGE = 'org.apache.hadoop.yarn.server.resourcemanager.scheduler.';
@@ -13,36 +13,8 @@ const ALLOCATIONS = '<allocations><queue name="etl"><maxResources>lots</maxResou
 
 const yarnlet = (...args) =>
   spawnSync(process.execPath, ['dist/bin/yarnlet.js', ...args], { encoding: 'utf8', timeout: 30_000 });
-const clusterOf = (className) =>
-  directoryOf({
-    'yarn-site.xml': xml({ [KEY]: className, 'yarn.scheduler.fair.preemption': true }),
-    'fair-scheduler.xml': ALLOCATIONS,
-  });
-
-describe('a Fair Scheduler cluster', () => {
-  test.each([
-    ['check', (conf) => ['check', conf]],
-    ['check --from', (conf) => ['check', fileOf(xml(TWO_QUEUES)), '--from', conf]],
-    ['run', (conf) => ['run', '--conf', conf, '--', 'true']],
-    ['up', (conf) => ['up', '--conf', conf, '--', 'true']],
-    ['simulate', (conf) => ['simulate', 'examples/queue-change/workload.json', '--conf', conf]],
-    ['simulate --compare', (conf) => ['simulate', 'examples/queue-change/workload.json', '--compare', conf]],
-  ])('is refused by name in %s', (_name, args) => {
-    expect(yarnlet(...args(clusterOf(FAIR)))).toMatchObject({
-      status: 2,
-      stdout: '',
-      stderr: expect.stringMatching(/^[^\n]*yarn-site\.xml:3: .*scheduler\.class: .* the Fair Scheduler[^\n]*\n$/),
-    });
-  });
-
-  test('still gives a client its settings', async () => {
-    expect((await readProperties(clusterOf(FAIR))).get(KEY)).toBe(FAIR);
-  });
-});
 
 test.each([
-  [FAIR, 'the Fair Scheduler'],
-  ['org.apache.hadoop.yarn.sls.scheduler.SLSFairScheduler', 'the Fair Scheduler'],
   [`${PACKAGE}fifo.FifoScheduler`, 'the FifoScheduler'],
   ['com.example.CapacityScheduler', 'com.example.CapacityScheduler'],
 ])('the library refuses %s', async (className, name) => {

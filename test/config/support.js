@@ -5,6 +5,7 @@ import { onTestFinished } from 'vitest';
 import { configurationXml } from '../../src/hadoop/config/load.ts';
 
 export const P = 'yarn.scheduler.capacity.';
+export const FAIR_SCHEDULER = 'org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler';
 export const DOMINANT = 'org.apache.hadoop.yarn.util.resource.DominantResourceCalculator';
 
 /** Keys in short: those that do not begin with `yarn.` are the scheduler's. */
@@ -37,3 +38,12 @@ export const brief = (findings) => findings.map(({ key, message }) => `${key}: $
 
 export const percentages = ({ queues }) =>
   Object.fromEntries(queues.map((queue) => [queue.path, [queue.absoluteCapacity, queue.absoluteMaximumCapacity]]));
+
+/** The first element is on line 2, and each has a line of its own. */
+export const allocations = (...elements) => ['<allocations>', ...elements, '</allocations>\n'].join('\n');
+
+export const fairDirectory = (elements, site = {}) =>
+  directoryOf({
+    'yarn-site.xml': xml({ 'yarn.resourcemanager.scheduler.class': FAIR_SCHEDULER, ...site }),
+    'fair-scheduler.xml': allocations(...elements),
+  });

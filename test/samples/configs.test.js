@@ -106,7 +106,9 @@ describe.each(Object.entries(FORMS))('%s', (_form, rewrite) => {
   });
 
   test(FAIR, async () => {
-    await expect(checkConfiguration(fileOf(rewrite(textOf(FAIR))))).rejects.toThrow('Fair Scheduler');
+    const report = await checkConfiguration(fileOf(rewrite(textOf(FAIR))));
+    expect(percentages(report)).toEqual(percentages(await checkConfiguration(`${DIRECTORY}/${FAIR}`)));
+    expect(brief(report.errors)).toEqual([expect.stringContaining('can never be reached')]);
   });
 });
 

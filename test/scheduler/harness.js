@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { fairSchedulerConfig } from '../../src/records/fair-spec.ts';
 import { applicationId, attemptId } from '../../src/records/ids.ts';
 import { schedulerConfig } from '../../src/records/scheduler-config.ts';
 import { findBreaches } from '../../src/runtime/invariant.ts';
@@ -22,6 +23,10 @@ export const row = (location, count, size, more = {}) => ({
 /** A leaf in which neither the AM limit nor the user limit gets in a test's way. */
 export const roomy = (name, capacity, more = {}) => ({ name, capacity, amShare: 1, userLimitFactor: 100, ...more });
 
+/** A spec with `fair` is the Fair Scheduler's. */
+export const configOf = (spec) =>
+  spec.fair ? fairSchedulerConfig(spec.fair) : schedulerConfig({ queues: [roomy('default', 100)], ...spec });
+
 /** The scheduler's service alone, with the rest of the ResourceManager driven by hand. */
 export class Rig {
   sent = [];
@@ -33,7 +38,7 @@ export class Rig {
   constructor(spec = {}, { eager = false, checked = true, parts } = {}) {
     this.logic = scheduler(parts);
     this.checked = checked;
-    const config = schedulerConfig({ queues: [roomy('default', 100)], ...spec });
+    const config = configOf(spec);
     this.actor = new RunningActor('rm/scheduler', 'scheduler', this.logic, { input: { config, eager } });
   }
 

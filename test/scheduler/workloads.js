@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { applicationOfContainer, attemptId, attemptNumber } from '../../src/records/ids.ts';
-import { schedulerConfig } from '../../src/records/scheduler-config.ts';
-import { gb, Rig, row } from './harness.js';
+import { allQueues, isLeaf } from '../../src/records/queue-config.ts';
+import { configOf, gb, Rig, row } from './harness.js';
 
 const oneOf = fc.constantFrom;
 const upTo = (max) => fc.integer({ min: 1, max });
@@ -50,8 +50,43 @@ const specs = fc.record({
   preemption: fc.record({ enabled: fc.boolean(), totalPerRound: oneOf(1), waitBeforeKillMs: oneOf(0, 3000) }),
 });
 
+const NEVER = Number.MAX_SAFE_INTEGER;
+
+const fairTerms = {
+  weight: oneOf(1, 2, 0.5, 0),
+  minResources: oneOf(gb(0, 0), gb(0, 0), gb(10, 4)),
+  maxResources: oneOf(gb(999, 999), gb(999, 999), gb(12, 6), { memory: 0.5, vcores: 0.5, isFraction: true }),
+  maxRunningApps: oneOf(99, 99, 99, 2),
+};
+
+const fairLeaf = fc.record({
+  ...fairTerms,
+  policy: oneOf('fair', 'drf', 'fifo'),
+  maxAMShare: oneOf(0.1, 0.5, -1),
+  minSharePreemptionTimeoutMs: oneOf(NEVER, 0),
+  fairSharePreemptionTimeoutMs: oneOf(NEVER, 0, 1000),
+});
+
+const fairParent = fc.record({ ...fairTerms, policy: oneOf('drf'), queues: siblings(fairLeaf) });
+
+const fairSpecs = fc.record({
+  queues: siblings(fc.oneof(fairLeaf, fairParent)).map((queues) => named(queues, 'q')),
+  root: oneOf({ policy: 'drf' }),
+  assignMultiple: fc.boolean(),
+  dynamicMaxAssign: fc.boolean(),
+  sizeBasedWeight: fc.boolean(),
+  reservableNodes: oneOf(0.05, 1),
+  nodeLocalityThreshold: oneOf(-1, 0.5),
+  rackLocalityThreshold: oneOf(0.5),
+  preemptionUtilizationThreshold: oneOf(0, 0.8),
+  starvationCheckDelayMs: oneOf(0, 1000),
+  common: fc.record({
+    maxParallelAppsPerUser: oneOf(99, 99, 2),
+    preemption: fc.record({ enabled: fc.boolean(), waitBeforeKillMs: oneOf(0, 1000) }),
+  }),
+});
+
 const pick = (items, index) => items[index % items.length];
-const leafNames = (queues) => queues.flatMap(({ name, queues }) => (queues.length > 0 ? leafNames(queues) : name));
 const inPhase = (rig, ...phases) =>
   [...rig.state.containers.values()]
     .filter(({ actor }) => phases.includes(actor.snapshot.value))
@@ -72,7 +107,8 @@ function withContainer(phases, act) {
   };
 }
 
-const queueFor = ({ spec }, which) => pick([...leafNames(spec.queues), 'root.made'], which);
+const leafPaths = ({ root }) => allQueues(root).flatMap((queue) => (isLeaf(queue) ? queue.path : []));
+const queueFor = ({ state }, which) => pick([...leafPaths(state.config), 'root.made'], which);
 
 /** Each takes the rig and a throw of the dice. The number says how often it is drawn. */
 const MOVES = {
@@ -162,7 +198,7 @@ const MOVES = {
       if (count < 2) rig.end(app);
       else if (count === 2) rig.send({ type: 'MOVE_APP', queue: queueFor(rig, which >> 2), ...update });
       else if (count === 3) rig.send({ type: 'UPDATE_PRIORITY', priority, ...update });
-      else if (count === 4) rig.send({ type: 'REFRESH_QUEUES', config: schedulerConfig(rig.spec), replyTo: 'me' });
+      else if (count === 4) rig.send({ type: 'REFRESH_QUEUES', config: configOf(rig.spec), replyTo: 'me' });
       else {
         rig.send({ type: 'APP_ATTEMPT_REMOVED', attemptId: app.attemptId });
         rig.send({ type: 'APP_ATTEMPT_ADDED', attemptId: attemptId(app.id, attemptNumber(app.attemptId) + 1) });
@@ -187,11 +223,10 @@ const dice = fc.record({
 });
 
 /** A random queue tree, and what happens on a cluster of five nodes that has it. */
-export const workloads = fc.record({
-  spec: specs,
-  eager: fc.boolean(),
-  throws: fc.array(dice, { minLength: 1, maxLength: 60, size: 'max' }),
-});
+const workloadsOf = (spec) =>
+  fc.record({ spec, eager: fc.boolean(), throws: fc.array(dice, { minLength: 1, maxLength: 60, size: 'max' }) });
+
+export const WORKLOADS = { capacity: workloadsOf(specs), fair: workloadsOf(fc.record({ fair: fairSpecs })) };
 
 export function rigFor({ spec, eager }, options) {
   const rig = Object.assign(new Rig(spec, { eager, ...options }), { spec });

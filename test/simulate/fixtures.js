@@ -5,6 +5,7 @@ import { afterAll, expect } from 'vitest';
 import { invariants } from '../../src/actors/invariants/index.ts';
 import { simulate } from '../../src/hosts/simulate/simulate.ts';
 import { findBreaches } from '../../src/runtime/invariant.ts';
+import { FAIR_SCHEDULER } from '../config/support.js';
 
 export const dir = mkdtempSync(join(tmpdir(), 'yarnlet-simulate-'));
 afterAll(() => rmSync(dir, { recursive: true }));
@@ -42,6 +43,14 @@ export function conf(gigabytes, queues = { default: 100 }, more = {}) {
     ...more,
   };
 }
+
+/** Nodes of `gigabytes`, and the Fair Scheduler with these elements in its allocation file. */
+export const fairConf = (gigabytes, elements, more = {}) => ({
+  'yarn.nodemanager.resource.memory-mb': String(gigabytes * 1024),
+  'yarn.resourcemanager.scheduler.class': FAIR_SCHEDULER,
+  'yarn.scheduler.fair.allocation.file': save(`<allocations>${elements}</allocations>`),
+  ...more,
+});
 
 export const PREEMPTION = {
   'yarn.resourcemanager.scheduler.monitor.enable': 'true',

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { conf, job, PREEMPTION, save, simulated, task } from './fixtures.js';
+import { conf, fairConf, job, PREEMPTION, save, simulated, task } from './fixtures.js';
 
 // Round times are common, so that heartbeats, submissions and ends often fall on one millisecond.
 const seconds = (most) =>
@@ -46,7 +46,14 @@ const options = fc.record({
     }),
     { maxLength: 3 },
   ),
-  conf: fc.tuple(fc.boolean(), fc.constantFrom(1, 3, 40)).map(([preempts, delay]) =>
+});
+
+const FAIR_QUEUES = `<defaultFairSharePreemptionTimeout>2</defaultFairSharePreemptionTimeout>
+  <queue name="a"><maxRunningApps>2</maxRunningApps></queue>
+  <queue name="b"><weight>3</weight><minResources>4096 mb, 2 vcores</minResources></queue>`;
+
+const CONFS = {
+  capacity: fc.tuple(fc.boolean(), fc.constantFrom(1, 3, 40)).map(([preempts, delay]) =>
     conf(
       5,
       {
@@ -56,23 +63,45 @@ const options = fc.record({
       { ...SHORT_TIME_OUTS, ...(preempts && PREEMPTION), 'yarn.scheduler.capacity.node-locality-delay': `${delay}` },
     ),
   ),
-});
-
-test('skipping idle heartbeats never changes the result, and the invariants hold throughout', async () => {
-  const seen = { preemptions: 0, lostMemorySeconds: 0, nodeLocal: 0, rackLocal: 0, offSwitch: 0 };
-  await fc.assert(
-    fc.asyncProperty(fc.array(jobs, { minLength: 2, maxLength: 5 }), options, async (drawn, settings) => {
-      const trace = save(
-        drawn.map(({ start, tasks, ...more }, n) => job(`job${n}`, start, tasks, { ...more, 'job.end.ms': 60_000 })),
-      );
-      const skipping = await simulated([trace], settings);
-      expect(await simulated([trace], { ...settings, everyHeartbeat: true, onStep: undefined })).toEqual(skipping);
-      for (const queue of skipping.queues) for (const field of Object.keys(seen)) seen[field] += queue[field];
+  fair: fc.tuple(fc.boolean(), fc.constantFrom(-1, 0.5)).map(([assignsMany, threshold]) =>
+    fairConf(5, FAIR_QUEUES, {
+      ...SHORT_TIME_OUTS,
+      'yarn.scheduler.fair.preemption': 'true',
+      'yarn.scheduler.fair.preemption.cluster-utilization-threshold': '0.3',
+      'yarn.scheduler.fair.waitTimeBeforeKill': '3000',
+      'yarn.scheduler.fair.assignmultiple': `${assignsMany}`,
+      'yarn.scheduler.fair.locality.threshold.node': `${threshold}`,
+      'yarn.scheduler.fair.locality.threshold.rack': `${threshold}`,
     }),
-    { seed: 9, numRuns: 30, endOnFailure: true },
-  );
-  expect(Object.values(seen)).not.toContain(0);
-});
+  ),
+};
+
+test.each(Object.keys(CONFS))(
+  '%s: skipping idle heartbeats never changes the result, and the invariants hold throughout',
+  async (kind) => {
+    const seen = { preemptions: 0, lostMemorySeconds: 0, nodeLocal: 0, rackLocal: 0, offSwitch: 0 };
+    await fc.assert(
+      fc.asyncProperty(
+        fc.array(jobs, { minLength: 2, maxLength: 5 }),
+        options,
+        CONFS[kind],
+        async (drawn, others, conf) => {
+          const settings = { ...others, conf };
+          const trace = save(
+            drawn.map(({ start, tasks, ...more }, n) =>
+              job(`job${n}`, start, tasks, { ...more, 'job.end.ms': 60_000 }),
+            ),
+          );
+          const skipping = await simulated([trace], settings);
+          expect(await simulated([trace], { ...settings, everyHeartbeat: true, onStep: undefined })).toEqual(skipping);
+          for (const queue of skipping.queues) for (const field of Object.keys(seen)) seen[field] += queue[field];
+        },
+      ),
+      { seed: 9, numRuns: 30, endOnFailure: true },
+    );
+    expect(Object.values(seen)).not.toContain(0);
+  },
+);
 
 test('masters that fall silent together expire in the same order, whoever called last', async () => {
   const trace = save(

@@ -15,6 +15,7 @@ import type { QueueReport } from '../../scheduler/reader.ts';
 import { warnByDefault } from '../defaults.ts';
 import { type ClusterSettings, layOut, type NodeOptions, nodeInfo, readConf } from '../options.ts';
 import { Submitter } from '../submitter.ts';
+import { watchAllocationFile } from './allocation-watch.ts';
 import { embeddedClient } from './client.ts';
 
 /** A ResourceManager and its NodeManagers, in this process. Make one with `createCluster`. */
@@ -27,6 +28,7 @@ export class Cluster extends Submitter {
   /** @internal */
   readonly host: LiveCluster;
   readonly #options: ClusterSettings;
+  readonly #stopWatching: (() => void) | undefined;
 
   /** @internal */
   constructor(host: LiveCluster, faults: Faults, options: ClusterSettings) {
@@ -36,6 +38,13 @@ export class Cluster extends Submitter {
     this.events$ = host.system.events$;
     this.logRoot = host.ports.logRoot;
     this.#options = options;
+    const { conf, onWarning = warnByDefault } = options;
+    const { allocationFile } = host.config;
+    if (conf !== undefined && allocationFile) {
+      const warn = (warning: string) => warning.startsWith(allocationFile) && onWarning(warning);
+      const reload = async () => host.refreshQueues((await readConf(conf, warn)).scheduler);
+      this.#stopWatching = watchAllocationFile(allocationFile, reload, onWarning);
+    }
   }
 
   /** Why an application, or each of its asks, waits: the binding limit, its numbers and the key to change. */
@@ -85,6 +94,7 @@ export class Cluster extends Submitter {
 
   /** Kills what is running, and removes the scratch files. It leaves no process, timer or handle. */
   override async stop(): Promise<void> {
+    this.#stopWatching?.();
     this.faults.heal();
     // Only a ResourceManager can end them.
     if (this.hasApplications) this.faults.startResourceManager();

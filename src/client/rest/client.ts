@@ -36,6 +36,21 @@ const leavesOf = (queue: wire.QueueInfo): LeafSummary[] =>
     },
   ];
 
+function fairLeavesOf(queue: wire.FairQueueInfo): LeafSummary[] {
+  const { queueName: path, numActiveApps, numPendingApps = 0, usedResources, steadyFairResources } = queue;
+  if (numActiveApps === undefined) return queue.childQueues?.queue.flatMap(fairLeavesOf) ?? [];
+  const applications = numActiveApps + numPendingApps;
+  return [
+    {
+      path,
+      state: 'RUNNING',
+      applications,
+      usedMemory: usedResources.memory,
+      guaranteedMemory: steadyFairResources.memory,
+    },
+  ];
+}
+
 export function restClient({ url, token }: RunningCluster): ClusterClient {
   let waitMs = FIRST_WAIT_MS;
 
@@ -82,8 +97,11 @@ export function restClient({ url, token }: RunningCluster): ClusterClient {
     loggedContainers: async (id) => (await get<{ containers: string[] }>(`${appPath(OWN_ROOT, id)}/logs`)).containers,
 
     async queues() {
-      const { scheduler } = await get<{ scheduler: { schedulerInfo: wire.QueueInfo } }>(`${HADOOP_ROOT}/scheduler`);
-      return leavesOf(scheduler.schedulerInfo);
+      const { scheduler } = await get<{
+        scheduler: { schedulerInfo: wire.QueueInfo & { rootQueue?: wire.FairQueueInfo } };
+      }>(`${HADOOP_ROOT}/scheduler`);
+      const { rootQueue } = scheduler.schedulerInfo;
+      return rootQueue ? fairLeavesOf(rootQueue) : leavesOf(scheduler.schedulerInfo);
     },
 
     async containers(id) {

@@ -35,7 +35,10 @@ export function changedKeys(old: Reading, next: Reading): SettingChange[] {
   };
   const changes = differences(ownKeys(old), ownKeys(next));
   for (const { name } of changes) {
-    const needsRestart = READ_ONCE.test(name) || (name.startsWith('yarn.') && !REFRESHED.test(name));
+    const needsRestart =
+      READ_ONCE.test(name) ||
+      /^yarn\.scheduler\.(fair\.|increment-)/.test(name) ||
+      (name.startsWith('yarn.') && !REFRESHED.test(name));
     if (needsRestart) next.properties.warn(name, 'refreshQueues does not apply this change; a restart does');
   }
   return changes;

@@ -1,4 +1,5 @@
 import { type ClusterConfig, DEFAULT_CLUSTER_CONFIG, type NodeConfig } from '../../records/cluster-config.ts';
+import { type FairSources, readFairScheduler } from './fair/scheduler.ts';
 import type { Properties } from './properties.ts';
 import { convert, type ResourceTypes, readResourceTypes, resourceOf, UNITS } from './resource-types.ts';
 import { readScheduler } from './scheduler.ts';
@@ -62,9 +63,9 @@ function readNode(properties: Properties, types: ResourceTypes): NodeConfig {
 }
 
 /** Reads every key that yarnlet honours. Where `properties` notes an error, the result has the default. */
-export function readCluster(properties: Properties): ClusterConfig {
+export function readCluster(properties: Properties, fair?: FairSources): ClusterConfig {
   const defaults = DEFAULT_CLUSTER_CONFIG;
-  const types = readResourceTypes(properties);
+  const types = readResourceTypes(properties, fair !== undefined);
   const node = readNode(properties, types);
   const nodeExpiryMs = properties.integer(NODE_EXPIRY) ?? defaults.nodeExpiryMs;
   if (nodeExpiryMs < node.heartbeatIntervalMs) {
@@ -73,7 +74,10 @@ export function readCluster(properties: Properties): ClusterConfig {
   }
   return {
     ...defaults,
-    scheduler: readScheduler(properties, types),
+    scheduler: fair
+      ? readFairScheduler(properties, types, node.heartbeatIntervalMs, fair)
+      : readScheduler(properties, types),
+    ...(fair?.allocations && { allocationFile: fair.allocations.file }),
     node,
     nodeExpiryMs,
     amExpiryMs:

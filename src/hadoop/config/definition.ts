@@ -21,12 +21,5 @@ export const lineAt = (text: string, index: number): number => text.slice(0, ind
 export const unreadable = (file: string, line: number | undefined, message: string, key = ''): InputError =>
   new InputError(describeFinding({ file, line, key, message }));
 
-export const fairSchedulerFile = (file: string): InputError =>
-  unreadable(
-    file,
-    undefined,
-    'this is a Fair Scheduler allocation file, and yarnlet has only the CapacityScheduler. `yarn fs2cs` converts it',
-  );
-
 /** A user's text, short enough for a message and with its spaces visible. */
 export const quoted = (text: string): string => JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}…` : text);

@@ -5,14 +5,19 @@ import { buffer } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { getEncoding } from 'encoding-sniffer/sniffer';
 import { messageOf } from '../../records/errors.ts';
-import { type Definition, fairSchedulerFile, lineAt, MAX_BYTES, unreadable } from './definition.ts';
-import { type Include, type Item, parseXml } from './xml.ts';
+import { type Definition, lineAt, MAX_BYTES, unreadable } from './definition.ts';
+import { firstElementOf, type Include, type Item, parseXml } from './xml.ts';
 
 export const SCHEDULER_FILE = 'capacity-scheduler.xml';
 export const ALLOCATION_FILE = 'fair-scheduler.xml';
 /** In the order in which Hadoop loads them: a later file wins. */
 const SITE_FILES = ['core-site.xml', 'yarn-site.xml', 'resource-types.xml', 'node-resources.xml'];
 const MAX_FILES = 1000;
+
+export interface AllocationFile {
+  readonly file: string;
+  readonly text: string;
+}
 
 /** What a path holds. */
 export interface Sources {
@@ -25,6 +30,10 @@ export interface Sources {
   readonly isWhole: boolean;
   /** Where Hadoop would look for the files that only some features need. */
   readonly directory?: string;
+  /** Where a file that these name is looked for first. */
+  readonly home?: string;
+  /** An allocation file that was given alone, which says that the scheduler is the Fair Scheduler. */
+  readonly allocations?: AllocationFile;
   /** Those beside a lone file that its directory would have added. */
   readonly leftOut?: readonly string[];
 }
@@ -51,7 +60,15 @@ class FileReader {
   #filesLeft = MAX_FILES;
 
   async read(file: string, includers: readonly string[] = [], into: Definition[] = []): Promise<Definition[]> {
-    const text = await this.text(file);
+    return this.parse(await this.text(file), file, includers, into);
+  }
+
+  async parse(
+    text: string,
+    file: string,
+    includers: readonly string[] = [],
+    into: Definition[] = [],
+  ): Promise<Definition[]> {
     const start = text.search(/\S/);
     if (start < 0) throw unreadable(file, undefined, 'the file is empty');
     const isJson = '{['.includes(text.charAt(start));
@@ -120,21 +137,39 @@ export async function readSources(path: string, moreFiles: readonly string[] = [
   const siteFiles = [...SITE_FILES, ...moreFiles];
   const allFiles = [SCHEDULER_FILE, ...siteFiles];
   if (!isDirectory(path)) {
-    const definitions = await reader.read(path);
+    const text = await reader.text(path);
+    if (basename(path) === ALLOCATION_FILE || firstElementOf(text) === 'allocations') {
+      const leftOut = siteFiles.filter((name) => fileIn(dirname(path), name));
+      return { site: [], isWhole: false, leftOut, allocations: { file: path, text } };
+    }
+    const definitions = await reader.parse(text, path);
     const mustHaveQueues =
       basename(path) === SCHEDULER_FILE ||
       definitions.some(({ key }) => key.startsWith('yarn.scheduler.capacity.root.'));
     const leftOut = allFiles.filter((name) => name !== basename(path) && fileIn(dirname(path), name));
-    return { site: definitions, isWhole: false, leftOut, ...(mustHaveQueues && { schedulerFile: path }) };
+    return {
+      site: definitions,
+      isWhole: false,
+      leftOut,
+      home: dirname(path),
+      ...(mustHaveQueues && { schedulerFile: path }),
+    };
   }
   const present = (name: string): boolean => existsSync(join(path, name));
   if (!allFiles.some(present)) {
-    if (present(ALLOCATION_FILE)) throw fairSchedulerFile(join(path, ALLOCATION_FILE));
-    throw unreadable(path, undefined, `this directory has none of ${allFiles.join(', ')}`);
+    if (present(ALLOCATION_FILE)) return readSources(join(path, ALLOCATION_FILE));
+    throw unreadable(path, undefined, `this directory has none of ${[...allFiles, ALLOCATION_FILE].join(', ')}`);
   }
   const site: Definition[] = [];
   for (const name of siteFiles.filter(present)) await reader.read(join(path, name), [], site);
-  if (!present(SCHEDULER_FILE)) return { site, isWhole: true, directory: path };
+  if (!present(SCHEDULER_FILE)) return { site, isWhole: true, directory: path, home: path };
   const schedulerFile = join(path, SCHEDULER_FILE);
-  return { site, scheduler: await reader.read(schedulerFile), schedulerFile, isWhole: true, directory: path };
+  return {
+    site,
+    scheduler: await reader.read(schedulerFile),
+    schedulerFile,
+    isWhole: true,
+    directory: path,
+    home: path,
+  };
 }

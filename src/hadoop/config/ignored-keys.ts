@@ -1,7 +1,7 @@
-import { distance } from 'fastest-levenshtein';
 import { queueKey, SCHEDULER_PREFIX } from '../../records/finding.ts';
 import { allQueues, isLeaf, type QueueConfig } from '../../records/queue-config.ts';
 import type { SchedulerConfig } from '../../records/scheduler-config.ts';
+import { FAIR_KEYS, FAIR_PREFIX } from './fair/site.ts';
 import {
   CREATION_SETTINGS,
   FLEXIBLE_CREATION,
@@ -14,6 +14,7 @@ import {
   SCHEDULER_KEYS,
   SITE_KEYS,
 } from './known-keys.ts';
+import { nearest } from './nearest.ts';
 import type { Properties } from './properties.ts';
 
 const TYPO = 2;
@@ -29,18 +30,6 @@ const TYPE_SETTING =
   /^yarn\.resource-types\.(.+)\.(units|type|(min|max)imum-allocation)$|^yarn\.nodemanager\.resource-type\.(.+)/;
 const SETTINGS = new Set(QUEUE_SETTINGS);
 const KEYS = new Set([...SCHEDULER_KEYS, ...SITE_KEYS]);
-
-/** The candidate that is fewest edits away, whatever the letter case, if any is within `reach`. */
-function nearest(text: string, candidates: Iterable<string>, reach = Infinity): string | undefined {
-  let best: string | undefined;
-  let least = reach + 1;
-  for (const candidate of candidates) {
-    if (Math.abs(candidate.length - text.length) >= least) continue;
-    const edits = distance(text.toLowerCase(), candidate.toLowerCase());
-    if (edits < least) [best, least] = [candidate, edits];
-  }
-  return best;
-}
 
 /** A setting without the template or label before it, and the settings that could stand there. */
 function dissect(setting: string): { lead: string; last: string; choices: readonly string[] } {
@@ -92,15 +81,23 @@ class KeyJudge {
   readonly forCreatedQueues: string[] = [];
   readonly #queues: Map<string, QueueConfig>;
 
-  constructor(root: QueueConfig) {
+  readonly #isFair: boolean;
+
+  constructor({ root, fair }: SchedulerConfig) {
+    this.#isFair = fair !== undefined;
     this.#queues = new Map(allQueues(root).map((queue) => [queue.path, queue]));
   }
 
   /** Why Hadoop ignores this key, which nothing has read; `undefined` if it does not, or if that cannot be known. */
   judge(key: string, value: string): string | undefined {
+    if (this.#isFair && (key.startsWith(SCHEDULER_PREFIX) || key.startsWith(PREEMPTION)))
+      return 'it belongs to the CapacityScheduler';
+    if (this.#isFair && key.startsWith(FAIR_PREFIX))
+      return FAIR_KEYS.includes(key) ? undefined : misspelt(nearest(key, FAIR_KEYS));
     if (KEYS.has(key)) return undefined;
-    if (FAIR_SCHEDULER.test(key)) return 'it belongs to the Fair Scheduler';
-    if (BEFORE_YARN.test(key)) return `it dates from before YARN, whose queues are set under ${SCHEDULER_PREFIX}root`;
+    if (!this.#isFair && FAIR_SCHEDULER.test(key)) return 'it belongs to the Fair Scheduler';
+    if (BEFORE_YARN.test(key))
+      return `it dates from before YARN, whose queues are set ${this.#isFair ? 'in the allocation file' : `under ${SCHEDULER_PREFIX}root`}`;
     if (key.startsWith(SCHEDULER_PREFIX)) return this.#judgeSchedulerKey(key, value);
     const type = TYPE_SETTING.exec(key);
     if (type) return `yarn.resource-types does not list ${type[1] ?? type[4]}`;
@@ -156,7 +153,7 @@ class KeyJudge {
 
 /** Warns of each key that Hadoop would silently ignore. `others` are the unread keys that it would not. */
 export function warnOfIgnoredKeys(properties: Properties, config: SchedulerConfig) {
-  const judge = new KeyJudge(config.root);
+  const judge = new KeyJudge(config);
   const ignored = new Set<string>();
   const others: string[] = [];
   for (const key of properties.unread()) {

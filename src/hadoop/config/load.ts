@@ -1,18 +1,16 @@
 import { counted } from '../../records/counted.ts';
 import { InputError } from '../../records/errors.ts';
 import { describeFinding, type Finding } from '../../records/finding.ts';
-import { type Conf, readConfiguration } from './read.ts';
+import { type Conf, type ReadOptions, readConfiguration } from './read.ts';
 
 export { readProperties } from './read.ts';
 export { configurationXml } from './write-xml.ts';
 
 const MAX_LISTED = 10;
 
-export interface LoadOptions {
+export interface LoadOptions extends ReadOptions {
   /** Keys that the caller acts on itself, and that are therefore honoured. */
   readonly honours?: (key: string) => boolean;
-  /** Files that the caller adds to those of a directory. */
-  readonly moreFiles?: readonly string[];
 }
 
 function firstOf(findings: readonly Finding[], noun: string): string[] {
@@ -29,8 +27,8 @@ export function describeNotHonoured(findings: readonly Finding[]): string[] {
 }
 
 /** Reads a configuration as Hadoop does. An error in a key that yarnlet reads is an `InputError`. */
-export async function loadConfiguration(source: Conf, { honours, moreFiles }: LoadOptions = {}) {
-  const { cluster, properties, notHonoured, sources } = await readConfiguration(source, moreFiles);
+export async function loadConfiguration(source: Conf, { honours, ...options }: LoadOptions = {}) {
+  const { cluster, properties, notHonoured, sources } = await readConfiguration(source, options);
   if (properties.errors.length > 0) throw new InputError(firstOf(properties.errors, 'error').join('\n'));
   const lacking = describeNotHonoured(notHonoured.filter(({ key }) => !honours?.(key)));
   const leftOut = sources.leftOut?.length

@@ -120,15 +120,18 @@ function queueFeatures(properties: Properties, queue: QueueConfig, note: (key: s
 export function featuresNotHonoured(properties: Properties, config: SchedulerConfig): Finding[] {
   const found: Finding[] = [];
   const note = (key: string, message: string): void => void found.push(properties.locate({ key, message }));
-  checkClusterKeys(properties);
-  for (const [key, instead] of Object.entries(FLAGS)) if (properties.boolean(key)) note(key, instead);
+  const applies = (key: string): boolean =>
+    !config.fair || !(key.startsWith(SCHEDULER_PREFIX) || key.startsWith(PREEMPTION));
+  if (!config.fair) checkClusterKeys(properties);
+  for (const [key, instead] of Object.entries(FLAGS)) if (applies(key) && properties.boolean(key)) note(key, instead);
   for (const [key, [usual, instead]] of Object.entries(CHOICES)) {
-    const value = properties.text(key)?.trim();
+    const value = applies(key) && properties.text(key)?.trim();
     if (value && !usual.test(value)) note(key, instead);
   }
   const monitors =
     properties.list(`${MONITOR}policies`)?.filter((name) => !name.endsWith(`.${PREEMPTION_POLICY}`)) ?? [];
   if (monitors.length > 0) note(`${MONITOR}policies`, `yarnlet runs only ${PREEMPTION_POLICY}`);
+  if (config.fair) return found;
   for (const key of properties.keys()) {
     if (key.endsWith('.maximum-queue-depth') && Number(properties.peek(key)) > MAX_CREATION_DEPTH)
       note(key, `yarnlet creates at most ${MAX_CREATION_DEPTH} levels of queues`);

@@ -2,13 +2,14 @@ import type { ClusterConfig } from '../../records/cluster-config.ts';
 import { InputError } from '../../records/errors.ts';
 import { type Finding, queueKey } from '../../records/finding.ts';
 import { readCluster } from './cluster.ts';
+import { findAllocationFile } from './fair/allocation-file.ts';
 import { ALLOCATION_FILE, fileIn, readSources, SCHEDULER_FILE, type Sources } from './files.ts';
 import { warnOfIgnoredKeys } from './ignored-keys.ts';
 import { FLEXIBLE_CREATION, LEGACY_CREATION } from './known-keys.ts';
 import { featuresNotHonoured, filesNotHonoured, keysNotHonoured } from './not-honoured.ts';
 import { Properties } from './properties.ts';
 import { NO_QUEUES } from './queue-tree.ts';
-import { demandCapacityScheduler, SCHEDULER_CLASS } from './scheduler-class.ts';
+import { demandKnownScheduler, namesFairScheduler, SCHEDULER_CLASS } from './scheduler-class.ts';
 import { warnOfMistakes } from './warnings.ts';
 
 /** A directory laid out as `HADOOP_CONF_DIR`, a file, or Hadoop's keys with their values. */
@@ -20,6 +21,8 @@ export interface Reading {
   /** Holds the errors and the warnings. */
   readonly properties: Properties;
   readonly notHonoured: readonly Finding[];
+  /** What was read in place of something else. */
+  readonly unchecked: readonly Finding[];
   readonly sources: Sources;
 }
 
@@ -39,7 +42,7 @@ export async function sourcesOf(source: Conf, moreFiles?: readonly string[]): Pr
 async function propertiesOf(source: Conf, moreFiles?: readonly string[]): Promise<[Properties, Sources]> {
   const sources = await sourcesOf(source, moreFiles);
   const properties = new Properties(sources.site);
-  for (const definition of sources.scheduler ?? []) {
+  for (const definition of (!namesFairScheduler(properties) && sources.scheduler) || []) {
     if (!SITE_ONLY.test(definition.key)) properties.define(definition);
     else properties.warnAt(definition, `Hadoop ignores this in ${SCHEDULER_FILE}: it belongs in yarn-site.xml`);
   }
@@ -50,11 +53,27 @@ async function propertiesOf(source: Conf, moreFiles?: readonly string[]): Promis
 export const readProperties = async (source: Conf, moreFiles?: readonly string[]): Promise<Map<string, string>> =>
   (await propertiesOf(source, moreFiles))[0].resolved();
 
-/** Throws only if the source cannot be read at all, or is for another scheduler. */
-export async function readConfiguration(source: Conf, moreFiles?: readonly string[]): Promise<Reading> {
-  const [properties, sources] = await propertiesOf(source, moreFiles);
-  const { schedulerFile, isWhole, directory } = sources;
-  demandCapacityScheduler(properties);
+/** The keys that describe the nodes and the containers, whatever the scheduler. */
+const OF_CLUSTER =
+  /^yarn\.(nodemanager\.|sls\.|(nm|am)\.|acl\.enable|resource-types(?!.*increment)|scheduler\.(min|max)imum-allocation-|resourcemanager\.(am|nodemanagers|rm)\.)/;
+
+export interface ReadOptions {
+  /** Files that the caller adds to those of a directory. */
+  readonly moreFiles?: readonly string[];
+  /**
+   * The keys of a Fair cluster that is moving to this configuration. `yarn fs2cs` writes only what changes, so unless
+   * this one is Fair too, those that describe the cluster stand where it sets none.
+   */
+  readonly movingFrom?: ReadonlyMap<string, string>;
+}
+
+function prepareCapacityScheduler(
+  properties: Properties,
+  { schedulerFile, directory }: Sources,
+  movingFrom: ReadOptions['movingFrom'],
+): void {
+  for (const [key, value] of movingFrom ?? [])
+    if (OF_CLUSTER.test(key) && !properties.has(key)) properties.define({ key, value });
   const allocations = fileIn(directory, ALLOCATION_FILE);
   if (allocations && !properties.has(SCHEDULER_CLASS)) {
     const message = `Hadoop ignores this file: ${SCHEDULER_CLASS} is not set, and the default is the CapacityScheduler`;
@@ -71,11 +90,25 @@ export async function readConfiguration(source: Conf, moreFiles?: readonly strin
     properties.assume(listKey, 'default');
     properties.assume(queueKey('root.default', 'capacity'), '100');
   }
-  const cluster = readCluster(properties);
-  const features = featuresNotHonoured(properties, cluster.scheduler);
+}
+
+/** Throws only if the source cannot be read at all, or is for another scheduler. */
+export async function readConfiguration(source: Conf, { moreFiles, movingFrom }: ReadOptions = {}): Promise<Reading> {
+  const [properties, sources] = await propertiesOf(source, moreFiles);
+  const { isWhole, directory } = sources;
+  const [notHonoured, unchecked]: [Finding[], Finding[]] = [[], []];
+  demandKnownScheduler(properties);
+  const isFair = sources.allocations !== undefined || namesFairScheduler(properties);
+  if (!isFair) prepareCapacityScheduler(properties, sources, movingFrom);
+  const allocations = isFair ? await findAllocationFile(properties, sources, unchecked) : undefined;
+  const cluster = readCluster(
+    properties,
+    isFair ? { allocations, hasSite: !sources.allocations, notHonoured } : undefined,
+  );
+  notHonoured.push(...featuresNotHonoured(properties, cluster.scheduler));
   const { ignored, others, forCreatedQueues } = warnOfIgnoredKeys(properties, cluster.scheduler);
   properties.warnOfBadVariables();
-  warnOfMistakes(properties, cluster.scheduler, isWhole, ignored);
-  const keys = keysNotHonoured(properties, others, forCreatedQueues);
-  return { cluster, properties, sources, notHonoured: [...features, ...keys, ...(await filesNotHonoured(directory))] };
+  if (!isFair) warnOfMistakes(properties, cluster.scheduler, isWhole, ignored);
+  notHonoured.push(...keysNotHonoured(properties, others, forCreatedQueues), ...(await filesNotHonoured(directory)));
+  return { cluster, properties, sources, notHonoured, unchecked };
 }

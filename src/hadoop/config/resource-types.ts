@@ -27,12 +27,12 @@ export function resourceOf(amounts: Iterable<readonly [string, number]>): Resour
   return plus(NO_RESOURCE, { memory, vcores, custom });
 }
 
-function readBounds(properties: Properties, type: 'memory' | 'vcores'): [number, number] {
+function readBounds(properties: Properties, type: 'memory' | 'vcores', mayBeZero: boolean): [number, number] {
   const [typeName, suffix] = type === 'memory' ? ['memory-mb', 'mb'] : [type, type];
   const keyOf = (bound: string): string => `yarn.scheduler.${bound}-allocation-${suffix}`;
   const least = properties.integer(keyOf('minimum')) ?? DEFAULT_SCHEDULER_CONFIG.minimumAllocation[type];
   const most = properties.integer(keyOf('maximum')) ?? DEFAULT_SCHEDULER_CONFIG.maximumAllocation[type];
-  if (least <= 0) properties.invalid(keyOf('minimum'), 'above 0');
+  if (least < (mayBeZero ? 0 : 1)) properties.invalid(keyOf('minimum'), mayBeZero ? '0 or more' : 'above 0');
   else if (least > most) {
     const blamed = properties.has(keyOf('maximum')) ? 'maximum' : 'minimum';
     properties.error(keyOf(blamed), `the smallest container (${least}) is larger than the largest (${most})`);
@@ -44,12 +44,15 @@ function readBounds(properties: Properties, type: 'memory' | 'vcores'): [number,
   return [override('minimum', least), override('maximum', most)];
 }
 
-export function readResourceTypes(properties: Properties): ResourceTypes {
+/** Only the Fair Scheduler allows a smallest container of 0. */
+export function readResourceTypes(properties: Properties, isFair = false): ResourceTypes {
   const units = new Map([
     ['memory', 'Mi'],
     ['vcores', ''],
   ]);
-  const bounds = new Map((['memory', 'vcores'] as const).map((type) => [type as string, readBounds(properties, type)]));
+  const bounds = new Map(
+    (['memory', 'vcores'] as const).map((type) => [type as string, readBounds(properties, type, isFair)]),
+  );
   for (const name of properties.list(TYPES_KEY) ?? []) {
     if (units.has(name) || name === 'memory-mb') {
       properties.error(TYPES_KEY, `${name} is built in or listed twice`);

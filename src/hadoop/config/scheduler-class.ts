@@ -9,19 +9,18 @@ const CAPACITY = [
   `${RM_PACKAGE}scheduler.capacity.CapacityScheduler`,
   `${HADOOP}yarn.sls.scheduler.SLSCapacityScheduler`,
 ];
-const FAIR = { name: 'the Fair Scheduler', remedy: '`yarn fs2cs` converts its files' };
-const OTHERS = new Map<string, { name: string; remedy?: string }>([
-  [`${RM_PACKAGE}scheduler.fair.FairScheduler`, FAIR],
-  [`${HADOOP}yarn.sls.scheduler.SLSFairScheduler`, FAIR],
-  [`${RM_PACKAGE}scheduler.fifo.FifoScheduler`, { name: 'the FifoScheduler' }],
-]);
+const FAIR = [`${RM_PACKAGE}scheduler.fair.FairScheduler`, `${HADOOP}yarn.sls.scheduler.SLSFairScheduler`];
+const FIFO = `${RM_PACKAGE}scheduler.fifo.FifoScheduler`;
+
+export const namesFairScheduler = (properties: Properties): boolean =>
+  FAIR.includes(properties.peek(SCHEDULER_CLASS) ?? '');
 
 /** Nothing that yarnlet says or does holds for a cluster with another scheduler, so that is an `InputError`. */
-export function demandCapacityScheduler(properties: Properties): void {
+export function demandKnownScheduler(properties: Properties): void {
   const className = properties.text(SCHEDULER_CLASS);
-  if (className === undefined || CAPACITY.includes(className)) return;
-  if (!ownerOfClass(properties, SCHEDULER_CLASS, className, [...CAPACITY, ...OTHERS.keys()])) return;
-  const { name = className, remedy = 'Remove this key to use that instead' } = OTHERS.get(className) ?? {};
-  const message = `this cluster runs ${name}, and yarnlet has only the CapacityScheduler. ${remedy}`;
+  if (className === undefined || [...CAPACITY, ...FAIR].includes(className)) return;
+  if (!ownerOfClass(properties, SCHEDULER_CLASS, className, [...CAPACITY, ...FAIR, FIFO])) return;
+  const name = className === FIFO ? 'the FifoScheduler' : className;
+  const message = `this cluster runs ${name}, and yarnlet has only the CapacityScheduler and the Fair Scheduler. Remove this key to use the first`;
   throw new InputError(describeFinding(properties.locate({ key: SCHEDULER_CLASS, message })));
 }

@@ -77,6 +77,16 @@ function readStoppedRemovals(properties: Properties, root: QueueConfig): string[
   return stopped.filter((path) => !paths.has(path));
 }
 
+/** What every scheduler is told. */
+export const readCommonSettings = (properties: Properties, types: ResourceTypes) => ({
+  resourceTypes: types.custom,
+  minimumAllocation: types.minimumAllocation,
+  maximumAllocation: types.maximumAllocation,
+  aclsEnabled: properties.boolean('yarn.acl.enable') ?? defaults.aclsEnabled,
+  containerExpiryMs:
+    properties.integer('yarn.resourcemanager.rm.container-allocation.expiry-interval-ms') ?? defaults.containerExpiryMs,
+});
+
 export function readScheduler(properties: Properties, types: ResourceTypes): SchedulerConfig {
   const flag = (setting: string): boolean | undefined => properties.boolean(key(setting));
   const integer = (setting: string): number | undefined => properties.integer(key(setting));
@@ -107,14 +117,11 @@ export function readScheduler(properties: Properties, types: ResourceTypes): Sch
     stoppedRemovals: readStoppedRemovals(properties, root),
     legacyQueueMode,
     calculator,
-    resourceTypes: types.custom,
-    minimumAllocation: types.minimumAllocation,
-    maximumAllocation: types.maximumAllocation,
+    ...readCommonSettings(properties, types),
     maximumApplications: integer('maximum-applications') ?? defaults.maximumApplications,
     ...(perQueue > 0 && { maximumApplicationsPerQueue: perQueue }),
     ...readParallelLimits(properties),
     maximumApplicationPriority,
-    aclsEnabled: properties.boolean('yarn.acl.enable') ?? defaults.aclsEnabled,
     mappings: readMappings(properties, root),
     mappingsOverride: flag('queue-mappings-override.enable') ?? defaults.mappingsOverride,
     nodeLocalityDelay: integer('node-locality-delay') ?? defaults.nodeLocalityDelay,
@@ -130,8 +137,5 @@ export function readScheduler(properties: Properties, types: ResourceTypes): Sch
     multiNodePlacement: flag('multi-node-placement-enabled') ?? defaults.multiNodePlacement,
     reservationsContinueLooking: flag('reservations-continue-look-all-nodes') ?? defaults.reservationsContinueLooking,
     preemption: readPreemption(properties),
-    containerExpiryMs:
-      properties.integer('yarn.resourcemanager.rm.container-allocation.expiry-interval-ms') ??
-      defaults.containerExpiryMs,
   };
 }

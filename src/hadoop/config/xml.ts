@@ -1,5 +1,5 @@
 import { SaxesParser } from 'saxes';
-import { type Definition, fairSchedulerFile, lineAt, MAX_BYTES, unreadable } from './definition.ts';
+import { type Definition, lineAt, MAX_BYTES, unreadable } from './definition.ts';
 
 /** An `<xi:include>`. */
 export interface Include {
@@ -40,21 +40,37 @@ function declareEntities(parser: SaxesParser, doctype: string): void {
   }
 }
 
+/** It throws for XML that is malformed, with the key at which it is if there is one. */
+export function strictParser(text: string, file: string, currentKey?: () => string | undefined): SaxesParser {
+  const parser = new SaxesParser();
+  parser.on('error', (failure) => {
+    const stray = strayAmpersand(text.slice(0, parser.position));
+    if (stray) throw unreadable(file, lineAt(text, stray), 'malformed XML: write & as &amp;', currentKey?.());
+    const cause = failure.message.replace(/^\d+:\d+: |\.$/g, '');
+    throw unreadable(file, parser.line, `malformed XML: ${cause}`, currentKey?.());
+  });
+  return parser;
+}
+
+/** The name of the first element, if one begins within this much of the text. */
+export function firstElementOf(text: string, within = 2 ** 16): string | undefined {
+  const parser = new SaxesParser();
+  const names: string[] = [];
+  parser.on('error', () => {});
+  parser.on('opentagstart', ({ name }) => names.push(name));
+  parser.write(text.slice(0, within));
+  return names[0];
+}
+
 /** Like Hadoop, this goes by element names alone, wherever they stand. */
 export function parseXml(text: string, file: string): Item[] {
-  const parser = new SaxesParser();
   const items: Item[] = [];
   const lists = [items];
   let depth = 0;
   let content = '';
   let property: { -readonly [Field in keyof Definition]: Definition[Field] } | undefined;
 
-  parser.on('error', (failure) => {
-    const stray = strayAmpersand(text.slice(0, parser.position));
-    if (stray) throw unreadable(file, lineAt(text, stray), 'malformed XML: write & as &amp;', property?.key);
-    const cause = failure.message.replace(/^\d+:\d+: |\.$/g, '');
-    throw unreadable(file, parser.line, `malformed XML: ${cause}`, property?.key);
-  });
+  const parser = strictParser(text, file, () => property?.key);
   parser.on('doctype', (doctype) => declareEntities(parser, doctype));
   const collect = (more: string): void => {
     content += more;
@@ -65,7 +81,6 @@ export function parseXml(text: string, file: string): Item[] {
   parser.on('opentag', ({ name, attributes }) => {
     const element = localName(name);
     const { line } = parser;
-    if (depth === 0 && element === 'allocations') throw fairSchedulerFile(file);
     if (depth === 0 && element !== 'configuration' && element !== 'property') {
       throw unreadable(file, line, `this is not a Hadoop configuration: it begins with <${name}>, not <configuration>`);
     }

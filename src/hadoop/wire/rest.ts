@@ -29,6 +29,13 @@ export interface QueueInfo extends Texts<'queuePath' | 'state'>, Numbers<'numApp
   readonly queues?: { readonly queue: readonly QueueInfo[] };
 }
 
+/** Only a leaf has the two counts. */
+export interface FairQueueInfo extends Texts<'queueName'>, Partial<Numbers<'numActiveApps' | 'numPendingApps'>> {
+  readonly usedResources: Numbers<'memory'>;
+  readonly steadyFairResources: Numbers<'memory'>;
+  readonly childQueues?: { readonly queue: readonly FairQueueInfo[] };
+}
+
 /** Hadoop writes a list of one as the item alone. */
 type OneOrMany<Item> = Item | Item[];
 

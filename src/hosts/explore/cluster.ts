@@ -13,6 +13,7 @@ import { nm, rm } from '../../records/addresses.ts';
 import type { Submission } from '../../records/application.ts';
 import { DEFAULT_RACK } from '../../records/ask.ts';
 import { DEFAULT_CLUSTER_CONFIG } from '../../records/cluster-config.ts';
+import { type FairSpec, fairSchedulerConfig } from '../../records/fair-spec.ts';
 import { applicationId, attemptId, type ContainerId, containerId } from '../../records/ids.ts';
 import type { ActorCommand, LaunchSpec } from '../../records/launch.ts';
 import type { ClientSettings } from '../../records/master-place.ts';
@@ -48,6 +49,8 @@ export interface ClusterSpec extends Omit<Scenario, 'wiring' | 'actors'> {
   /** Gives the ResourceManager a state store, so that it keeps its work when it is stopped and started. */
   readonly store?: boolean;
   readonly scheduler?: SchedulerSpec;
+  /** The Fair Scheduler, in place of `scheduler`. */
+  readonly fairScheduler?: FairSpec;
   /** False places containers only on heartbeats, as Hadoop does. */
   readonly eager?: boolean;
   readonly cacheTargetBytes?: number;
@@ -66,6 +69,7 @@ export function clusterScenario(spec: ClusterSpec): Scenario {
     resourceManager: hasRm = true,
     store,
     scheduler,
+    fairScheduler,
     eager,
     cacheTargetBytes,
     maxDownloads,
@@ -77,7 +81,10 @@ export function clusterScenario(spec: ClusterSpec): Scenario {
   if (unused) throw new InputError(`clusterScenario makes its own "${unused}". Give it more machines as "logic".`);
   const stepped = STEPPED_KINDS.find((kind) => logic?.[kind]);
   if (stepped) throw new InputError(`"logic" cannot replace ${stepped}, which its owner creates and steps itself.`);
-  const config = { ...DEFAULT_CLUSTER_CONFIG, scheduler: schedulerConfig(scheduler) };
+  const config = {
+    ...DEFAULT_CLUSTER_CONFIG,
+    scheduler: fairScheduler ? fairSchedulerConfig(fairScheduler) : schedulerConfig(scheduler),
+  };
   const responseIdModulus = RESPONSE_ID_MODULUS;
   const nodeManagers = nodes.map((given, index) => {
     const { size, rack = DEFAULT_RACK, label } = typeof given === 'number' ? ({ size: given } as NodeSpec) : given;

@@ -5,6 +5,10 @@ import type { Settings } from './settings.ts';
 /** A change in mean turnaround counts only if it is above both of these. */
 const NOTICEABLE = { share: 0.02, ms: 1000 };
 
+/** From one scheduler to the other, every one of these differs. `check --from` says what that means. */
+const OF_ONE_SCHEDULER =
+  /^yarn\.(scheduler\.(capacity|fair)|resourcemanager\.(monitor\.capacity|scheduler\.monitor))\./;
+
 /** Reports get passed around, and a key that says nothing to a scheduler may hold a password. */
 const SHOWN_KEYS =
   /^yarn\.(scheduler|sls|resource-types|nodemanager\.resource|resourcemanager\.(monitor|scheduler)|.*(-ms|attempts|enabled?)$)/;
@@ -92,7 +96,9 @@ function renamesIn(before: readonly string[], after: readonly string[]): Map<str
 
 function changedKeys(before: Settings, after: Settings): SettingChange[] {
   const trimmed = ({ properties }: Settings) => new Map([...properties].map(([key, value]) => [key, value.trim()]));
+  const isMove = !before.cluster.scheduler.fair !== !after.cluster.scheduler.fair;
   return differences(trimmed(before), trimmed(after))
+    .filter(({ name }) => !(isMove && OF_ONE_SCHEDULER.test(name)))
     .sort((a, b) => (a.name < b.name ? -1 : 1))
     .map(({ name, from, to }) => {
       const shown = (value: unknown) => (value === undefined || SHOWN_KEYS.test(name) ? value : '[hidden]');

@@ -61,7 +61,7 @@ export function queuesFor(
   // Only a leaf takes applications.
   const leafOf: QueueMap = (name) => (parents.has(pathOf(name)) ? leafOf(`${pathOf(name)}.default`) : pathOf(name));
   const leaves = [...new Set(names.map(leafOf))].sort();
-  const { root: _, maximumAllocation, ...settings } = base;
+  const { root: _, fair: __, maximumAllocation, ...settings } = base;
   const scheduler = schedulerConfig({
     ...settings,
     queues: equalShares(leaves.map((path) => path.split('.').slice(1))),
@@ -75,9 +75,10 @@ export function queuesFor(
 }
 
 /** Whether a mapping or an ACL goes by a user's groups, which no trace records. */
-export const goesByGroups = ({ mappings, aclsEnabled, root }: SchedulerConfig): boolean =>
+export const goesByGroups = ({ mappings, aclsEnabled, root, fair }: SchedulerConfig): boolean =>
+  fair?.placementRules.some(({ name, parent }) => /Group/.test(`${name} ${parent?.name}`)) ||
   mappings.some(({ match, queue }) => match === 'group' || queue.includes('_group')) ||
-  (aclsEnabled &&
+  ((aclsEnabled || fair !== undefined) &&
     allQueues(root).some((queue) => queue.submitAcl.groups.length + queue.administerAcl.groups.length > 0));
 
 /** In a comparison a queue may be renamed in one configuration only. The other then keeps the trace's name. */

@@ -41,7 +41,7 @@ export interface Settings {
   readonly path: string | undefined;
   readonly properties: ReadonlyMap<string, string>;
   readonly cluster: ClusterConfig;
-  /** Whether it says anything at all to the CapacityScheduler. */
+  /** Whether it says anything at all to a scheduler. */
   readonly hasQueues: boolean;
   /** As much of a node's size, and of the largest container, as it sets. */
   readonly nodeSize: Partial<Resource>;
@@ -87,7 +87,8 @@ export function settingsFrom(
     path,
     properties,
     cluster: { ...cluster, node },
-    hasQueues: [...properties.keys()].some((key) => key.startsWith(SCHEDULER_PREFIX)),
+    hasQueues:
+      cluster.scheduler.fair !== undefined || [...properties.keys()].some((key) => key.startsWith(SCHEDULER_PREFIX)),
     nodeSize: { ...partSet(NODE_KEYS, node.capacity), ...(node.capacity.custom && { custom: node.capacity.custom }) },
     largestContainer: partSet(LIMIT_KEYS, maximumAllocation),
     masterHeartbeatMs: setting('masterHeartbeat', 1000),

@@ -52,8 +52,9 @@ export interface SimulationResult extends RunResult {
   readonly comparison?: Comparison;
 }
 
-async function settingsOf(source: Conf | undefined, warnings: string[]): Promise<Settings> {
-  const configuration = await loadConfiguration(source ?? {}, { honours: isSlsKey, moreFiles: [SLS_FILE] });
+async function settingsOf(source: Conf | undefined, warnings: string[], before?: Settings): Promise<Settings> {
+  const movingFrom = before?.cluster.scheduler.fair && before.properties;
+  const configuration = await loadConfiguration(source ?? {}, { honours: isSlsKey, moreFiles: [SLS_FILE], movingFrom });
   warnings.push(...configuration.warnings);
   return settingsFrom(configuration, typeof source === 'string' ? source : undefined);
 }
@@ -68,8 +69,9 @@ function prepare(
 ) {
   const { seed = 0, scale = 1, failures = [], mapQueues = {}, onApplication, onProgress, onStep } = options;
   const { source, cluster, masterHeartbeatMs, nodeSize, largestContainer, hasQueues } = settings;
+  const keepsLabels = hasQueues && !cluster.scheduler.fair;
   const count = typeof options.nodes === 'number' ? options.nodes : undefined;
-  const nodes = layOut(trace, { count, node: cluster.node, nodeSize, keepsLabels: hasQueues, seed }, assume);
+  const nodes = layOut(trace, { count, node: cluster.node, nodeSize, keepsLabels, seed }, assume);
   const names = [...trace.submitters.keys()].sort();
   const renamed = queueMapOf(new Map(Object.entries(mapQueues)), names);
   let [config, queueOf]: [typeof cluster, QueueMap] = [cluster, renamed];
@@ -101,7 +103,7 @@ function prepare(
   };
   async function* jobs(): AsyncGenerator<TraceJob> {
     for await (const job of scale === 1 ? trace.readJobs() : scaled(trace.readJobs(), scale)) {
-      yield { ...job, queue: queueOf(job.queue), label: hasQueues ? job.label : undefined };
+      yield { ...job, queue: queueOf(job.queue), label: keepsLabels ? job.label : undefined };
     }
   }
   const phase = run === 0 ? 'playing' : 'comparing';
@@ -119,7 +121,7 @@ export async function simulate(traces: readonly string[], options: SimulateOptio
   if (!(scale > 0 && scale <= MAX_SCALE)) throw new InputError(`The scale must be above 0 and at most ${MAX_SCALE}.`);
   const warnings: string[] = [];
   const first = await settingsOf(options.conf, warnings);
-  const second = options.compare === undefined ? undefined : await settingsOf(options.compare, warnings);
+  const second = options.compare === undefined ? undefined : await settingsOf(options.compare, warnings, first);
   const open = (reading: Settings['reading']) =>
     Trace.open(
       traces,

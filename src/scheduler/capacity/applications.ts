@@ -1,13 +1,11 @@
 import type { Caller } from '../../records/scheduler-messages.ts';
-import { endAttempt } from '../common/applications.ts';
+import { endAttempt, transferApp } from '../common/applications.ts';
 import type { Sign } from '../common/arithmetic.ts';
-import { listTable } from '../common/asks.ts';
 import { lineage } from '../common/queues.ts';
-import { countContainer } from '../common/usage.ts';
 import { activate, activateAll, countStage, unholdAll } from './activation.ts';
 import { type Admission, moveTarget, priorityFor } from './admission.ts';
 import { noteOverMaximum, usersSharingMasters } from './limits.ts';
-import { pruneCreatedQueue, usageOf } from './queues.ts';
+import { pruneCreatedQueue } from './queues.ts';
 import { CSApp, type CSAttempt, type CSQueue, type CSState, type CSStep, type User } from './state.ts';
 import { rerank, setCompeting } from './usage.ts';
 
@@ -48,27 +46,21 @@ export function removeAttempt(step: CSStep, attempt: CSAttempt): void {
   unholdAll(state);
 }
 
-/** Takes an application, with all that it holds and asks for, out of its queue's totals and adds it to another's. */
 export function moveApp(state: CSState, app: CSApp, name: string, caller: Caller | undefined): string | undefined {
   const leaf = moveTarget(state, app, name, caller);
   if (typeof leaf === 'string') return leaf;
   const { queue, user, attempt } = app;
-  const asking = [...(attempt?.asking.items ?? [])];
   const competes = attempt?.competes ?? false;
-  function countAll(sign: Sign): void {
-    for (const container of app.containers) countContainer(state, container, sign);
-    for (const table of asking) listTable(state, table, sign);
+  function countAttempt(sign: Sign): void {
     if (!attempt) return;
     countStage(state, attempt, sign);
     setCompeting(attempt, competes && sign > 0);
   }
-  countAll(-1);
-  app.queue = leaf;
-  app.user = joinQueue(leaf, user.name);
-  for (const each of [...app.containers, ...(attempt?.tables.values() ?? [])]) {
-    each.usage = usageOf(leaf, each.usage.partition);
-  }
-  countAll(1);
+  transferApp(state, app, leaf, () => {
+    countAttempt(-1);
+    app.user = joinQueue(leaf, user.name);
+  });
+  countAttempt(1);
   rerank(app);
   leaveQueue(state, { queue, user });
   noteOverMaximum(state);

@@ -9,7 +9,7 @@ import { enterApp, leaveQueue, moveApp, removeAttempt, setPriority } from './app
 import { headroomOf, limitFor, masterLimit, noteOverMaximum, usagesOverMaximum, userLimit } from './limits.ts';
 import { anyHeartbeatMayMatter, heartbeatMatters, placeEagerly, placeOnHeartbeat } from './placement.ts';
 import { chooseVictims } from './preemption.ts';
-import { chooseQueue, destinationOf } from './queue-choice.ts';
+import { chooseQueue, destinationOf, leafFor } from './queue-choice.ts';
 import { emptyState, measuredUsage, usageOf } from './queues.ts';
 import { whyWaiting } from './reasons.ts';
 import { refreshQueues, restore, save } from './restore.ts';
@@ -94,6 +94,7 @@ export const capacityScheduler: ResourceScheduler = {
     if (sign < 0) noteOverMaximum(state);
   },
 
+  leafFor,
   submissionRefusal,
   usageOf,
   measuredUsage,
@@ -106,8 +107,7 @@ export const capacityScheduler: ResourceScheduler = {
   passedMaximums,
 };
 
-/** Gives the test of whether a configuration has, creates or maps a queue. `users` gives a job's name for each user. */
-export function queueTest(config: SchedulerConfig) {
+export function capacityQueueTest(config: SchedulerConfig) {
   const state = emptyState(capacityScheduler, { config, eager: false });
   return (queue: string, users: ReadonlyMap<string, string>): boolean =>
     typeof destinationOf(state, queue) !== 'string' ||

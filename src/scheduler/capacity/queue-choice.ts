@@ -4,8 +4,8 @@ import { listed, queueKey, SCHEDULER_PREFIX } from '../../records/finding.ts';
 import { fromTemplate, isLeaf, NO_LABEL, partitionOf } from '../../records/queue-config.ts';
 import type { MappingRule } from '../../records/scheduler-config.ts';
 import type { SchedulerSubmission } from '../../records/scheduler-messages.ts';
-import { findQueue } from '../common/queues.ts';
-import { addCreatedQueue, leaves } from './queues.ts';
+import { findQueue, queueNameOf } from '../common/queues.ts';
+import { addCreatedQueue, leaves, pruneCreatedQueue } from './queues.ts';
 import type { CSQueue, CSState } from './state.ts';
 
 const DEFAULT_QUEUE = 'default';
@@ -65,13 +65,10 @@ export function createQueues(state: CSState, { queue, missing }: Destination): C
   return parent;
 }
 
-/** A dot in a user's or group's name would start a new level of the path. */
-const cleaned = (name: string): string => name.replaceAll('.', '_dot_');
-
 function expand(state: CSState, submission: SchedulerSubmission, pattern: string, fallback: string): string {
-  const [primary = '', ...secondary] = (submission.groups ?? []).map(cleaned);
+  const [primary = '', ...secondary] = (submission.groups ?? []).map(queueNameOf);
   const values = new Map([
-    ['%user', cleaned(submission.user)],
+    ['%user', queueNameOf(submission.user)],
     ['%primary_group', primary],
     ['%application', submission.name],
     ['%specified', submission.queue === DEFAULT_QUEUE ? '' : submission.queue],
@@ -127,6 +124,13 @@ function choose(state: CSState, submission: SchedulerSubmission) {
 export function existingQueueFor(state: CSState, submission: SchedulerSubmission): CSQueue | undefined {
   const { found } = choose(state, submission);
   return typeof found === 'string' || found.missing.length > 0 ? undefined : found.queue;
+}
+
+export function leafFor(state: CSState, submission: SchedulerSubmission): string | undefined {
+  const leaf = chooseQueue(state, submission);
+  if (typeof leaf === 'string') return undefined;
+  pruneCreatedQueue(state, leaf);
+  return leaf.config.path;
 }
 
 /** The leaf for a submission, made if need be, or why there is none. */

@@ -1,5 +1,4 @@
 import {
-  type Acl,
   absoluteOf,
   allQueues,
   isLeaf,
@@ -7,58 +6,14 @@ import {
   partitionOf,
   type QueueConfig,
   type Share,
-  UNLIMITED,
 } from '../../records/queue-config.ts';
 import { combine, NO_RESOURCE, plus, type Resource } from '../../records/resource.ts';
 import type { SchedulerConfig } from '../../records/scheduler-config.ts';
 import type { QueueCapacity } from '../common/model.ts';
+import { commonSummary, inPercent, type QueueSummary, type ShareSummary, VAST } from '../common/queue-summary.ts';
 import { applicationLimits, queueCapacities } from './capacities.ts';
 
-/** What a queue comes to on the nodes of one label. Percentages are of those nodes. */
-export interface ShareSummary {
-  /** As configured: `40%`, `2w` or `[memory=4096,vcores=4]`. */
-  readonly capacity: string;
-  readonly absoluteCapacity: number;
-  readonly absoluteMaximumCapacity: number;
-  /** Only if the size of the cluster is known. */
-  readonly guaranteed?: Resource;
-  readonly maximum?: Resource;
-  /** For a leaf: the most that one user can hold, in percent. */
-  readonly userMaximumCapacity?: number;
-  /** For a leaf: the fraction of it that ApplicationMasters may hold. */
-  readonly amShare?: number;
-}
-
-/** A queue's effective settings. */
-export interface QueueSummary extends ShareSummary {
-  readonly path: string;
-  readonly kind: 'leaf' | 'parent' | 'auto-creating parent';
-  readonly state: QueueConfig['state'];
-  readonly ordering: string;
-  readonly priority: number;
-  readonly maximumAllocation: Resource;
-  readonly maxParallelApps?: number;
-  readonly preemptable: boolean;
-  readonly submitAcl: string;
-  readonly administerAcl: string;
-  readonly accessibleLabels: readonly string[];
-  readonly defaultLabel: string;
-  readonly labels: Readonly<Record<string, ShareSummary>>;
-  /** The rest are for leaves. */
-  readonly maximumApplications?: number;
-  readonly maximumApplicationsPerUser?: number;
-  readonly minimumUserLimitPercent?: number;
-  readonly userLimitFactor?: number;
-  readonly userWeights?: Readonly<Record<string, number>>;
-  readonly defaultApplicationPriority?: number;
-}
-
-/** So large that rounding to whole megabytes and cores does not show in a percentage. */
-const VAST = 2 ** 30;
 const SUFFIXES = { percent: '%', weight: 'w', absolute: '' };
-
-/** Six figures are all that Hadoop's floats hold. */
-const inPercent = (fraction: number): number => Number((fraction * 100).toPrecision(6));
 
 function describeShare(share: Share): string {
   if ('value' in share) return `${share.value}${SUFFIXES[share.kind]}`;
@@ -68,8 +23,6 @@ function describeShare(share: Share): string {
   }
   return `[${Object.entries(share.portions).map(([type, { kind, value }]) => `${type}=${value}${SUFFIXES[kind]}`)}]`;
 }
-
-const describeAcl = ({ everyone, users, groups }: Acl): string => (everyone ? '*' : `${users} ${groups}`);
 
 /** What the topmost queues with absolute capacities have between them. */
 function absoluteDemand(queue: QueueConfig, label: string): Resource {
@@ -116,8 +69,7 @@ function leafSummary(config: SchedulerConfig, leaf: QueueConfig, absoluteCapacit
   return { ...limits, minimumUserLimitPercent, userLimitFactor, userWeights, defaultApplicationPriority };
 }
 
-/** Parents come before their children. `total` is what the nodes of each label have, if that is known. */
-export function summariseQueues(config: SchedulerConfig, total?: Resource): QueueSummary[] {
+export function summariseCapacityQueues(config: SchedulerConfig, total?: Resource): QueueSummary[] {
   const vast = {
     memory: VAST,
     vcores: VAST,
@@ -134,22 +86,12 @@ export function summariseQueues(config: SchedulerConfig, total?: Resource): Queu
     const summaryOn = (label: string) => shareSummary(queue, label, shareOn(label), total !== undefined);
     const labels = Object.keys(queue.partitions);
     const largest = Math.max(...labels.map((label) => shareOn(label).absoluteCapacity));
-    const { path, state, priority, maximumAllocation, maxParallelApps, accessibleLabels, defaultLabel } = queue;
     return {
-      path,
+      ...commonSummary(config, queue),
       kind: isLeaf(queue) ? 'leaf' : queue.autoCreation ? 'auto-creating parent' : 'parent',
-      state,
       ...summaryOn(NO_LABEL),
       ...(isLeaf(queue) && leafSummary(config, queue, largest)),
       ordering: isLeaf(queue) ? queue.ordering : queue.queueOrdering,
-      priority,
-      maximumAllocation,
-      ...(maxParallelApps !== UNLIMITED && { maxParallelApps }),
-      preemptable: config.preemption.enabled && !queue.preemptionDisabled,
-      submitAcl: describeAcl(queue.submitAcl),
-      administerAcl: describeAcl(queue.administerAcl),
-      accessibleLabels,
-      defaultLabel,
       labels: Object.fromEntries(
         labels.filter((label) => label !== NO_LABEL).map((label) => [label, summaryOn(label)]),
       ),

@@ -2,7 +2,7 @@ import { isLeaf, type QueueConfig } from '../../records/queue-config.ts';
 import { NO_RESOURCE } from '../../records/resource.ts';
 import { float } from '../common/arithmetic.ts';
 import type { Partition, QueueCapacity } from '../common/model.ts';
-import { lineage } from '../common/queues.ts';
+import { enrolQueue, lineage, unenrolQueue } from '../common/queues.ts';
 import type { ResourceScheduler, SchedulerInput } from '../common/state.ts';
 import { partitionFor } from '../common/usage.ts';
 import { queueCapacities } from './capacities.ts';
@@ -16,12 +16,9 @@ const NO_CAPACITY: QueueCapacity = {
 };
 
 function enrol(state: CSState, queue: CSQueue): void {
-  const { path, name, children } = queue.config;
   queue.position = (queue.parent?.children.at(-1)?.position ?? 0) + 1;
-  queue.parent?.children.push(queue);
-  state.queues.set(path, queue);
-  state.queuesByName.set(name, (state.queuesByName.get(name) ?? new Set()).add(queue));
-  for (const child of children) enrol(state, new CSQueue(child, queue, false));
+  enrolQueue(state, queue);
+  for (const child of queue.config.children) enrol(state, new CSQueue(child, queue, false));
 }
 
 /** A scheduler with its queues, and no nodes or applications. */
@@ -45,13 +42,9 @@ export function addCreatedQueue(state: CSState, parent: CSQueue, config: QueueCo
 
 /** An auto-created queue lasts only as long as it has applications. */
 export function pruneCreatedQueue(state: CSState, queue: CSQueue): void {
-  const { parent, config } = queue;
+  const { parent } = queue;
   if (!parent || !queue.autoCreated || queue.apps > 0) return;
-  parent.children.splice(parent.children.indexOf(queue), 1);
-  state.queues.delete(config.path);
-  const namesakes = state.queuesByName.get(config.name);
-  namesakes?.delete(queue);
-  if (namesakes?.size === 0) state.queuesByName.delete(config.name);
+  unenrolQueue(state, queue);
   forgetCapacities(state);
   pruneCreatedQueue(state, parent);
 }

@@ -1,14 +1,15 @@
 import { type AttemptId, applicationOfAttempt, attemptOfContainer } from '../../records/ids.ts';
 import { NO_LABEL } from '../../records/queue-config.ts';
 import type { Allocation, AskChanges, AttemptTerms } from '../../records/scheduler-messages.ts';
-import { MASTER_KEY, setCount, setDemand, tableFor, updateAsks } from './asks.ts';
+import type { Sign } from './arithmetic.ts';
+import { listTable, MASTER_KEY, setCount, setDemand, tableFor, updateAsks } from './asks.ts';
 import { acquire, inOrder, isMaster, recordOf, revoke, stateOf } from './containers.ts';
-import { type App, Attempt } from './model.ts';
+import { type App, Attempt, type Queue } from './model.ts';
 import { maximumAllocationFor } from './queues.ts';
 import { RELEASED } from './recovery.ts';
 import { applyUpdates, collectUpdates } from './resizing.ts';
 import type { SchedulerState, Step } from './state.ts';
-import { partitionFor } from './usage.ts';
+import { countContainer, partitionFor } from './usage.ts';
 
 const APPLICATION_ENDED = 'Container of a completed application';
 
@@ -47,6 +48,22 @@ export function removeApp(step: Step, app: App): void {
   for (const container of inOrder(app.containers)) revoke(step, container, 'KILL', APPLICATION_ENDED);
   state.apps.delete(app.submission.id);
   state.scheduler.appRemoved(state, app);
+}
+
+/** Takes all that an application holds and asks for out of its queue's totals, and adds it to another's. */
+export function transferApp(state: SchedulerState, app: App, leaf: Queue, meanwhile?: () => void): void {
+  const asking = [...(app.attempt?.asking.items ?? [])];
+  function countAll(sign: Sign): void {
+    for (const container of app.containers) countContainer(state, container, sign);
+    for (const table of asking) listTable(state, table, sign);
+  }
+  countAll(-1);
+  meanwhile?.();
+  app.queue = leaf;
+  for (const each of [...app.containers, ...(app.attempt?.tables.values() ?? [])]) {
+    each.usage = state.scheduler.usageOf(leaf, each.usage.partition);
+  }
+  countAll(1);
 }
 
 export function termsOf(state: SchedulerState, { id, app }: Attempt): AttemptTerms {

@@ -31,6 +31,8 @@ export class Arithmetic {
     readonly calculator: Calculator,
     /** The minimum allocation, to which limits and asks are rounded. */
     readonly step: Resource,
+    /** The Fair Scheduler rounds asks to this instead. */
+    readonly increment = step,
   ) {
     this.#memoryOnly = calculator === 'default';
   }
@@ -83,7 +85,7 @@ export class Arithmetic {
   }
 
   roundUp(resource: Resource): Resource {
-    return this.#memoryOnly ? ofMemory(up(resource.memory, this.step.memory)) : combine(resource, this.step, up);
+    return this.#memoryOnly ? ofMemory(up(resource.memory, this.step.memory)) : combine(resource, this.increment, up);
   }
 
   roundDown(resource: Resource): Resource {

@@ -48,7 +48,7 @@ export function setCount(step: Step, table: AskTable, count: number): void {
   const before = table.count;
   table.count = count;
   if (before > 0 !== count > 0) listTable(state, table, count > 0 ? 1 : -1);
-  state.scheduler.countChanged(table, before);
+  state.scheduler.countChanged(table, before, state);
   state.revision++;
   if (count >= before) return;
   table.starved = false;
@@ -61,7 +61,8 @@ const isSpent = (table: AskTable): boolean => table.count === 0 && table.reserva
 export function tidyTable(table: AskTable): void {
   const { tables, asking } = table.attempt;
   if (!isSpent(table)) return;
-  if (table.master || table.placement || (table.rows.size === 0 && table.missed === 0)) tables.delete(nameOf(table));
+  const isBlank = table.rows.size === 0 && table.missed === 0 && !table.allowedLocality;
+  if (table.master || table.placement || isBlank) tables.delete(nameOf(table));
   if (tables.size - asking.size <= MAX_SPENT_TABLES) return;
   for (const [name, other] of tables) if (isSpent(other)) tables.delete(name);
 }

@@ -2,6 +2,7 @@
 
 import type { RMContainerContext, RMContainerState } from '../../machines/rm-container.ts';
 import type { Ask } from '../../records/ask.ts';
+import type { Locality } from '../../records/container.ts';
 import { type AttemptId, byId, type ContainerId, compareIds, containerIdsOf } from '../../records/ids.ts';
 import type { NodeInfo } from '../../records/node.ts';
 import type { Placement } from '../../records/placement.ts';
@@ -152,6 +153,8 @@ export class AskTable<A = App, U = QueueUsage> {
   readonly rows = new Map<string, { readonly count: number; readonly relaxLocality: boolean }>();
   /** Scheduling opportunities since the last local placement. */
   missed = 0;
+  /** The level for which it has settled, once the Fair Scheduler's locality thresholds have applied to it. */
+  declare allowedLocality?: Locality;
   /** Oldest first. */
   readonly reservations: SchedulerContainer[] = [];
   /** Heartbeats on which a reservation could not be met, since their number last changed. */

@@ -37,10 +37,14 @@ function countNode(state: SchedulerState, node: Node, sign: Sign): void {
   state.revision++;
 }
 
+/** The Fair Scheduler knows no labels. */
+const partitionOfNode = (state: SchedulerState, { label }: NodeInfo) =>
+  partitionFor(state, (!state.config.fair && label) || NO_LABEL);
+
 export function enterNode(state: SchedulerState, info: NodeInfo, draining: boolean): Node {
   const rack = state.racks.get(info.rack) ?? new Rack();
   if (rack.nodes++ === 0) state.racks.set(info.rack, rack);
-  const node = new Node(info, partitionFor(state, info.label ?? NO_LABEL), rack, draining);
+  const node = new Node(info, partitionOfNode(state, info), rack, draining);
   state.nodes.set(info.id, node);
   state.absentNodes.delete(info.id);
   node.partition.nodes.add(node);
@@ -96,7 +100,7 @@ export function updateNode(step: Step, node: Node, { label, capacity }: NodeInfo
   countNode(state, node, -1);
   node.free = plus(node.free, minus(capacity, node.info.capacity));
   node.info = { ...node.info, label, capacity };
-  node.partition = partitionFor(state, label ?? NO_LABEL);
+  node.partition = partitionOfNode(state, node.info);
   node.partition.nodes.add(node);
   countNode(state, node, 1);
   for (const container of containers) {

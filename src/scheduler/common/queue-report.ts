@@ -1,3 +1,4 @@
+import type { SchedulingPolicy } from '../../records/fair-config.ts';
 import type { Resource } from '../../records/resource.ts';
 import type { QueueCapacity } from './model.ts';
 
@@ -17,6 +18,17 @@ export interface LeafReport {
   readonly users: readonly UserReport[];
 }
 
+/** A queue of the Fair Scheduler. Its steady fair share is its `guaranteed`. */
+export interface FairReport {
+  readonly policy: SchedulingPolicy;
+  readonly weight: number;
+  readonly minimum: Resource;
+  /** Its share among the queues that run an application now. */
+  readonly fairShare: Resource;
+  /** What it holds and asks for, within its maximum. */
+  readonly demand: Resource;
+}
+
 /** One queue on the nodes of one label. */
 export interface QueueReport extends QueueCapacity {
   readonly name: string;
@@ -34,4 +46,5 @@ export interface QueueReport extends QueueCapacity {
   readonly applications: number;
   readonly children: readonly QueueReport[];
   readonly leaf?: LeafReport;
+  readonly fair?: FairReport;
 }

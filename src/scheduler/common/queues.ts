@@ -9,11 +9,33 @@ import type { SchedulerState } from './state.ts';
 export const lineage = <Q extends { readonly parent: Q | undefined }>(queue: Q): Q[] =>
   queue.parent ? [queue, ...lineage(queue.parent)] : [queue];
 
-/** By its path, or by its last name if no other queue has that. */
+/** By its path, or by its last name if no other queue has that. The Fair Scheduler's paths need no `root.`. */
 export function findQueue<State extends SchedulerState>(state: State, name: string): State['root'] | undefined {
   const namesakes = state.queuesByName.get(name);
-  return state.queues.get(name) ?? (namesakes?.size === 1 ? [...namesakes][0] : undefined);
+  return (
+    state.queues.get(name) ??
+    (namesakes?.size === 1 ? [...namesakes][0] : state.config.fair && state.queues.get(`root.${name}`))
+  );
 }
+
+export function enrolQueue(state: SchedulerState, queue: Queue): void {
+  const { path, name } = queue.config;
+  queue.parent?.children.push(queue);
+  state.queues.set(path, queue);
+  state.queuesByName.set(name, (state.queuesByName.get(name) ?? new Set()).add(queue));
+}
+
+export function unenrolQueue(state: SchedulerState, queue: Queue): void {
+  const { parent, config } = queue;
+  parent?.children.splice(parent.children.indexOf(queue), 1);
+  state.queues.delete(config.path);
+  const namesakes = state.queuesByName.get(config.name);
+  namesakes?.delete(queue);
+  if (namesakes?.size === 0) state.queuesByName.delete(config.name);
+}
+
+/** A dot in a user's or group's name would start a new level of the path. */
+export const queueNameOf = (name: string): string => name.replaceAll('.', '_dot_');
 
 export const defaultLabelOf = ({ submission, queue }: Pick<App, 'submission' | 'queue'>): string =>
   submission.label ?? queue.config.defaultLabel;

@@ -36,6 +36,7 @@ export function queueDescriber(state: SchedulerState, label: string) {
       utilization: usage.utilization,
       applications: queue.apps,
       ...(isLeaf(queue.config) && { leaf: scheduler.leafReport(state, usage) }),
+      ...(scheduler.fairReport && { fair: scheduler.fairReport(state, queue) }),
       children: depth > 0 ? queue.children.map((child) => describe(child, depth - 1)) : [],
     };
   };

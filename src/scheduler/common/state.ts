@@ -10,7 +10,7 @@ import type { WaitingReason } from '../../records/waiting.ts';
 import type { Outbox } from '../../runtime/outbox.ts';
 import { Arithmetic, type Sign } from './arithmetic.ts';
 import type { App, AskTable, Attempt, Node, Partition, Queue, QueueUsage, Rack, SchedulerContainer } from './model.ts';
-import type { LeafReport } from './queue-report.ts';
+import type { FairReport, LeafReport } from './queue-report.ts';
 
 export interface SchedulerInput {
   readonly config: SchedulerConfig;
@@ -73,7 +73,7 @@ export abstract class SchedulerState {
     readonly timeline: boolean | undefined,
     readonly epoch = 0,
   ) {
-    this.math = new Arithmetic(config.calculator, config.minimumAllocation);
+    this.math = new Arithmetic(config.calculator, config.minimumAllocation, config.fair?.incrementAllocation);
   }
 }
 
@@ -121,15 +121,18 @@ export interface ResourceScheduler {
   containerCounted(state: SchedulerState, container: SchedulerContainer, sign: Sign): void;
   /** An active attempt has begun, or ceased, to ask for something of this queue and partition. */
   askingChanged(usage: QueueUsage, app: App, sign: Sign): void;
-  countChanged(table: AskTable, before: number): void;
+  countChanged(table: AskTable, before: number, state: SchedulerState): void;
   nodeCounted(state: SchedulerState, partition: Partition, sign: Sign): void;
 
   // None of these changes what the scheduler will do.
+  /** The path of the leaf to which a submission would go, whatever its ACLs and limits. */
+  leafFor(state: SchedulerState, submission: SchedulerSubmission): string | undefined;
   submissionRefusal(state: SchedulerState, submission: SchedulerSubmission): SubmissionRefusal | undefined;
   usageOf(queue: Queue, partition: Partition): QueueUsage;
   /** The same, with its capacity and utilization up to date. */
   measuredUsage(state: SchedulerState, queue: Queue, label: string): QueueUsage;
   leafReport(state: SchedulerState, usage: QueueUsage): LeafReport;
+  fairReport?(state: SchedulerState, queue: Queue): FairReport;
   headroomOf(state: SchedulerState, app: App): Resource;
   whyWaiting(state: SchedulerState, attempt: Attempt): WaitingReason[];
   heartbeatMatters(state: SchedulerState, node: Node): boolean;

@@ -3,12 +3,13 @@
 import { applicationReports } from '../../actors/reports/applications.ts';
 import { nodeCounts, schedulerOf } from '../../actors/reports/nodes.ts';
 import { unitOf } from '../../hadoop/wire/convert/resources.ts';
-import type { ClusterNodeInfo, QueueInfo } from '../../hadoop/wire/rest.ts';
+import type { ClusterNodeInfo, FairQueueInfo, QueueInfo } from '../../hadoop/wire/rest.ts';
 import type { NodeReport } from '../../records/reports.ts';
 import { minus, type Resource } from '../../records/resource.ts';
 import type { QueueReport } from '../../scheduler/reader.ts';
 import type { ServerContext } from '../lookups.ts';
 import { hadoopNodeId } from './context.ts';
+import { fairSchedulerInfo } from './fair-shapes.ts';
 
 /** The release whose protocols we speak. */
 const HADOOP_VERSION = '3.4.2';
@@ -161,9 +162,10 @@ function queueInfo(context: ServerContext, views: readonly [QueueReport, ...Queu
   return { ...common, ...ofLeaf };
 }
 
-export function schedulerInfo(context: ServerContext): QueueInfo & { type: string } {
+export function schedulerInfo(context: ServerContext): (QueueInfo | { rootQueue: FairQueueInfo }) & { type: string } {
   const scheduler = schedulerOf(context.cluster.system);
   const labels = new Set(['', ...scheduler.totals().labels]);
   const roots = [...labels].map((label) => scheduler.queue('root', label)) as [QueueReport, ...QueueReport[]];
+  if (roots[0].fair) return fairSchedulerInfo(context, roots[0], (resource) => resourceInfo(context, resource));
   return { type: 'capacityScheduler', ...queueInfo(context, roots) };
 }

@@ -131,7 +131,10 @@ export function masterService(context: RpcContext): Service<typeof masterProtoco
           headroom: resourceToWire(response.headroom),
           updatedNodes: response.updatedNodes.map((news) => nodeNewsToWire(context, news)),
           clusterNodes: response.clusterNodes,
-          preemption: preempting.length > 0 ? { negotiable: { containers: preempting } } : undefined,
+          preemption:
+            preempting.length > 0
+              ? { [cluster.config.scheduler.fair ? 'strict' : 'negotiable']: { containers: preempting } }
+              : undefined,
           updateErrors: response.updateErrors?.map(updateErrorToWire),
           updated: response.updated?.flatMap(({ type, container }) =>
             grantsToWire(context, attemptId, [container]).containers.map((container) => ({ type, container })),

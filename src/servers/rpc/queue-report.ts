@@ -5,7 +5,7 @@ import { resourceToWire } from '../../hadoop/wire/convert/resources.ts';
 import type { WrittenQueue } from '../../hadoop/wire/schema/reports.ts';
 import { ANY_LABEL, absoluteOf, NO_LABEL, partitionOf } from '../../records/queue-config.ts';
 import { combine, minus, NO_RESOURCE } from '../../records/resource.ts';
-import type { QueueReport, SchedulerReader } from '../../scheduler/reader.ts';
+import type { FairReport, QueueReport, SchedulerReader } from '../../scheduler/reader.ts';
 import type { RpcContext } from './context.ts';
 
 function statisticsToWire({ used, reserved, pending, guaranteed }: QueueReport, counts: QueueStatistics) {
@@ -41,12 +41,40 @@ function partitionToWire(scheduler: SchedulerReader, queue: QueueReport) {
   return { label: queue.label, capacities };
 }
 
+/** Its capacity is its instantaneous fair share. */
+function fairQueueToWire(scheduler: SchedulerReader, queue: QueueReport, fair: FairReport): WrittenQueue {
+  const { path, state, used, reserved, guaranteed, maximum } = queue;
+  const { weight, minimum, fairShare } = fair;
+  const { config } = scheduler.queueTerms(queue);
+  return {
+    name: path,
+    state,
+    schedulerType: 'FairScheduler',
+    capacity: fairShare.memory / scheduler.totals().total.memory || 0,
+    currentCapacity: fairShare.memory && (used.memory - reserved.memory) / fairShare.memory,
+    weight,
+    preemptionDisabled: config.preemptionDisabled,
+    maxRunningApps: config.maxParallelApps,
+    minimumMemory: minimum.memory,
+    minimumVcores: minimum.vcores,
+    maximumMemory: maximum.memory,
+    maximumVcores: maximum.vcores,
+    reservedMemory: reserved.memory,
+    reservedVcores: reserved.vcores,
+    steadyFairShareMemory: guaranteed.memory,
+    steadyFairShareVcores: guaranteed.vcores,
+  };
+}
+
 /** With the children that the report has, and without applications. */
 export function queueToWire({ cluster }: RpcContext, top: QueueReport): WrittenQueue {
   const scheduler = schedulerOf(cluster.system);
   const statisticsOf = queueStatistics(cluster.system);
   const labels = scheduler.totals().labels.filter((label) => label !== NO_LABEL);
   return (function describe(queue: QueueReport): WrittenQueue {
+    const statistics = statisticsToWire(queue, statisticsOf(queue.path));
+    const children = queue.children.map(describe);
+    if (queue.fair) return { ...fairQueueToWire(scheduler, queue, queue.fair), statistics, children };
     const { config, ...terms } = scheduler.queueTerms(queue);
     const { accessibleLabels } = config;
     const views = (accessibleLabels.includes(ANY_LABEL) ? labels : accessibleLabels).flatMap(
@@ -59,12 +87,12 @@ export function queueToWire({ cluster }: RpcContext, top: QueueReport): WrittenQ
       state: queue.state,
       labels: accessibleLabels,
       defaultLabel: config.defaultLabel || undefined,
-      statistics: statisticsToWire(queue, statisticsOf(queue.path)),
+      statistics,
       partitions: [queue, ...views].map((view) => partitionToWire(scheduler, view)),
       intraQueuePreemptionDisabled: true,
       maxParallelApps: config.maxParallelApps,
       schedulerType: 'CapacityScheduler',
-      children: queue.children.map(describe),
+      children,
     };
   })(top);
 }

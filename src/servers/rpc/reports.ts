@@ -11,7 +11,6 @@ import type { NodeNews } from '../../records/master-messages.ts';
 import type { ApplicationReport, AttemptReport, ContainerReport, NodeReport } from '../../records/reports.ts';
 import { NO_RESOURCE, plus } from '../../records/resource.ts';
 import { masterTimes } from '../lookups.ts';
-import { proxied } from '../web-proxy.ts';
 import type { RpcContext } from './context.ts';
 
 /** Hadoop's word for what an ApplicationMaster has yet to say. */
@@ -48,7 +47,6 @@ export function applicationToWire(
   return {
     ...{ user, queue, name, state, diagnostics, finalStatus, progress, type, tags, label },
     ...endpointToWire(attempt?.endpoint),
-    ...proxied(context, context.webAddress, report),
     id: applicationIdToWire(report.id),
     submitTime: report.startedAt,
     startTime: report.startedAt,

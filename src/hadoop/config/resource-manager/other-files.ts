@@ -1,8 +1,10 @@
 // The files that a ResourceManager opens beside the site files and the queues.
+
 import { isAbsolute } from 'node:path';
 import { messageOf } from '../../../records/errors.ts';
 import { quoted } from '../definition.ts';
 import { fileIn, readSources, readText, SCHEDULER_FILE } from '../files.ts';
+import { namesFairScheduler } from '../scheduler-class.ts';
 import { machines } from './security.ts';
 import { RM, Site } from './site.ts';
 
@@ -59,7 +61,7 @@ function noteAbsences(site: Site): void {
   const { directory, scheduler, leftOut = [] } = site.sources;
   if (leftOut.length > 0) site.cannotCheck('', `${leftOut.join(', ')}, beside this file; give the directory`);
   if (fileIn(directory, 'hadoop-site.xml')) site.cannotCheck('', 'hadoop-site.xml, which Hadoop still loads');
-  if (directory !== undefined && !scheduler) {
+  if (directory !== undefined && !scheduler && !namesFairScheduler(site)) {
     site.cannotCheck('', `${SCHEDULER_FILE}, without which Hadoop does not start; the one that it ships stands in`);
   }
 }

@@ -211,7 +211,15 @@ const queueFields = {
   path: [15, string],
   maxParallelApps: [16, int32],
   schedulerType: [17, string],
+  minimumVcores: [18, int32],
+  minimumMemory: [19, int64],
+  maximumVcores: [20, int32],
+  maximumMemory: [21, int64],
+  reservedVcores: [22, int32],
+  reservedMemory: [23, int64],
+  steadyFairShareVcores: [24, int32],
   steadyFairShareMemory: [25, int64],
+  maxRunningApps: [27, int32],
 } as const;
 
 export type WrittenQueue = WrittenFields<typeof queueFields> & { readonly children?: readonly WrittenQueue[] };
