@@ -48,3 +48,13 @@ test('a free timer may set one that needs a budget, under the same name', () => 
   });
   expect(explore(scenario, { walks: 30 }).violation).toBeNull();
 });
+
+test('a completion is not held against a node that dies before it hears of the receipt', () => {
+  const scenario = workloadScenario({
+    name: 'dead-before-receipt',
+    nodes: [1],
+    prompt: withinDaemon,
+    clients: { user: [stimuli.job(1, { managed: false })], crash: [stimuli.stopDaemon('nm/node1')] },
+  });
+  expect(explore(scenario, { walks: 60 }).violation).toBeNull();
+});

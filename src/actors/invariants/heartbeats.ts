@@ -56,7 +56,10 @@ export const heartbeatInvariants: readonly Invariant[] = [
     *check(view) {
       const kept = awaitingReceipt(view);
       for (const { context } of lifecycles<RMNodeContext>(view, 'rm-node')) {
-        const repeated = serviceAt<StatusUpdaterState>(view, nm.statusUpdater(context.node.id))?.completed.keys() ?? [];
+        const updater = nm.statusUpdater(context.node.id);
+        // A node that has died can be told nothing. What its RMNode remembers goes when that expires.
+        if ((view.snapshot(updater)?.value ?? 'STOPPED') === 'STOPPED') continue;
+        const repeated = serviceAt<StatusUpdaterState>(view, updater)?.completed.keys() ?? [];
         for (const id of new Set([...context.completed, ...repeated])) {
           if (!kept.has(id)) yield `The end of ${id} is never acknowledged.`;
         }
