@@ -115,7 +115,7 @@ const strays = () =>
 
 async function measure() {
   const { breaches, actors, cacheEntries } = await audit(true);
-  const unended = (await served.rest('GET', `${APPS}?states=NEW,SUBMITTED,ACCEPTED,RUNNING`)).apps.app;
+  const unended = (await served.rest('GET', `${APPS}?states=NEW,SUBMITTED,ACCEPTED,RUNNING`)).apps.app ?? [];
   const cluster = { ...(await served.holdings()), actors: actors - cacheEntries, cacheEntries, strays: strays() };
   return { breaches, unended, cluster: { ...cluster, ...disk() }, client: await holdings() };
 }

@@ -17,6 +17,6 @@ def test_spark_job(yarn, tmp_path):
 
 
 def test_lost_node(yarn):
-    assert rest(yarn, "/ws/v1/cluster/apps")["apps"]["app"] == []
+    assert rest(yarn, "/ws/v1/cluster/apps")["apps"] == {}
     rest(yarn, "/yarnlet/v1/nodes/node1/lose", "POST")
     assert rest(yarn, "/ws/v1/cluster/metrics")["clusterMetrics"]["lostNodes"] == 1

@@ -13,21 +13,25 @@ const CONF = {
   [`${ROOT}.queues`]: 'a,b',
   [`${ROOT}.a.capacity`]: 75,
   [`${ROOT}.b.capacity`]: 25,
+  'yarn.node-labels.enabled': true,
   'yarn.cluster.max-application-priority': 10,
   'yarn.scheduler.capacity.maximum-am-resource-percent': 0.5,
 };
 
+let conf;
 let cluster;
 let classes;
 
 beforeAll(async () => {
-  const conf = await mkdtemp(join(tmpdir(), 'yarnlet-conf-'));
+  conf = await mkdtemp(join(tmpdir(), 'yarnlet-conf-'));
   await writeFile(join(conf, 'yarn-site.xml'), configurationXml(Object.entries(CONF)));
   cluster = await startCluster('--conf', conf);
-  await rm(conf, { recursive: true });
   classes = await compileJava([here('jobs/Commands.java'), here('jobs/Neighbours.java')]);
 });
-afterAll(() => cluster.stop());
+afterAll(async () => {
+  await cluster.stop();
+  await rm(conf, { recursive: true });
+});
 
 test('the yarn command lists, inspects, changes and kills', async () => {
   const jvm = startJava('Commands', [], { classpath: [cluster.confDir, classes], stdio: ['pipe', 'pipe', 'ignore'] });
@@ -66,6 +70,33 @@ test('the yarn command lists, inspects, changes and kills', async () => {
   await yarn(`applicationattempt -list ${id}`, /_000001\s+FAILED.*_000002\s+LAUNCHED/s);
   await yarn(`application -kill ${id}`, /Killing application/);
   await yarn(`application -status ${id}`, /Final-State : KILLED/);
+
+  await yarn('rmadmin -addToClusterNodeLabels ssd', /^/);
+  await yarn('cluster --list-node-labels', /<ssd:exclusivity=true>/);
+  await yarn(`rmadmin -replaceLabelsOnNode ${node}=ssd`, /^/);
+  await yarn(`rmadmin -updateNodeResource ${node} 4096 4`, /^/);
+  await yarn(`node -status ${node}`, /Memory-Capacity : 4096MB.*Node-Labels : ssd/s);
+  await yarn(`rmadmin -updateNodeResource ${node} 8192 8`, /^/);
+  await yarn('rmadmin -removeFromClusterNodeLabels ssd', /^/);
+  await yarn('rmadmin -refreshNodes', /^/);
+  const changed = { ...CONF, [`${ROOT}.a.maximum-capacity`]: 80 };
+  await writeFile(join(conf, 'yarn-site.xml'), configurationXml(Object.entries(changed)));
+  await yarn('rmadmin -refreshQueues', /^/);
+  await yarn('queue -status a', /Maximum Capacity : 80.00%/);
+});
+
+test('yarn top shows the queues and the applications', async () => {
+  const id = await cluster.occupy({ 'application-name': 'watched', queue: 'a' });
+  const options = { classpath: [cluster.confDir], stdio: ['pipe', 'pipe', 'ignore'] };
+  const jvm = startJava('org.apache.hadoop.yarn.client.cli.TopCLI', ['-rows', '20', '-cols', '200'], options);
+  onTestFinished(() => jvm.kill());
+  let screen = '';
+  for await (const chunk of jvm.stdout) {
+    screen += chunk;
+    if (screen.includes('watched')) break;
+  }
+  await cluster.rest(`/ws/v1/cluster/apps/${id}/state`, 'PUT', { state: 'KILLED' });
+  expect(screen).toMatch(/up 0d.*1 total, 1 active.*Containers: 1 allocated.*watched/s);
 });
 
 test('yarn-api-client lists, inspects and kills, given the token', async () => {

@@ -60,7 +60,7 @@ export async function startCluster(...args) {
       await until(async () => (await rest(`/yarnlet/v1/apps/${id}/containers`)).container.length > 0);
       return id;
     },
-    applicationNamed: async (name) => (await rest('/ws/v1/cluster/apps')).apps.app.find((app) => app.name === name),
+    applicationNamed: async (name) => (await rest('/ws/v1/cluster/apps')).apps.app?.find((app) => app.name === name),
     /** The end of a client's output and of every container's, to show beside a failure. */
     async story(output) {
       const entries = await readdir(join(state, 'logs'), { recursive: true, withFileTypes: true });

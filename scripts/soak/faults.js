@@ -11,7 +11,7 @@ export function faultsFor({ served, random, pick }) {
 
   async function anyApplication() {
     const draw = random(1e6);
-    const { app } = (await rest('GET', `${APPS}?states=ACCEPTED,RUNNING`)).apps;
+    const { app = [] } = (await rest('GET', `${APPS}?states=ACCEPTED,RUNNING`)).apps;
     return app[draw % app.length]?.id;
   }
 

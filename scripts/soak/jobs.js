@@ -81,7 +81,7 @@ export function jobsFor({ served, origin, random, pick }) {
       const { state, diagnostics } = await client.yarn.ended(id);
       assert.doesNotMatch(diagnostics, new RegExp(`exit code ${WRONG_FILE}`), `${id} was given a wrong file`);
       // Exit code 0 says that its files were in place, and right.
-      return diagnostics.includes('ended with status 0.') ? 'ran through' : state;
+      return diagnostics.includes('exitCode: 0\n') ? 'ran through' : state;
     },
 
     async library(logs) {

@@ -167,7 +167,7 @@ export const amSession = setup({
     removeAttempt: tell(({ context: { attemptId } }) => send(rm.scheduler, { type: 'APP_ATTEMPT_REMOVED', attemptId })),
 
     refuseUnregistered: tell(({ context, event }) => {
-      const diagnostics = `${context.attemptId} has not registered.`;
+      const diagnostics = `AM is not registered for known application attempt: ${context.attemptId}`;
       return send(callOf(event).replyTo, refusal('ApplicationMasterNotRegisteredException', diagnostics));
     }),
     refuseSecondRegistration: tell(({ context, event }) => {
@@ -176,7 +176,7 @@ export const amSession = setup({
     }),
     refuseResponseId: tell(({ context, event }) => {
       const { attemptId, responseId, replyTo } = eventOf(event, 'ALLOCATE_CALL');
-      const diagnostics = `Invalid responseId ${responseId} from ${attemptId}; expected ${expectedId(context)}.`;
+      const diagnostics = `Invalid responseId in AllocateRequest from application attempt: ${attemptId} expect responseId to be ${expectedId(context)} but get ${responseId}`;
       return send(replyTo, refusal('InvalidApplicationMasterRequestException', diagnostics));
     }),
     refuseAsks: tell(({ context, event }) => {

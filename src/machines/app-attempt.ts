@@ -158,15 +158,16 @@ export const appAttempt = setup({
     }),
     recordFailure: assign({ diagnostics: ({ event }) => eventOf(event, 'FAIL', 'LAUNCH_FAILED').diagnostics }),
     recordSilence: assign({
-      diagnostics: ({ context }) => `The ApplicationMaster was silent for ${context.expiryMs} ms.`,
+      diagnostics: ({ context }) =>
+        `ApplicationMaster for attempt ${context.id} timed out after ${context.expiryMs} ms`,
     }),
     recordEarlyRegistration: assign({
       diagnostics: 'An ApplicationMaster registered before this attempt was launched.',
     }),
-    recordMasterExit: assign(({ event }) => {
-      const { id, exitStatus, diagnostics } = eventOf(event, 'CONTAINER_FINISHED').completion;
+    recordMasterExit: assign(({ context, event }) => {
+      const { exitStatus, diagnostics } = eventOf(event, 'CONTAINER_FINISHED').completion;
       return {
-        diagnostics: `The ApplicationMaster's container ${id} ended with status ${exitStatus}. ${diagnostics}`.trim(),
+        diagnostics: `AM Container for ${context.id} exited with  exitCode: ${exitStatus}\nFailing this attempt.Diagnostics: ${diagnostics}`,
         failureCounts: !wasTakenAway(exitStatus),
       };
     }),

@@ -224,8 +224,13 @@ export const app = setup({
     }),
     countFailure: assign(({ context, event }) => failuresAfter(context, event)),
     recordLastFailure: assign({
-      diagnostics: ({ context: { attempt, endedAttempts } }) =>
-        `Attempt ${attempt} failed, and no more are allowed. ${endedAttempts.at(-1)?.diagnostics}`,
+      diagnostics: ({ context: { submission, maxAttempts, endedAttempts } }) => {
+        const { id, master } = submission;
+        const failed = master.managed
+          ? `Application ${id} failed ${maxAttempts} times`
+          : `Unmanaged application ${id} failed`;
+        return `${failed} due to ${endedAttempts.at(-1)?.diagnostics}. Failing the application.`;
+      },
     }),
     recordReason: assign({
       diagnostics: ({ event }) => eventOf(event, 'KILL', 'APP_REJECTED', 'APP_SAVE_FAILED').diagnostics,

@@ -34,6 +34,12 @@ export type { ScheduledContainer, ScheduledNode, SchedulerSummary } from './comm
 // These read a configuration, and need no running scheduler.
 export { queuePlacer, queueTest, summariseQueues } from './schedulers.ts';
 
+export interface ScheduledAsk
+  extends Readonly<Pick<AskTable, 'priority' | 'allocationRequestId' | 'master' | 'count' | 'rows'>>,
+    Readonly<Pick<AskTable, 'resource' | 'relaxLocality' | 'placement'>> {
+  readonly usage: { readonly partition: { readonly label: string } };
+}
+
 export interface OpenAsk extends Pick<AskTable, 'rows'> {
   readonly label: string;
   /** Whether one of the nodes that pass the test has room for it. */
@@ -75,7 +81,7 @@ export class SchedulerReader {
     return findQueue(this.#state, name)?.config.path;
   }
 
-  /** One for each label, at less cost than a report. */
+  /** One for each label, and first for no label, at less cost than a report. */
   capacitiesOf(name: string): QueueCapacity[] {
     const state = this.#state;
     const queue = findQueue(state, name);
@@ -135,15 +141,17 @@ export class SchedulerReader {
     return app && describeApp(app);
   }
 
+  blacklistOf(id: ApplicationId): string[] {
+    return [...(this.#state.apps.get(id)?.blacklist ?? [])].sort();
+  }
+
   /** With its reservations. */
   containersOf(id: ApplicationId): ScheduledContainer[] {
     return inOrder(this.#state.apps.get(id)?.containers ?? []).map(describeContainer);
   }
 
   /** The asks of an attempt, if it is its application's current one. `count` is that of the `*` row. */
-  asksOf(
-    id: AttemptId,
-  ): Readonly<Pick<AskTable, 'priority' | 'allocationRequestId' | 'master' | 'count' | 'rows'>>[] | undefined {
+  asksOf(id: AttemptId): ScheduledAsk[] | undefined {
     const attempt = findAttempt(this.#state, id);
     return attempt && [...attempt.tables.values()];
   }

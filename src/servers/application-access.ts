@@ -1,10 +1,11 @@
 // Who may see or change an application, when `yarn.acl.enable` is set.
 import { schedulerOf } from '../actors/reports/nodes.ts';
-import { accessDenied } from '../hadoop/wire/exceptions.ts';
+import { exception } from '../hadoop/wire/exceptions.ts';
 import type { ApplicationAccess } from '../records/application.ts';
+import type { ApplicationId } from '../records/ids.ts';
 import { allows, parseAcl } from '../records/queue-config.ts';
 import type { ApplicationReport } from '../records/reports.ts';
-import type { ServerContext } from './lookups.ts';
+import { findApplication, type ServerContext } from './lookups.ts';
 
 /** Its owner may, as may the cluster's and its queue's administrators, and those whom its own ACL names. */
 export async function hasAccess(
@@ -23,7 +24,22 @@ export async function hasAccess(
   );
 }
 
-export async function demandControl(context: ServerContext, app: ApplicationReport, user: string): Promise<void> {
-  if (await hasAccess(context, app, user, 'MODIFY_APP')) return;
-  throw accessDenied(`User ${user} cannot perform operation MODIFY_APP on ${app.id}`);
+/** Hadoop's client service refuses with Java's own exception, wrapped. */
+export const denied = (why: string) => exception('YarnException', `java.security.AccessControlException: ${why}`);
+
+/** Gives the application as it stands afterwards. */
+export async function demandControl(context: ServerContext, app: ApplicationReport, user: string) {
+  if (await hasAccess(context, app, user, 'MODIFY_APP')) return findApplication(context, app.id);
+  throw denied(`User ${user} cannot perform operation MODIFY_APP on ${app.id}`);
+}
+
+export async function demandView(
+  context: ServerContext,
+  id: ApplicationId,
+  user: string,
+  subject = `application ${id}`,
+) {
+  const app = findApplication(context, id);
+  if (await hasAccess(context, app, user, 'VIEW_APP')) return app;
+  throw exception('YarnException', `User ${user} does not have privilege to see this ${subject}`);
 }

@@ -5,8 +5,10 @@ import { accessDenied, exception } from '../hadoop/wire/exceptions.ts';
 import { rm } from '../records/addresses.ts';
 import type { Submission } from '../records/application.ts';
 import type { ApplicationId } from '../records/ids.ts';
+import type { ApplicationReport } from '../records/reports.ts';
 import type { AppUpdateReply, SchedulingMessage } from '../records/scheduler-messages.ts';
-import { demandControl } from './application-access.ts';
+import { demandControl, denied } from './application-access.ts';
+import { timeToText } from './application-facts.ts';
 import { findApplication, type ServerContext, shown } from './lookups.ts';
 
 const REFUSALS = {
@@ -18,7 +20,7 @@ const REFUSALS = {
 };
 
 export async function submitApplication(
-  { cluster, users, fileSystems }: ServerContext,
+  { cluster, users, fileSystems, labels }: ServerContext,
   submission: Submission,
 ): Promise<void> {
   const { master } = submission;
@@ -34,22 +36,29 @@ export async function submitApplication(
     master: master.managed ? master : undefined,
   });
   if (refusal) throw REFUSALS[refusal.cause](refusal.diagnostics, submission);
+  if (master.managed) labels.demandKnown(master.label ?? submission.label);
   await cluster.submit(whole);
 }
 
-/** Says whether the application is over. Hadoop's clients ask again until it is. */
+const hasEnded = ({ finishedAt, state }: ApplicationReport): boolean =>
+  finishedAt !== undefined || state === 'FINISHED';
+
+/** Says whether the application is over. Hadoop's clients ask again until it is. `from` is the caller's address. */
 export async function killApplication(
   context: ServerContext,
   id: ApplicationId,
   user: string,
-  reason = '',
+  { reason = '', from }: { readonly reason?: string; readonly from?: string },
 ): Promise<boolean> {
-  await demandControl(context, findApplication(context, id), user);
-  const { finishedAt, state } = shown(context, findApplication(context, id));
-  if (finishedAt !== undefined || state === 'FINISHED') return true;
+  const absent = () => exception('ApplicationNotFoundException', `Trying to kill an absent application ${id}`);
+  const app = shown(context, await demandControl(context, findApplication(context, id, absent), user));
+  if (hasEnded(app)) return true;
   context.results.noteKill(id);
-  context.cluster.kill(id, `Killed by ${user}. ${reason}`.trim());
-  return false;
+  const more = `${from ? ` at ${from}` : ''}${reason.trim() && ` with diagnostic message: ${reason.trim()}`}`;
+  context.cluster.kill(id, `Application ${id} was killed by user ${user}${more}`);
+  // Hadoop's first answer for one with no container to stop is that it is over.
+  if (!app.managed) await context.cluster.ended(id);
+  return !app.managed;
 }
 
 async function update(
@@ -58,7 +67,6 @@ async function update(
   user: string,
   change: { type: 'MOVE_APP'; queue: string } | { type: 'UPDATE_PRIORITY'; priority: number },
 ) {
-  await demandControl(context, findApplication(context, applicationId), user);
   const caller = await context.users.callerNamed(user);
   const reply = await context.cluster.ask<SchedulingMessage, AppUpdateReply>(rm.scheduler, (replyTo) => ({
     ...change,
@@ -71,9 +79,34 @@ async function update(
 }
 
 /** Gives the queue's full path. */
-export const moveApplication = async (context: ServerContext, id: ApplicationId, user: string, queue: string) =>
-  (await update(context, id, user, { type: 'MOVE_APP', queue })).queue;
+export async function moveApplication(context: ServerContext, id: ApplicationId, user: string, queue: string) {
+  const app = await demandControl(context, findApplication(context, id), user);
+  const caller = await context.users.callerNamed(user);
+  const { system, config } = context.cluster;
+  if (config.scheduler.aclsEnabled && !schedulerOf(system).rightsIn(queue, caller)?.submit) {
+    const why = "cannot submit applications to target queue or the target queue doesn't exist";
+    throw denied(`User ${user} ${why}: ${queue} while moving ${id}`);
+  }
+  if (hasEnded(app)) throw exception('YarnException', `App in ${app.state} state cannot be moved.`);
+  return (await update(context, id, user, { type: 'MOVE_APP', queue })).queue;
+}
 
 /** Gives the priority now in force, which the cluster's maximum may have lowered. */
-export const setPriority = async (context: ServerContext, id: ApplicationId, user: string, priority: number) =>
-  (await update(context, id, user, { type: 'UPDATE_PRIORITY', priority })).priority;
+export async function setPriority(context: ServerContext, id: ApplicationId, user: string, priority: number) {
+  const app = await demandControl(context, findApplication(context, id), user);
+  return (hasEnded(app) ? app : await update(context, id, user, { type: 'UPDATE_PRIORITY', priority })).priority;
+}
+
+/** For an application that has ended it does nothing. */
+export async function setExpiry(context: ServerContext, applicationId: ApplicationId, user: string, time: string) {
+  const { cluster } = context;
+  if (hasEnded(await demandControl(context, findApplication(context, applicationId), user))) return;
+  const expiresAt = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}[+-]\d{4}$/.test(time) ? Date.parse(time) : Number.NaN;
+  if (Number.isNaN(expiresAt)) throw exception('YarnException', `${time} is not a time such as ${timeToText(0)}.`);
+  if (expiresAt < cluster.live.now()) {
+    const times = `current-time=${timeToText(cluster.live.now())} expire-time=${timeToText(expiresAt)}`;
+    throw exception('YarnException', `Expire time is less than current time, ${times}`);
+  }
+  cluster.system.send(rm.apps, { type: 'SET_EXPIRY', applicationId, expiresAt });
+  await cluster.stored();
+}

@@ -6,9 +6,10 @@ import { rm } from '../records/addresses.ts';
 import type { ApplicationId, AttemptId } from '../records/ids.ts';
 import type { ApplicationReport } from '../records/reports.ts';
 import type { AppRecord } from '../records/resource-manager-messages.ts';
+import { OrderedMap, remember } from '../runtime/canonical.ts';
 import { serviceAt } from '../runtime/view.ts';
 
-const MOST_FAILURES = 1000;
+const MOST_REMEMBERED = 1000;
 
 export type Failure = Pick<AppRecord, 'id' | 'finalStatus' | 'diagnostics'>;
 
@@ -21,6 +22,7 @@ export class ApplicationResults {
   readonly #followed = new Set<ApplicationId>();
   /** Their results count, whoever sees them. */
   #awaited: ReadonlySet<ApplicationId> = new Set();
+  readonly #unregistered = new OrderedMap<ApplicationId, number>();
   readonly #masterConnections = new Map<AttemptId, number>();
   /** Those that were stored before this start. They are nobody's here to wait or answer for. */
   readonly #earlier: ReadonlySet<ApplicationId>;
@@ -42,6 +44,15 @@ export class ApplicationResults {
   /** A client has asked for the end of this application, which is not over. */
   noteKill(id: ApplicationId): void {
     if (!this.#awaited.has(id)) this.#known.add(id);
+  }
+
+  noteUnregistered(id: ApplicationId): void {
+    if (!this.#unregistered.has(id)) remember(this.#unregistered, id, this.#cluster.live.now(), MOST_REMEMBERED);
+  }
+
+  /** When its ApplicationMaster unregistered over RPC, if that was lately. */
+  unregisteredAt(id: ApplicationId): number | undefined {
+    return this.#unregistered.get(id);
   }
 
   /** Call what it gives when the connection closes. */
@@ -109,6 +120,6 @@ export class ApplicationResults {
     if (finalStatus === 'SUCCEEDED' || (!this.#awaited.has(id) && (isKnown || isOwnWord))) return;
     this.#failures.set(id, { id, finalStatus, diagnostics });
     const [oldest = id] = this.#failures.keys();
-    if (this.#failures.size > MOST_FAILURES) this.#failures.delete(oldest);
+    if (this.#failures.size > MOST_REMEMBERED) this.#failures.delete(oldest);
   }
 }

@@ -1,5 +1,5 @@
 // The labels that a cluster knows, and the giving of them to nodes.
-import { wrapped } from '../hadoop/wire/exceptions.ts';
+import { exception, wrapped } from '../hadoop/wire/exceptions.ts';
 import type { LiveCluster } from '../hosts/live/live-cluster.ts';
 import type { NodeId } from '../records/ids.ts';
 import { allQueues } from '../records/queue-config.ts';
@@ -28,6 +28,13 @@ export class ClusterLabels {
 
   nodesWith(label: string): NodeId[] {
     return this.#cluster.nodes.filter((node) => node.label === label).map(({ id }) => id);
+  }
+
+  /** For a request, which could otherwise wait for ever. */
+  demandKnown(label = ''): void {
+    if (label.trim() === '' || this.names().includes(label)) return;
+    const why = `Invalid label resource request, cluster do not contain , label= ${label}`;
+    throw exception('InvalidLabelResourceRequestException', why);
   }
 
   add(labels: readonly string[]): void {
@@ -64,7 +71,9 @@ export class ClusterLabels {
     for (const { labels } of changes) {
       if (labels.length > 1) throw refusal(`${labels.length} labels specified on a node, which can have only one.`);
       if (labels.every((label) => known.includes(label))) continue;
-      throw refusal(`Not all labels being replaced contained by known label collections, new labels=[${labels}]`);
+      throw refusal(
+        `Not all labels being replaced contained by known label collections, please check, new labels=[${labels}]`,
+      );
     }
     // A label outlasts its last node.
     for (const label of known) this.#added.add(label);

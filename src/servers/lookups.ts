@@ -4,16 +4,9 @@ import { schedulerOf } from '../actors/reports/nodes.ts';
 import type { ClusterTerms } from '../hadoop/wire/convert/launch.ts';
 import { exception } from '../hadoop/wire/exceptions.ts';
 import type { LiveCluster } from '../hosts/live/live-cluster.ts';
-import {
-  type ApplicationId,
-  type AttemptId,
-  applicationOfAttempt,
-  applicationOfContainer,
-  attemptOfContainer,
-  type ContainerId,
-} from '../records/ids.ts';
+import type { Container } from '../records/container.ts';
+import { type ApplicationId, type AttemptId, attemptOfContainer, type ContainerId } from '../records/ids.ts';
 import type { ApplicationReport, AttemptReport, ContainerReport } from '../records/reports.ts';
-import { MessageLost } from '../runtime/replies.ts';
 import type { ApplicationResults } from './application-results.ts';
 import type { ClusterFileSystems } from './cluster-filesystems.ts';
 import type { ClusterLabels } from './cluster-labels.ts';
@@ -44,11 +37,21 @@ export function whenRecovered({ cluster }: ServerContext): Promise<void> | undef
   return cluster.isActive ? undefined : cluster.stored();
 }
 
-export function findApplication({ cluster }: ServerContext, id: ApplicationId): ApplicationReport {
+/** `why` is what the caller is told if there is none. */
+export function findApplication(
+  { cluster }: ServerContext,
+  id: ApplicationId,
+  why = () =>
+    exception(
+      'ApplicationNotFoundException',
+      `Application with id '${id}' doesn't exist in RM. Please check that the job submission was successful.`,
+    ),
+): ApplicationReport {
   const report = cluster.report(id);
-  if (!report && !cluster.isActive) throw new MessageLost('The ResourceManager has stopped.');
-  if (!report) throw exception('ApplicationNotFoundException', `The cluster knows no ${id}.`);
-  return report;
+  if (report) return report;
+  // A stopped ResourceManager must not say that it knows no such application.
+  schedulerOf(cluster.system);
+  throw why();
 }
 
 /** For a report that goes to the caller whole, who thereby learns of a failure. */
@@ -57,28 +60,30 @@ export function shown({ results }: ServerContext, report: ApplicationReport): Ap
   return report;
 }
 
-export function findAttempt(context: ServerContext, id: AttemptId): AttemptReport {
-  const report = findApplication(context, applicationOfAttempt(id)).attempts.find((attempt) => attempt.id === id);
-  if (!report) throw exception('ApplicationAttemptNotFoundException', `The cluster knows no ${id}.`);
-  return report;
+export function findAttempt(app: ApplicationReport, id: AttemptId): AttemptReport {
+  const report = app.attempts.find((attempt) => attempt.id === id);
+  if (report) return report;
+  throw exception('ApplicationAttemptNotFoundException', `ApplicationAttempt with id '${id}' doesn't exist in RM.`);
 }
 
-export function findContainer(context: ServerContext, id: ContainerId): ContainerReport {
-  findApplication(context, applicationOfContainer(id));
-  const report = context.cluster.containers.get(id);
-  if (!report) throw exception('ContainerNotFoundException', `The cluster knows no ${id}.`);
-  return report;
+/** Hadoop counts a container as running from its allocation on. Until its node has it, its start is not known. */
+function asReport({ cluster }: ServerContext, app: ApplicationReport, container: Container): ContainerReport {
+  const { startedAt = app.startedAt } = cluster.containers.get(container.id) ?? {};
+  return { container, user: app.user, state: 'RUNNING', startedAt, diagnostics: '' };
 }
 
-export function runningContainers(context: ServerContext, id: AttemptId): ContainerReport[] {
-  findAttempt(context, id);
-  return context.cluster.containers
-    .of(applicationOfAttempt(id))
-    .filter(({ container, state }) => state === 'RUNNING' && attemptOfContainer(container.id) === id);
+export function findContainer(context: ServerContext, app: ApplicationReport, id: ContainerId): ContainerReport {
+  findAttempt(app, attemptOfContainer(id));
+  const scheduled = schedulerOf(context.cluster.system).container(id);
+  const report = scheduled ? asReport(context, app, scheduled) : context.cluster.containers.get(id);
+  if (report) return report;
+  throw exception('ContainerNotFoundException', `Container with id '${id}' doesn't exist in RM.`);
 }
 
-/** When an attempt's ApplicationMaster ran. 0, as in Hadoop, is a time that has not come or is not known. */
-export function masterTimes({ cluster }: ServerContext, attempt?: AttemptReport) {
-  const master = attempt?.masterContainer && cluster.containers.get(attempt.masterContainer.id);
-  return { startTime: master?.startedAt ?? 0, finishTime: master?.finishedAt ?? 0 };
+/** As in Hadoop, they are those of the application's present attempt, whichever of its attempts is named. */
+export function runningContainers(context: ServerContext, app: ApplicationReport, id: AttemptId): ContainerReport[] {
+  findAttempt(app, id);
+  return schedulerOf(context.cluster.system)
+    .containersOf(app.id)
+    .flatMap((container) => (container.state === 'RESERVED' ? [] : asReport(context, app, container)));
 }

@@ -136,10 +136,11 @@ describe.each(Object.keys(ROUTES))('in %s', (state) => {
 });
 
 describe('failure', () => {
-  const ended = (status) => `The ApplicationMaster's container ${C1} ended with status ${status}.`;
+  const ended = (status) =>
+    `AM Container for appattempt_1_0001_000001 exited with  exitCode: ${status}\nFailing this attempt.Diagnostics: `;
 
   test.each(['SCHEDULED', 'ALLOCATED', 'LAUNCHED', 'RUNNING'])('comes of its container ending in %s', (state) => {
-    const diagnostics = `${ended(1)} Out of memory.`;
+    const diagnostics = `${ended(1)}Out of memory.`;
     inState(state).takes(exits(1, 'Out of memory.'), 'FAILED', ...failure({ ...knownIn(state), diagnostics }));
   });
 
@@ -154,7 +155,7 @@ describe('failure', () => {
   });
 
   test.each(['LAUNCHED', 'RUNNING'])('comes of silence in %s', (state) => {
-    const diagnostics = 'The ApplicationMaster was silent for 500 ms.';
+    const diagnostics = 'ApplicationMaster for attempt appattempt_1_0001_000001 timed out after 500 ms';
     inState(state).takes(EXPIRE, 'FAILED', ...failure({ ...knownIn(state), diagnostics }));
   });
 

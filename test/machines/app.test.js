@@ -38,7 +38,9 @@ const completion = (state, record, ...nodes) => [
 ];
 const outOfAttempts = (count) =>
   completion('FAILED', {
-    diagnostics: `Attempt ${count} failed, and no more are allowed. Try ${count} is over.`,
+    diagnostics: expect.stringMatching(
+      `${APP} failed (\\d times )?due to Try ${count} is over.. Failing the application`,
+    ),
     attempts: Array.from({ length: count }, (_, index) => attempt(index + 1, 'FAILED')).slice(-100),
   });
 

@@ -88,7 +88,7 @@ test('`up` shows how an application failed when its command fails', async () => 
     const headers = { authorization: 'Bearer ' + process.env.YARNLET_TOKEN };
     const spec = { commands: { command: 'echo it broke >&2; exit 4' } };
     await call('', { method: 'POST', body: JSON.stringify({ 'am-container-spec': spec }) });
-    while ((await (await call('?states=FAILED')).json()).apps.app.length === 0);
+    while ((await (await call('?states=FAILED')).json()).apps.app === undefined);
     process.exit(5);`;
   const logs = await temporaryDirectory();
   const { code, stderr } = await run(

@@ -1,7 +1,7 @@
 // Retry policies, resizing and scheduling requests, as an ApplicationMaster reaches them.
 import { readFile, writeFile } from 'node:fs/promises';
 import { describe, expect, test } from 'vitest';
-import { containerIdFromWire } from '../../src/hadoop/wire/convert/ids.ts';
+import { applicationIdFromWire, containerIdFromWire } from '../../src/hadoop/wire/convert/ids.ts';
 import { RpcClient } from '../../src/hadoop/wire/rpc-client.ts';
 import { masterProtocol } from '../../src/hadoop/wire/schema/master-protocol.ts';
 import { SIZE, serve, until } from './peers.js';
@@ -137,4 +137,33 @@ describe('a scheduling request', () => {
       await expect(master.allocate({ schedulingRequests: [request(constraint)] })).rejects.toThrow(words);
     }
   });
+});
+
+test("a container's tags, size and version outlast the ResourceManager", async () => {
+  const served = await serve({ conf: { 'yarn.resourcemanager.placement-constraints.handler': 'scheduler' } });
+  const constraint = { single: { scope: 'node', targets: [{ type: 'ALLOCATION_TAG', values: ['web'] }] } };
+  const schedulingRequests = [{ tags: ['web'], sizing: { count: 1, resource: { ...SIZE, memory: 2048 } }, constraint }];
+  const master = await served.unmanaged();
+  await master.allocate({ schedulingRequests });
+  const [container] = (await master.allocate()).granted;
+  await master.start(container, { commands: ['exec sleep 600'] });
+  const containerUpdates = [{ type: 'DECREASE_RESOURCE', id: container.id, version: 0, resource: SIZE }];
+  await master.allocate({ containerUpdates });
+  const node = await master.node(container);
+  const status = async () => (await node.call('getContainerStatuses', { ids: [container.id] })).statuses[0];
+  await until(async () => (await status()).resource.memory === SIZE.memory);
+
+  await served.cluster.faults.restartResourceManager();
+  await until(() => served.cluster.nodes()[0]?.used.memory === SIZE.memory);
+  const rpc = await RpcClient.connect(masterProtocol, {
+    ...served.endpoint('scheduler.address'),
+    identity: master.token,
+  });
+  await rpc.call('registerApplicationMaster', {});
+  const { updateErrors } = await rpc.call('allocate', { schedulingRequests, containerUpdates });
+  expect(updateErrors).toMatchObject([{ reason: 'INCORRECT_CONTAINER_VERSION_ERROR', version: 1 }]);
+  expect((await rpc.call('allocate', { responseId: 1 })).granted).toEqual([]);
+  expect(served.cluster.why(applicationIdFromWire(master.id))).toMatchObject([
+    { message: expect.stringContaining('placement constraint') },
+  ]);
 });

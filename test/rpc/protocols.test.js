@@ -202,7 +202,7 @@ describe('a client', () => {
     for (const filter of [
       { types: ['spark'] },
       { queues: ['a'] },
-      { tags: ['Nightly'] },
+      { tags: ['nightly'] },
       { name: 'one' },
       { limit: 1 },
     ]) {
@@ -236,21 +236,22 @@ describe('a client', () => {
     const living = (seconds) => submit({ launch: FOREVER, resource: { memory: 8192 }, timeouts: [{ seconds }] });
     const [endless, short, extended] = [await living(2 ** 62), await living(60), await living(60)];
     const states = () => Promise.all([short, extended].map(async (id) => (await report(id)).state));
-    const expire = (id, time) => client.call('updateApplicationTimeouts', { id, expiries: [{ time }] });
+    const expire = (id, time) =>
+      client.call('updateApplicationTimeouts', { id, expiries: [{ type: 'LIFETIME', time }] });
     const time = new Date(Date.now() + 3 * MINUTE).toISOString().replace('Z', '+0000');
     expect(await expire(extended, time)).toEqual({ expiries: [{ type: 'LIFETIME', time }] });
     await until(async () => (await report(extended)).timeouts[0].lifetime.expiry === time);
     expect((await report(endless)).timeouts[0].lifetime.secondsLeft).toBeGreaterThan(2 ** 32);
     for (const bad of ['soon', '2001-01-01T00:00:00.000+0000']) {
-      await expect(expire(extended, bad)).rejects.toThrow('not a time to come');
+      await expect(expire(extended, bad)).rejects.toThrow(/is not a time|less than current time/);
     }
 
     const skip = (ms) => cluster.faults.advanceClock(ms);
     skip(MINUTE);
     expect(await states()).toEqual(['KILLED', 'ACCEPTED']);
-    await expect(expire(short, time)).rejects.toThrow('has ended');
+    await expire(short, time);
     skip(2 * MINUTE);
-    expect(await report(extended)).toMatchObject({ state: 'KILLED', diagnostics: 'Its lifetime is over.' });
+    expect(await report(extended)).toMatchObject({ state: 'KILLED', diagnostics: expect.stringContaining('lifetime') });
   });
 
   test("hears of what does not exist by Hadoop's names", async () => {
@@ -261,9 +262,9 @@ describe('a client', () => {
     await expect(client.call('getContainers', { id: attempt })).rejects.toMatchObject(
       named('ApplicationAttemptNotFoundException'),
     );
-    await expect(client.call('getContainerReport', { id: { attempt, sequence: 1 } })).rejects.toMatchObject(
-      named('ContainerNotFoundException'),
-    );
+    await expect(
+      client.call('getContainerReport', { id: { attempt: { application, attempt: 1 }, sequence: 1 } }),
+    ).rejects.toMatchObject(named('ContainerNotFoundException'));
     await expect(submit({ unmanaged: true, reservation: Buffer.of(1) })).rejects.toThrow('does not support');
     await expect(submit({ launch: { credentials: Buffer.from('junk') } })).rejects.toThrow('not Hadoop credentials');
   });

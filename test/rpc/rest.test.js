@@ -40,15 +40,17 @@ describe("Hadoop's routes", () => {
     expect(app).toMatchObject({ name: 'one', user: 'ada', queue: 'root.a', state: 'ACCEPTED', allocatedMB: 2048 });
     await until(async () => /^import .*hello\n$/s.test(await get(`${app.amContainerLogs}/stdout`)));
     const [attempt] = (await get(`${APPS}/${id}/appattempts`)).appAttempts.appAttempt;
-    expect((await get(`${APPS}/${id}/appattempts/${attempt.appAttemptId}/containers`)).container).toMatchObject([
-      { containerId: attempt.containerId, containerState: 'RUNNING' },
-    ]);
+    expect((await get(`${APPS}/${id}/appattempts/${attempt.appAttemptId}/containers`)).container).toMatchObject({
+      containerId: attempt.containerId,
+      containerState: 'RUNNING',
+      allocatedMB: '2048',
+    });
     expect((await get(`/ws/v1/cluster/nodes/${attempt.nodeId}`)).node).toMatchObject({
       usedMemoryMB: 2048,
       availMemoryMB: 6144,
     });
     expect((await get('/ws/v1/cluster/metrics')).clusterMetrics).toMatchObject({
-      appsPending: 1,
+      appsRunning: 1,
       containersAllocated: 1,
       availableMB: 14_336,
       activeNodes: 2,
@@ -70,7 +72,7 @@ describe("Hadoop's routes", () => {
     for (const query of ['queue=a', 'applicationTags=nightly', 'limit=1', 'applicationTypes=yarn', 'name=one']) {
       expect(await names(query)).toEqual(['one']);
     }
-    expect(await names(`startedTimeEnd=${app.startedTime - 1}`)).toEqual([]);
+    expect(await get(`${APPS}?startedTimeEnd=${app.startedTime - 1}`)).toEqual({ apps: {} });
 
     expect((await rest('PUT', `${APPS}/${id}/queue`, { queue: 'b' })).body).toEqual({ queue: 'root.b' });
     cluster.faults.advanceClock(10_000);
@@ -78,22 +80,27 @@ describe("Hadoop's routes", () => {
     expect((await kill()).status).toBe(202);
     await until(async () => (await kill()).status === 200);
     const [killed] = (await get(`${APPS}?finalStatus=KILLED`)).apps.app;
-    expect(killed).toMatchObject({ id, queue: 'root.b', diagnostics: 'Killed by ada.' });
+    expect(killed).toMatchObject({
+      id,
+      queue: 'root.b',
+      diagnostics: expect.stringContaining(`Application ${id} was killed by user ada`),
+    });
     expect(killed.memorySeconds).toBeGreaterThanOrEqual(20_480);
   });
 
   test.each([
-    ['GET', `${APPS}/application_1_0001`, undefined, 404, 'knows no application_1_0001'],
-    ['GET', `${APPS}/x/appattempts/y/containers/z`, undefined, 404, 'knows no'],
-    ['GET', '/ws/v1/cluster/nodes/node9', undefined, 404, 'no node node9'],
+    ['GET', `${APPS}/application_1_0001`, undefined, 404, 'application_1_0001 not found'],
+    ['GET', `${APPS}/x/appattempts/y/containers/z`, undefined, 400, 'Invalid ContainerId'],
+    ['GET', '/ws/v1/cluster/nodes/node9', undefined, 404, 'node9'],
     ['GET', '/ws/v1/cluster/reservation/list', undefined, 404, 'nothing at'],
     ['GET', `${APPS}?states=ASLEEP`, undefined, 400, 'ASLEEP'],
-    ['GET', `${APPS}?limit=-1`, undefined, 400, 'limit'],
+    ['GET', `${APPS}?limit=0`, undefined, 400, 'limit'],
+    ['GET', `${APPS}?queue=nowhere`, undefined, 400, 'nowhere'],
     ['POST', APPS, undefined, 400, 'must be JSON'],
     ['POST', APPS, {}, 400, 'am-container-spec'],
     ['POST', APPS, { 'application-id': '../rm' }, 400, 'application-id'],
     ['POST', APPS, { resource: { memory: 'lots' } }, 400, 'resource.memory'],
-    ['PUT', `${APPS}/x/state`, { state: 'RUNNING' }, 400, 'state'],
+    ['PUT', `${APPS}/x/state`, { state: 'KILLED' }, 400, 'Invalid ApplicationId'],
     ['POST', `${OWN}/containers/container_1_0001_01_000001/preempt`, undefined, 404, 'not running'],
     ['POST', `${OWN}/clock/advance?ms=99999999`, undefined, 400, 'from 0 to 3600000'],
   ])('%s %s with %j is refused', async (method, path, body, status, message) => {

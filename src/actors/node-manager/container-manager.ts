@@ -200,7 +200,7 @@ export const containerManager = service<
     },
     STOP_CONTAINER(state, { containerId, replyTo }, out) {
       if (replyTo) out.send(replyTo, { type: 'STOP_NOTED', containerId });
-      const diagnostics = 'Stopped by its ApplicationMaster.';
+      const diagnostics = 'Container killed by the ApplicationMaster.';
       kill(state, containerId, { exitStatus: ExitStatus.KILLED_BY_APPMASTER, diagnostics }, out);
     },
     UPDATE_CONTAINER(state, { update, replyTo }, out) {

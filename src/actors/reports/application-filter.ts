@@ -32,7 +32,7 @@ const passes = (filter: ApplicationFilter, app: ApplicationReport): boolean =>
   anyOf(filter.users, (user) => user === app.user) &&
   anyOf(filter.queues, (queue) => `.${app.queue}.`.includes(`.${queue}.`)) &&
   anyOf(filter.types, (type) => sameWord(type, app.type)) &&
-  anyOf(filter.tags, (tag) => app.tags?.some((own) => sameWord(own, tag)) ?? false) &&
+  anyOf(filter.tags, (tag) => app.tags?.includes(tag) ?? false) &&
   within(app.startedAt, filter.startedFrom, filter.startedTo) &&
   within(app.finishedAt ?? 0, filter.finishedFrom, filter.finishedTo) &&
   (filter.name === undefined || filter.name === app.name);

@@ -57,6 +57,8 @@ export class ContainerHistory {
     if (!running) return;
     this.#running.delete(id);
     this.usage.record(running.container, 'ended', finishedAt);
+    if (running.exitStatus === ExitStatus.PREEMPTED)
+      this.usage.recordPreemption(running.container, finishedAt - running.startedAt);
     // The node knows only that the ResourceManager wanted it killed; the ResourceManager has said why.
     const isExplained = exitStatus === ExitStatus.KILLED_BY_RESOURCEMANAGER && running.exitStatus !== undefined;
     const ending = isExplained ? {} : { exitStatus, diagnostics };

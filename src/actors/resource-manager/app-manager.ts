@@ -51,11 +51,13 @@ function write(state: AppManagerState, writes: readonly StoreWrite[], out: Outbo
   for (const effect of save(storeEpoch(state), writes, notice)) out.emit(effect);
 }
 
+const LIFETIME_IS_OVER = 'Application is killed by ResourceManager as it has exceeded the lifetime period.';
+
 /** Kills an application whose lifetime is over, or else waits until it will be. */
 function watchLifetime({ live }: AppManagerState, applicationId: ApplicationId, out: Outbox): void {
   const expiresAt = live.get(applicationId)?.expiresAt;
   if (expiresAt === undefined) return;
-  if (expiresAt <= out.now) out.send(rm.app(applicationId), { type: 'KILL', diagnostics: 'Its lifetime is over.' });
+  if (expiresAt <= out.now) out.send(rm.app(applicationId), { type: 'KILL', diagnostics: LIFETIME_IS_OVER });
   else out.emit(timer<AppManagerMessage>(applicationId, expiresAt - out.now, { type: 'EXPIRY_DUE', applicationId }));
 }
 

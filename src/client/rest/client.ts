@@ -18,10 +18,15 @@ const RETRY_MS = 100;
 /** How long a ResourceManager may be down: before it has ever answered, and after. */
 const [FIRST_WAIT_MS, LATER_WAIT_MS] = [5000, 60_000];
 
+/** What is given for an ApplicationMaster that has no pages. */
+const STAND_IN = /(\/(proxy|cluster\/app)\/application_\w+\/?|\/N\/A)$/;
+
 function summaryOf(app: wire.AppInfo): ApplicationSummary {
-  const { id, name, user, queue, state, finalStatus, diagnostics, trackingUrl } = app;
-  const { runningContainers: containers, allocatedMB: memory, elapsedTime: elapsedMs } = app;
-  const over = app.finishedTime > 0;
+  const { id, name, user, queue, state, finalStatus, diagnostics, elapsedTime: elapsedMs } = app;
+  // Both are -1 once it has left the scheduler, which may be well after its ApplicationMaster has unregistered.
+  const [containers, memory] = [Math.max(0, app.runningContainers), Math.max(0, app.allocatedMB)];
+  const over = app.finishedTime > 0 && containers === 0;
+  const trackingUrl = STAND_IN.test(app.trackingUrl ?? '') ? undefined : app.trackingUrl;
   return { id, name, user, queue, state, finalStatus, diagnostics, containers, memory, elapsedMs, over, trackingUrl };
 }
 
@@ -81,6 +86,8 @@ export function restClient({ url, token }: RunningCluster): ClusterClient {
     const body = parseJson<Body & wire.ErrorAnswer>(await text(response));
     if (body && !body.RemoteException) return body;
     if (response.statusCode === 401) throw new InputError(`The cluster at ${url} does not take this token.`);
+    const unknown = response.statusCode === 404 && /with id:? '?([^' ]+)/.exec(body?.RemoteException?.message ?? '');
+    if (unknown) throw new InputError(`The cluster knows no ${unknown[1]}.`);
     throw new InputError(body?.RemoteException?.message ?? `${url} does not answer as a cluster does.`);
   }
 
@@ -91,7 +98,7 @@ export function restClient({ url, token }: RunningCluster): ClusterClient {
   return {
     explainsEveryWait: true,
     applications: async () =>
-      (await get<{ apps: { app: wire.AppInfo[] } }>(`${HADOOP_ROOT}/apps`)).apps.app.map(summaryOf),
+      (await get<{ apps: { app?: wire.AppInfo[] } }>(`${HADOOP_ROOT}/apps`)).apps.app?.map(summaryOf) ?? [],
     application: async (id) => summaryOf((await get<{ app: wire.AppInfo }>(appPath(HADOOP_ROOT, id))).app),
     why: async (id) => (await get<{ reasons: WaitingReason[] }>(`${appPath(OWN_ROOT, id)}/why`)).reasons,
     loggedContainers: async (id) => (await get<{ containers: string[] }>(`${appPath(OWN_ROOT, id)}/logs`)).containers,
@@ -119,8 +126,8 @@ export function restClient({ url, token }: RunningCluster): ClusterClient {
     },
 
     async nodes() {
-      const { nodes } = await get<{ nodes: { node: wire.ClusterNodeInfo[] } }>(`${HADOOP_ROOT}/nodes`);
-      return nodes.node.map((node) => ({
+      const { nodes } = await get<{ nodes: { node?: wire.ClusterNodeInfo[] } }>(`${HADOOP_ROOT}/nodes`);
+      return (nodes.node ?? []).map((node) => ({
         name: node.nodeName,
         state: node.state,
         containers: node.numContainers,

@@ -11,6 +11,7 @@ const PACKAGES = {
   ApplicationMasterNotRegisteredException: YARN,
   ApplicationNotFoundException: YARN,
   AuthorizationException: 'org.apache.hadoop.security.authorize.',
+  BadRequestException: 'org.apache.hadoop.yarn.webapp.',
   ContainerNotFoundException: YARN,
   InvalidApplicationMasterRequestException: YARN,
   InvalidAuxServiceException: YARN,
@@ -19,6 +20,7 @@ const PACKAGES = {
   InvalidResourceBlacklistRequestException: YARN,
   InvalidResourceRequestException: YARN,
   InvalidToken: 'org.apache.hadoop.security.token.SecretManager$',
+  IllegalArgumentException: 'java.lang.',
   IOException: 'java.io.',
   NotFoundException: 'org.apache.hadoop.yarn.webapp.',
   RpcNoSuchMethodException: 'org.apache.hadoop.ipc.',
@@ -62,7 +64,7 @@ export const wrapped = (name: keyof typeof PACKAGES, why: string): HadoopExcepti
 export const accessDenied = (why: string): HadoopException => wrapped('AccessControlException', why);
 
 export const isAccessDenied = ({ className, message }: HadoopException): boolean =>
-  /\.(AccessControl|Authorization)Exception$/.test(className) || message.startsWith(accessDenied('').message);
+  /\.(AccessControl|Authorization)Exception$/.test(className) || /^[\w.]+\.AccessControlException: /.test(message);
 
 /** For the parts of a request that the schema lets a caller leave out, and the method cannot do without. */
 export function present<Value>(value: Value | undefined, what: string): Value {

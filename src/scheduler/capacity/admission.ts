@@ -3,7 +3,7 @@
 import { queueKey, SCHEDULER_PREFIX } from '../../records/finding.ts';
 import { allows, NO_LABEL, partitionOf } from '../../records/queue-config.ts';
 import type { Caller, RecoveredApplication, SchedulerSubmission } from '../../records/scheduler-messages.ts';
-import { defaultLabelOf, lineage, maximumAllocationOf, maySubmit } from '../common/queues.ts';
+import { defaultLabelOf, findQueue, lineage, maximumAllocationOf, maySubmit } from '../common/queues.ts';
 import type { SubmissionRefusal } from '../common/state.ts';
 import { applicationLimits } from './capacities.ts';
 import { chooseQueue, createQueues, destinationOf, existingQueueFor } from './queue-choice.ts';
@@ -90,11 +90,13 @@ function admissionOf(state: CSState, queue: CSQueue, submission: SchedulerSubmis
 export function submissionRefusal(state: CSState, submission: SchedulerSubmission): SubmissionRefusal | undefined {
   const { master, priority } = submission;
   const queue = existingQueueFor(state, submission);
+  // A parent takes no application, but its ACL is asked first.
+  const guarded = queue ?? (state.config.mappings.length === 0 ? findQueue(state, submission.queue) : undefined);
   const checks = [
     ['size', master && sizeRefusal(state, queue ?? state.root, master.resource)],
     ['label', master && queue && labelRefusal(queue, master.label ?? defaultLabelOf({ submission, queue }))],
     ['priority', queue && priorityFor(state, queue, priority, submission)],
-    ['acl', queue && aclRefusal(state, queue, submission)],
+    ['acl', guarded && aclRefusal(state, guarded, submission)],
   ] as const;
   for (const [cause, diagnostics] of checks) if (typeof diagnostics === 'string') return { cause, diagnostics };
   return undefined;

@@ -97,7 +97,11 @@ function applyUpdate(
   if (!isAllowed) return { reason: 'RESOURCE_OUTSIDE_ALLOWED_RANGE', version };
   accepted.add(request.id);
   if (isIncrease) askForIncrease(step, attempt, container, resource);
-  else decrease(step, container, resource);
+  else {
+    // Hadoop spends a container's number on a decrease too.
+    attempt.sequence++;
+    decrease(step, container, resource);
+  }
   return undefined;
 }
 

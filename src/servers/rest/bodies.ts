@@ -6,8 +6,8 @@ import { schemeOf } from '../../cache/download/source.ts';
 import {
   type ClusterTerms,
   demandKnownServices,
-  MAX_TAG_LENGTH,
-  MAX_TAGS,
+  demandValidTags,
+  MAX_TYPE_LENGTH,
   qualifiedPath,
 } from '../../hadoop/wire/convert/launch.ts';
 import { amountIn, resourceFromWire } from '../../hadoop/wire/convert/resources.ts';
@@ -93,14 +93,7 @@ const SubmissionContext = fields({
   'max-app-attempts': v.optional(integer, 0),
   'attempt-failures-validity-interval': v.optional(integer, 0),
   'keep-containers-across-application-attempts': v.optional(flag),
-  'application-tags': v.nullish(
-    fields({
-      tag: v.pipe(
-        listOf(v.pipe(v.string(), v.maxLength(MAX_TAG_LENGTH, `is over ${MAX_TAG_LENGTH} characters`))),
-        v.maxLength(MAX_TAGS, `holds over ${MAX_TAGS} tags`),
-      ),
-    }),
-  ),
+  'application-tags': v.nullish(fields({ tag: listOf(v.string()) })),
   'app-node-label-expression': v.optional(v.string()),
   'am-container-node-label-expression': v.optional(v.string()),
   'reservation-id': lacking('the reservation system'),
@@ -117,9 +110,11 @@ async function read<Schema extends v.GenericSchema>(request: HonoRequest, schema
   return validate(schema, body, 'The body is refused');
 }
 
-export const readKill = (request: HonoRequest) =>
-  read(request, fields({ state: v.literal('KILLED'), diagnostics: v.optional(v.string()) }));
+export const readState = (request: HonoRequest) =>
+  read(request, fields({ state: v.string(), diagnostics: v.optional(v.string()) }));
 export const readQueue = (request: HonoRequest) => read(request, fields({ queue: v.string() }));
+export const readTimeout = (request: HonoRequest) =>
+  read(request, fields({ timeout: fields({ type: v.literal('LIFETIME'), expiryTime: v.string() }) }));
 export const readPriority = (request: HonoRequest) => read(request, fields({ priority: integer }));
 
 /** Memory and vcores may come in their own fields, among the named amounts, or both. */
@@ -157,6 +152,8 @@ export async function readSubmission(request: HonoRequest, context: RestContext)
   const body = await read(request, SubmissionContext);
   const resource = resourceOf(body.resource, terms);
   const acls = body['am-container-spec']?.['application-acls'].entry ?? [];
+  const tags = body['application-tags']?.tag.map((tag) => tag.toLowerCase());
+  demandValidTags(tags ?? []);
   const validityMs = body['attempt-failures-validity-interval'];
   const label = body['am-container-node-label-expression'] || undefined;
   return {
@@ -168,8 +165,8 @@ export async function readSubmission(request: HonoRequest, context: RestContext)
     master: body['unmanaged-AM']
       ? { managed: false }
       : { managed: true, resource, label, launch: launchOf(body['am-container-spec'], terms) },
-    type: body['application-type'],
-    tags: body['application-tags']?.tag,
+    type: body['application-type'].slice(0, MAX_TYPE_LENGTH),
+    tags,
     priority: body.priority,
     label: body['app-node-label-expression'],
     maxAttempts: body['max-app-attempts'] > 0 ? body['max-app-attempts'] : undefined,

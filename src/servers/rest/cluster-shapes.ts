@@ -1,11 +1,12 @@
 // The cluster, its nodes and its queues, in the JSON of Hadoop's ResourceManager.
 
-import { applicationReports } from '../../actors/reports/applications.ts';
 import { nodeCounts, schedulerOf } from '../../actors/reports/nodes.ts';
+import { queueStatistics } from '../../actors/reports/queue-statistics.ts';
 import { unitOf } from '../../hadoop/wire/convert/resources.ts';
 import type { ClusterNodeInfo, FairQueueInfo, QueueInfo } from '../../hadoop/wire/rest.ts';
+import { type Acl, EVERYONE, partitionOf } from '../../records/queue-config.ts';
 import type { NodeReport } from '../../records/reports.ts';
-import { minus, type Resource } from '../../records/resource.ts';
+import { minus, NO_RESOURCE, plus, type Resource } from '../../records/resource.ts';
 import type { QueueReport } from '../../scheduler/reader.ts';
 import type { ServerContext } from '../lookups.ts';
 import { hadoopNodeId } from './context.ts';
@@ -13,6 +14,9 @@ import { fairSchedulerInfo } from './fair-shapes.ts';
 
 /** The release whose protocols we speak. */
 const HADOOP_VERSION = '3.4.2';
+
+/** Hadoop leaves an empty list out, and with it its name. */
+export const listOf = <Item>(name: string, items: readonly Item[]) => (items.length > 0 ? { [name]: items } : {});
 
 export const resourceInfo = ({ terms }: ServerContext, { memory, vcores, custom }: Resource) => ({
   memory,
@@ -38,20 +42,30 @@ export const clusterInfo = ({ cluster }: ServerContext) => ({
   hadoopBuildVersion: 'yarnlet',
 });
 
-export function clusterMetrics({ cluster: { system } }: ServerContext) {
+export function clusterMetrics(context: ServerContext) {
+  const { system } = context.cluster;
   const scheduler = schedulerOf(system);
-  const apps = applicationReports(system);
-  const count = (...states: string[]): number => apps.filter(({ state }) => states.includes(state)).length;
-  const { total, allocated, reserved, containers, reservations } = scheduler.totals();
+  const counts = queueStatistics(system)('root');
+  const { total, allocated, reserved, containers, reservations, labels } = scheduler.totals();
   const available = minus(minus(total, allocated), reserved);
+  const pending = [...new Set(['', ...labels])]
+    .map((label) => scheduler.queue('root', label, 0)?.pending ?? NO_RESOURCE)
+    .reduce(plus);
   const nodes = nodeCounts(system);
   return {
-    appsSubmitted: apps.length,
-    appsCompleted: count('FINISHED'),
-    appsPending: count('NEW', 'SUBMITTED', 'ACCEPTED'),
-    appsRunning: count('RUNNING'),
-    appsFailed: count('FAILED'),
-    appsKilled: count('KILLED'),
+    appsSubmitted: counts.submitted,
+    appsCompleted: counts.completed,
+    appsPending: counts.pending,
+    appsRunning: counts.running,
+    appsFailed: counts.failed,
+    appsKilled: counts.killed,
+    pendingMB: pending.memory,
+    pendingVirtualCores: pending.vcores,
+    totalUsedResourcesAcrossPartition: resourceInfo(context, allocated),
+    totalClusterResourcesAcrossPartition: resourceInfo(context, total),
+    totalReservedResourcesAcrossPartition: resourceInfo(context, reserved),
+    totalAllocatedContainersAcrossPartition: containers,
+    crossPartitionMetricsAvailable: true,
     totalMB: total.memory,
     allocatedMB: allocated.memory,
     reservedMB: reserved.memory,
@@ -62,7 +76,7 @@ export function clusterMetrics({ cluster: { system } }: ServerContext) {
     availableVirtualCores: available.vcores,
     containersAllocated: containers,
     containersReserved: reservations,
-    containersPending: apps.reduce((sum, { id }) => sum + (scheduler.application(id)?.pendingContainers ?? 0), 0),
+    containersPending: counts.pendingContainers,
     totalNodes: nodes.nodes + nodes.lost + nodes.decommissioned + nodes.rebooted + nodes.shutDown,
     activeNodes: nodes.active,
     unhealthyNodes: nodes.unhealthy,
@@ -82,7 +96,13 @@ export const nodeInfo = (context: ServerContext, node: NodeReport, origin: URL):
   rack: node.rack,
   state: node.state,
   healthReport: node.healthReport,
+  lastHealthUpdate: context.cluster.live.now(),
   version: HADOOP_VERSION,
+  numRunningOpportContainers: 0,
+  usedMemoryOpportGB: 0,
+  usedVirtualCoresOpport: 0,
+  numQueuedContainers: 0,
+  nodeAttributesInfo: {},
   numContainers: node.containers.length,
   usedMemoryMB: node.used.memory,
   availMemoryMB: node.free.memory,
@@ -110,15 +130,39 @@ function capacities({ cluster }: ServerContext, queue: QueueReport) {
   };
 }
 
+const aclText = ({ everyone, users, groups }: Acl): string => (everyone ? '*' : `${users} ${groups}`);
+
 /** `views` is one queue as seen on each partition, the unlabelled one first. */
-function queueInfo(context: ServerContext, views: readonly [QueueReport, ...QueueReport[]]): QueueInfo {
+function queueInfo(
+  context: ServerContext,
+  views: readonly [QueueReport, ...QueueReport[]],
+  statisticsOf = queueStatistics(context.cluster.system),
+): QueueInfo {
   const [queue, ...labelled] = views;
   const { config, preemptionDisabled } = schedulerOf(context.cluster.system).queueTerms(queue);
   const { leaf } = queue;
   const children = queue.children.map((child, index) =>
-    queueInfo(context, [child, ...labelled.flatMap((view) => view.children[index] ?? [])]),
+    queueInfo(context, [child, ...labelled.flatMap((view) => view.children[index] ?? [])], statisticsOf),
   );
+  const counts = statisticsOf(queue.path);
+  const share = partitionOf(config, queue.label).capacity.kind;
+  const acls = {
+    ADMINISTER_QUEUE: config.administerAcl,
+    APPLICATION_MAX_PRIORITY: EVERYONE,
+    SUBMIT_APP: config.submitAcl,
+  };
   const common = {
+    allocatedContainers: counts.containers,
+    reservedContainers: counts.reservedContainers,
+    pendingContainers: counts.pendingContainers,
+    mode: share === 'percent' ? 'percentage' : share,
+    isAbsoluteResource: share === 'absolute',
+    queuePriority: config.priority,
+    orderingPolicyInfo: leaf ? config.ordering : config.queueOrdering,
+    autoCreationEligibility: config.autoCreation?.kind ?? 'off',
+    queueAcls: {
+      queueAcl: Object.entries(acls).map(([accessType, acl]) => ({ accessType, accessControlList: aclText(acl) })),
+    },
     ...capacities(context, queue),
     queueName: queue.name,
     queuePath: queue.path,
@@ -132,7 +176,12 @@ function queueInfo(context: ServerContext, views: readonly [QueueReport, ...Queu
     maxEffectiveCapacity: resourceInfo(context, queue.maximum),
     maximumAllocation: resourceInfo(context, config.maximumAllocation),
     capacities: {
-      queueCapacitiesByPartition: views.map((view) => ({ partitionName: view.label, ...capacities(context, view) })),
+      queueCapacitiesByPartition: views.map((view) => ({
+        partitionName: view.label,
+        ...capacities(context, view),
+        effectiveMinResource: resourceInfo(context, view.guaranteed),
+        effectiveMaxResource: resourceInfo(context, view.maximum),
+      })),
     },
   };
   if (!leaf) return { ...common, queues: { queue: children } };
@@ -147,17 +196,21 @@ function queueInfo(context: ServerContext, views: readonly [QueueReport, ...Queu
     configuredMaxAMResourceLimit: config.amShare,
     AMResourceLimit: resourceInfo(context, leaf.amLimit),
     usedAMResource: resourceInfo(context, leaf.amUsed),
-    orderingPolicyInfo: config.ordering,
+    numContainers: counts.containers,
+    intraQueuePreemptionDisabled: true,
+    maxApplicationLifetime: -1,
+    defaultApplicationLifetime: -1,
     defaultPriority: config.defaultApplicationPriority,
     isAutoCreatedLeafQueue: queue.autoCreated,
     preemptionDisabled,
-    users: {
-      user: leaf.users.map(({ name, used, limit }) => ({
+    users: listOf(
+      'user',
+      leaf.users.map(({ name, used, limit }) => ({
         username: name,
         resourcesUsed: resourceInfo(context, used),
         userResourceLimit: resourceInfo(context, limit),
       })),
-    },
+    ),
   };
   return { ...common, ...ofLeaf };
 }

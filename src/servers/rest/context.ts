@@ -7,6 +7,7 @@ import type { NodeReport } from '../../records/reports.ts';
 import { type ServerContext, whenRecovered } from '../lookups.ts';
 import { hostAndPort } from '../loopback.ts';
 import type { TokenAuthority } from '../rpc/token-authority.ts';
+import { notFound } from './errors.ts';
 
 export interface RestContext extends ServerContext {
   readonly faults: Faults;
@@ -34,7 +35,7 @@ export const hadoopNodeId = ({ nodes }: ServerContext, node: NodeId): string => 
 export function nodeNamed(context: ServerContext, name: string): NodeId {
   const { nodes, nodeIds } = context.cluster;
   const id = nodeIds.has(name) ? name : nodes.find((node) => hadoopNodeId(context, node.id) === name)?.id;
-  if (id === undefined) throw exception('NotFoundException', `The cluster has no node ${name}.`);
+  if (id === undefined) throw notFound(`nodeId, ${name}, is not found`);
   return id;
 }
 

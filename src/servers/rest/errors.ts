@@ -1,6 +1,6 @@
 // Failures, as Hadoop's web services word them.
 import type { Context } from 'hono';
-import { HadoopException, isAccessDenied } from '../../hadoop/wire/exceptions.ts';
+import { exception, HadoopException, isAccessDenied } from '../../hadoop/wire/exceptions.ts';
 import { InputError } from '../../runtime/errors.ts';
 
 const WEBAPP = 'org.apache.hadoop.yarn.webapp.';
@@ -16,16 +16,29 @@ const CLASS_NAMES = {
   503: `${WEBAPP}WebAppException`,
 } as const;
 
-export function refuse(context: Context, status: keyof typeof CLASS_NAMES, message: string): Response {
-  const javaClassName = CLASS_NAMES[status];
+/** Hadoop's web exceptions wrap their message in another. */
+export const badRequest = (why: string) => exception('BadRequestException', `java.lang.Exception: ${why}`);
+export const notFound = (why: string) => exception('NotFoundException', `java.lang.Exception: ${why}`);
+
+export function refuse(
+  context: Context,
+  status: keyof typeof CLASS_NAMES,
+  message: string,
+  javaClassName: string = CLASS_NAMES[status],
+): Response {
   return context.json(
     { RemoteException: { exception: javaClassName.split('.').at(-1), message, javaClassName } },
     status,
   );
 }
 
-export function statusOf(failure: Error): keyof typeof CLASS_NAMES {
-  if (!(failure instanceof HadoopException)) return failure instanceof InputError ? 400 : 500;
-  if (isAccessDenied(failure)) return 403;
-  return failure.className.endsWith('NotFoundException') ? 404 : 400;
+export function answerFailure(context: Context, failure: Error): Response {
+  if (!(failure instanceof HadoopException))
+    return refuse(context, failure instanceof InputError ? 400 : 500, failure.message);
+  const { className, message } = failure;
+  if (className.endsWith('NotFoundException')) {
+    return refuse(context, 404, className === CLASS_NAMES[404] ? message : `${className}: ${message}`);
+  }
+  if (className.startsWith('java.lang.')) return refuse(context, 400, message, className);
+  return refuse(context, isAccessDenied(failure) ? 403 : 400, message);
 }

@@ -6,7 +6,7 @@ import { writeCredentials } from '../../hadoop/wire/credentials.ts';
 import { exception } from '../../hadoop/wire/exceptions.ts';
 import { breachesOf, countsOf } from '../../hosts/live/audit.ts';
 import { loggedContainers } from '../../hosts/live/log-files.ts';
-import { isApplicationId, type NodeId } from '../../records/ids.ts';
+import { applicationOfAttempt, isApplicationId, type NodeId } from '../../records/ids.ts';
 import { InputError } from '../../runtime/errors.ts';
 import { findApplication, findAttempt } from '../lookups.ts';
 import { containerInfo } from './application-shapes.ts';
@@ -94,7 +94,10 @@ export const ownRoutes = (context: RestContext): Hono =>
     })
     // A POST, so that it takes the bearer token.
     .post('/appattempts/:id/token', takes(), ({ req, body }) => {
-      const token = context.authority.masterToken(findAttempt(context, req.param('id')).id);
+      const id = req.param('id');
+      const token = context.authority.masterToken(
+        findAttempt(findApplication(context, applicationOfAttempt(id)), id).id,
+      );
       const file = writeCredentials({ tokens: new Map([[token.service, token]]) });
       return body(new Uint8Array(file), 200, { 'Content-Type': 'application/octet-stream' });
     })

@@ -8,7 +8,7 @@ import { viewerRoutes } from '../../viewer/viewer-routes.ts';
 import { clusterInfo } from './cluster-shapes.ts';
 import { confRoutes } from './conf-routes.ts';
 import { hadoopNodeId, onceRecovered, type RestContext } from './context.ts';
-import { refuse, statusOf } from './errors.ts';
+import { answerFailure, refuse } from './errors.ts';
 import { hadoopRoutes } from './hadoop-routes.ts';
 import { logRoutes } from './log-routes.ts';
 import { ownRoutes } from './own-routes.ts';
@@ -50,9 +50,7 @@ export function restRoutes(context: RestContext, recorder: () => Recorder): Hono
       .on('GET', PROBES, ({ json }) => json({ clusterInfo: clusterInfo(context) }))
       .notFound((request) => refuse(request, 404, `There is nothing at ${request.req.method} ${request.req.path}.`))
       .onError((failure, request) =>
-        failure instanceof MessageLost
-          ? answerLoss(request, failure)
-          : refuse(request, statusOf(failure), failure.message),
+        failure instanceof MessageLost ? answerLoss(request, failure) : answerFailure(request, failure),
       )
   );
 }

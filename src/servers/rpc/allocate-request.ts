@@ -1,4 +1,5 @@
 // What an allocate call asks to have changed.
+import { admissionOf } from '../../actors/reports/applications.ts';
 import { containerIdFromWire, containerIdToWire } from '../../hadoop/wire/convert/ids.ts';
 import { askFromWire, resourceFromWire, resourceToWire } from '../../hadoop/wire/convert/resources.ts';
 import { schedulingRequestFromWire } from '../../hadoop/wire/convert/scheduling-request.ts';
@@ -54,6 +55,14 @@ export function changesFromWire(
   if (foreign) {
     const why = `Cannot release container : ${foreign} not belonging to this application attempt : ${attemptId}`;
     throw exception('InvalidContainerReleaseException', why);
+  }
+  for (const { location, label } of request.asks) {
+    if (location === ANY_HOST)
+      context.labels.demandKnown(label ?? admissionOf(context.cluster.system, applicationOfAttempt(attemptId))?.label);
+    else if (label?.trim()) {
+      const why = `Invalid resource request, only the request for * may have a node label, and not that for ${location}`;
+      throw exception('InvalidLabelResourceRequestException', why);
+    }
   }
   const locations = (names: readonly string[]): string[] => names.flatMap((name) => nodes.locations(name));
   const asks = request.asks

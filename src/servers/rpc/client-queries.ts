@@ -8,10 +8,10 @@ import { exception } from '../../hadoop/wire/exceptions.ts';
 import type { Read } from '../../hadoop/wire/proto.ts';
 import type { clientProtocol } from '../../hadoop/wire/schema/client-protocol.ts';
 import type { WrittenQueue } from '../../hadoop/wire/schema/reports.ts';
-import { type ApplicationId, applicationOfAttempt, applicationOfContainer } from '../../records/ids.ts';
+import { applicationOfAttempt, applicationOfContainer } from '../../records/ids.ts';
 import { NO_LABEL } from '../../records/queue-config.ts';
 import type { ApplicationReport } from '../../records/reports.ts';
-import { hasAccess } from '../application-access.ts';
+import { demandView, hasAccess } from '../application-access.ts';
 import { findApplication, findAttempt, findContainer, runningContainers, shown } from '../lookups.ts';
 import type { MethodHandlers } from './connection.ts';
 import type { RpcContext } from './context.ts';
@@ -51,12 +51,6 @@ export function clientQueries(context: RpcContext): MethodHandlers<typeof client
   const reportFor = async (app: ApplicationReport, user: string) =>
     (await mayView(context, app, user)) ? applicationToWire(context, shown(context, app)) : outlineToWire(context, app);
 
-  async function demandView(id: ApplicationId, user: string, subject = `application ${id}`) {
-    const app = findApplication(context, id);
-    if (await mayView(context, app, user)) return app;
-    throw exception('YarnException', `User ${user} does not have privilege to see this ${subject}`);
-  }
-
   return {
     async getApplicationReport({ id }, user) {
       const report = findApplication(context, applicationIdFromWire(id));
@@ -76,22 +70,22 @@ export function clientQueries(context: RpcContext): MethodHandlers<typeof client
     },
     async getApplicationAttemptReport(request, user) {
       const id = attemptIdFromWire(request.id);
-      await demandView(applicationOfAttempt(id), user, `attempt ${id}`);
-      return { report: attemptToWire(context, findAttempt(context, id)) };
+      const app = await demandView(context, applicationOfAttempt(id), user, `attempt ${id}`);
+      return { report: attemptToWire(context, app, findAttempt(app, id)) };
     },
     async getApplicationAttempts({ id }, user) {
-      const { attempts } = await demandView(applicationIdFromWire(id), user);
-      return { reports: attempts.map((attempt) => attemptToWire(context, attempt)) };
+      const app = await demandView(context, applicationIdFromWire(id), user);
+      return { reports: app.attempts.map((attempt) => attemptToWire(context, app, attempt)) };
     },
     async getContainerReport(request, user) {
       const id = containerIdFromWire(request.id);
-      await demandView(applicationOfContainer(id), user);
-      return { report: containerToWire(context, findContainer(context, id)) };
+      const app = await demandView(context, applicationOfContainer(id), user);
+      return { report: containerToWire(context, findContainer(context, app, id)) };
     },
     async getContainers(request, user) {
       const id = attemptIdFromWire(request.id);
-      await demandView(applicationOfAttempt(id), user);
-      return { reports: runningContainers(context, id).map((report) => containerToWire(context, report)) };
+      const app = await demandView(context, applicationOfAttempt(id), user);
+      return { reports: runningContainers(context, app, id).map((report) => containerToWire(context, report)) };
     },
     getClusterNodes: ({ states }) => ({
       reports: nodeReports(cluster.system)

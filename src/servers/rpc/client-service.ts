@@ -13,14 +13,14 @@ import { clientProtocol } from '../../hadoop/wire/schema/client-protocol.ts';
 import { rm } from '../../records/addresses.ts';
 import { applicationOfAttempt, applicationOfContainer } from '../../records/ids.ts';
 import { demandControl } from '../application-access.ts';
-import { killApplication, moveApplication, setPriority, submitApplication } from '../application-control.ts';
-import { findApplication, findAttempt, findContainer, whenRecovered } from '../lookups.ts';
+import { killApplication, moveApplication, setExpiry, setPriority, submitApplication } from '../application-control.ts';
+import { findApplication, findAttempt, whenRecovered } from '../lookups.ts';
+import { LOOPBACK } from '../loopback.ts';
 import { clientQueries } from './client-queries.ts';
 import type { Service } from './connection.ts';
 import { SIGNALS } from './container-service.ts';
 import type { RpcContext } from './context.ts';
 import { delegationTokens } from './delegation-tokens.ts';
-import { timeToWire } from './reports.ts';
 
 export function clientService(context: RpcContext): Service<typeof clientProtocol, string> {
   const { cluster } = context;
@@ -46,7 +46,7 @@ export function clientService(context: RpcContext): Service<typeof clientProtoco
       },
 
       forceKillApplication: async ({ id, diagnostics }, user) => ({
-        done: await killApplication(context, applicationIdFromWire(id), user, diagnostics),
+        done: await killApplication(context, applicationIdFromWire(id), user, { reason: diagnostics, from: LOOPBACK }),
       }),
 
       async moveApplicationAcrossQueues({ id, queue }, user) {
@@ -60,31 +60,25 @@ export function clientService(context: RpcContext): Service<typeof clientProtoco
       },
 
       async updateApplicationTimeouts({ id, expiries }, user) {
-        const applicationId = applicationIdFromWire(id);
-        await demandControl(context, findApplication(context, applicationId), user);
-        const time = present(expiries[0]?.time, 'expiry time');
-        const expiresAt = Date.parse(time);
-        if (!(expiresAt > cluster.live.now())) throw exception('YarnException', `${time} is not a time to come.`);
-        if (findApplication(context, applicationId).finishedAt !== undefined) {
-          throw exception('YarnException', `${applicationId} has ended.`);
-        }
-        cluster.system.send(rm.apps, { type: 'SET_EXPIRY', applicationId, expiresAt });
-        await cluster.stored();
-        return { expiries: [{ type: 'LIFETIME', time: timeToWire(expiresAt) }] };
+        await setExpiry(context, applicationIdFromWire(id), user, present(expiries[0]?.time, 'expiry time'));
+        return { expiries };
       },
 
-      async failApplicationAttempt({ id }, user) {
-        const attempt = findAttempt(context, attemptIdFromWire(id));
-        await demandControl(context, findApplication(context, applicationOfAttempt(attempt.id)), user);
-        cluster.system.send(rm.attempt(attempt.id), { type: 'FAIL', diagnostics: `Failed by ${user}.` });
+      async failApplicationAttempt(request, user) {
+        const id = attemptIdFromWire(request.id);
+        findAttempt(await demandControl(context, findApplication(context, applicationOfAttempt(id)), user), id);
+        cluster.system.send(rm.attempt(id), { type: 'FAIL', diagnostics: 'Attempt failed by user.' });
         return {};
       },
 
-      async signalToContainer({ id, signal }, user) {
-        const { container } = findContainer(context, containerIdFromWire(id));
-        await demandControl(context, findApplication(context, applicationOfContainer(container.id)), user);
-        if (cluster.ports.signal(container.id, SIGNALS[signal])) return {};
-        throw exception('ContainerNotFoundException', `${container.id} has no running process.`);
+      async signalToContainer(request, user) {
+        const id = containerIdFromWire(request.id);
+        const absent = () => exception('YarnException', `Trying to signal an absent container ${id}`);
+        await demandControl(context, findApplication(context, applicationOfContainer(id), absent), user);
+        if (!schedulerOf(cluster.system).container(id)) throw absent();
+        // As on Hadoop, the signal is lost if the container has no process yet.
+        cluster.ports.signal(id, SIGNALS[request.signal]);
+        return {};
       },
     },
   };

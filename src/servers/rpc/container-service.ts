@@ -39,9 +39,12 @@ export const SIGNALS = {
   FORCEFUL_SHUTDOWN: 'SIGKILL',
 } as const;
 
-function demandOwner(caller: AttemptId, id: ContainerId): void {
+function demandOwner(caller: AttemptId, id: ContainerId, action: string): void {
   if (applicationOfContainer(id) === applicationOfAttempt(caller)) return;
-  throw exception('YarnException', `${caller} is not allowed to act on ${id}, which is another application's.`);
+  throw exception(
+    'YarnException',
+    `${caller} attempted to ${action} non-application container : ${id}, which is another application's.`,
+  );
 }
 
 /** One call carries many containers, and each succeeds or fails alone. */
@@ -102,7 +105,11 @@ export function containerService(
       ...{ container, user, spec, replyTo },
     }));
     if (reply.type === 'LAUNCH_FAILED') throw exception('YarnException', reply.diagnostics);
-    if (reply.repeated && !isRetry) throw exception('YarnException', `${container.id} was started already.`);
+    if (reply.repeated && !isRetry)
+      throw exception(
+        'YarnException',
+        `Unauthorized request to start container.\n Attempt to relaunch the same container with id ${container.id}.`,
+      );
     if (job) shuffle.admit(applicationOfContainer(container.id), job);
   }
 
@@ -114,7 +121,7 @@ export function containerService(
       tokens.map((token) => authority.verifyContainerToken(token, node.id)),
       ({ container }) => container.id,
       async ({ container: { id, resource, version = 0 }, expiresAt }) => {
-        demandOwner(caller, id);
+        demandOwner(caller, id, 'update');
         if (expiresAt < cluster.live.now()) throw exception('YarnException', `The token of ${id} has expired.`);
         const reply = await cluster.ask<ContainerManagerMessage, UpdateReply>(nm.manager(node.id), (replyTo) => ({
           type: 'UPDATE_CONTAINER',
@@ -126,18 +133,19 @@ export function containerService(
     );
   }
 
-  function ownContainer(caller: AttemptId, id: ContainerId): ContainerReport {
-    demandOwner(caller, id);
+  function ownContainer(caller: AttemptId, id: ContainerId, action: string): ContainerReport {
+    demandOwner(caller, id, action);
     const report = cluster.containers.get(id);
     if (report?.container.nodeId === node.id) return report;
-    throw exception('YarnException', `${id} was not started on this node.`);
+    throw exception('YarnException', `Container ${id} is not handled by this NodeManager`);
   }
 
   const forEachOwn = <Result>(
     ids: readonly Read<typeof wire.ContainerId>[],
     caller: AttemptId,
+    action: string,
     work: (report: ContainerReport) => Result,
-  ) => forEachContainer(ids.map(containerIdFromWire), String, (id) => work(ownContainer(caller, id)));
+  ) => forEachContainer(ids.map(containerIdFromWire), String, (id) => work(ownContainer(caller, id, action)));
 
   return {
     protocol: containerProtocol,
@@ -156,7 +164,7 @@ export function containerService(
           starts,
           ({ verified }) => verified.container.id,
           ({ verified, launch }) => {
-            demandOwner(caller, verified.container.id);
+            demandOwner(caller, verified.container.id, 'start');
             return start(verified, present(launch, 'launch context'), retried.includes(verified.container.id));
           },
         );
@@ -168,7 +176,7 @@ export function containerService(
       increaseContainersResource: updateContainer,
 
       stopContainers: ({ ids }, caller) =>
-        forEachOwn(ids, caller, ({ container }) =>
+        forEachOwn(ids, caller, 'stop', ({ container }) =>
           cluster.ask<ContainerManagerMessage, StopReply>(nm.manager(node.id), (replyTo) => ({
             type: 'STOP_CONTAINER',
             containerId: container.id,
@@ -179,14 +187,14 @@ export function containerService(
       // As in Hadoop, a container that is not running here is no error: MapReduce would not go on to stop it.
       signalToContainer({ id, signal }, caller) {
         const containerId = containerIdFromWire(id);
-        demandOwner(caller, containerId);
+        demandOwner(caller, containerId, 'signal');
         const isHere = cluster.containers.get(containerId)?.container.nodeId === node.id;
         if (isHere) cluster.ports.signal(containerId, SIGNALS[signal]);
         return {};
       },
 
       async getContainerStatuses({ ids }, caller) {
-        const { results, failed } = await forEachOwn(ids, caller, containerStatusToWire);
+        const { results, failed } = await forEachOwn(ids, caller, 'get status for', containerStatusToWire);
         return { statuses: results, failed };
       },
     },

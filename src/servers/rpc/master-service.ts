@@ -127,7 +127,7 @@ export function masterService(context: RpcContext): Service<typeof masterProtoco
           responseId: response.responseId,
           granted: containers,
           nodeTokens,
-          completed: response.completed.map(completionToWire),
+          completed: response.completed.map((completion) => completionToWire(context, completion)),
           headroom: resourceToWire(response.headroom),
           updatedNodes: response.updatedNodes.map((news) => nodeNewsToWire(context, news)),
           clusterNodes: response.clusterNodes,
@@ -147,6 +147,7 @@ export function masterService(context: RpcContext): Service<typeof masterProtoco
         const outcome = { finalStatus: finalStatusFromWire(finalStatus), diagnostics };
         await call((replyTo) => ({ type: 'FINISH_AM', attemptId, replyTo, outcome, trackingUrl }), 'AM_FINISHED');
         context.logs.noteUnregistered(applicationOfAttempt(attemptId));
+        context.results.noteUnregistered(applicationOfAttempt(attemptId));
         return { unregistered: true };
       },
     },

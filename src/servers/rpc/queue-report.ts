@@ -32,7 +32,7 @@ function partitionToWire(scheduler: SchedulerReader, queue: QueueReport) {
     absolute: queue.absoluteCapacity,
     maximumCapacity,
     absoluteMaximum: queue.absoluteMaximumCapacity,
-    amShare: queue.leaf ? configured.amShare : 0,
+    amShare: configured.amShare,
     effectiveMinimum: resourceToWire(queue.guaranteed),
     effectiveMaximum: resourceToWire(queue.maximum),
     configuredMinimum: resourceToWire(absoluteOf(configured.capacity) ?? NO_RESOURCE),

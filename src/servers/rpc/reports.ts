@@ -1,99 +1,97 @@
 // The cluster's reports, in the shapes of Hadoop's protocols.
 
+import type { AggregateUsage } from '../../actors/reports/usage-meter.ts';
 import { applicationIdToWire, attemptIdToWire, containerIdToWire } from '../../hadoop/wire/convert/ids.ts';
 import { resourceToWire } from '../../hadoop/wire/convert/resources.ts';
 import type { Written } from '../../hadoop/wire/proto.ts';
 import type { ContainerStatus } from '../../hadoop/wire/schema/records.ts';
 import type * as wire from '../../hadoop/wire/schema/reports.ts';
-import type { MasterEndpoint } from '../../records/application.ts';
-import { type Completion, ExitStatus } from '../../records/container.ts';
+import { type Completion, ExitStatus, wasTakenAway } from '../../records/container.ts';
 import type { NodeNews } from '../../records/master-messages.ts';
 import type { ApplicationReport, AttemptReport, ContainerReport, NodeReport } from '../../records/reports.ts';
-import { NO_RESOURCE, plus } from '../../records/resource.ts';
-import { masterTimes } from '../lookups.ts';
+import { NO_RESOURCE } from '../../records/resource.ts';
+import {
+  attemptDiagnostics,
+  attemptTimes,
+  endpointOf,
+  factsOf,
+  lifetimeOf,
+  NO_USAGE,
+  UNKNOWN,
+} from '../application-facts.ts';
 import type { RpcContext } from './context.ts';
 
-/** Hadoop's word for what an ApplicationMaster has yet to say. */
-const UNKNOWN = 'N/A';
+type Usage = Written<typeof wire.ApplicationReportProto>['usage'];
 
-function endpointToWire(endpoint: MasterEndpoint | undefined) {
-  const trackingUrl = endpoint?.trackingUrl || UNKNOWN;
-  // There is no web proxy, so both addresses are the ApplicationMaster's own.
-  return {
-    host: endpoint?.host ?? UNKNOWN,
-    rpcPort: endpoint?.rpcPort ?? -1,
-    trackingUrl,
-    originalTrackingUrl: trackingUrl,
-  };
-}
+const secondsByName = ({ memorySeconds, vcoreSeconds }: AggregateUsage) => [
+  { name: 'memory-mb', value: memorySeconds },
+  { name: 'vcores', value: vcoreSeconds },
+];
 
-/** Java's parser wants the zone as digits. */
-export const timeToWire = (time: number): string => new Date(time).toISOString().replace('Z', '+0000');
+const usageToWire = ({ used, reserved, needed, ...counts }: typeof NO_USAGE): Usage => ({
+  ...counts,
+  used: resourceToWire(used),
+  reserved: resourceToWire(reserved),
+  needed: resourceToWire(needed),
+});
 
-function lifetimeToWire({ expiresAt, finishedAt }: ApplicationReport, now: number) {
-  if (expiresAt === undefined) return { type: 'LIFETIME', expiry: 'UNLIMITED', secondsLeft: -1 } as const;
-  const secondsLeft = finishedAt === undefined ? Math.max(0, Math.floor((expiresAt - now) / 1000)) : 0;
-  return { type: 'LIFETIME', expiry: timeToWire(expiresAt), secondsLeft } as const;
-}
+const labelToWire = (label?: string): string => (label === undefined ? '<Not set>' : label || '<DEFAULT_PARTITION>');
 
 export function applicationToWire(
   context: RpcContext,
   report: ApplicationReport,
 ): Written<typeof wire.ApplicationReportProto> {
-  const { user, queue, name, state, diagnostics, finalStatus, progress, type, tags, label } = report;
+  const { user, name, state, finalStatus, type, tags } = report;
+  const { usage, seconds, preempted, masterLabel, preemptedMasters, ...facts } = factsOf(context, report);
   const attempt = report.attempts.at(-1);
-  const now = context.cluster.live.now();
-  const usage = context.cluster.containers.usage.of(report.id, now);
+  const id = applicationIdToWire(report.id);
   return {
-    ...{ user, queue, name, state, diagnostics, finalStatus, progress, type, tags, label },
-    ...endpointToWire(attempt?.endpoint),
-    id: applicationIdToWire(report.id),
+    ...{ id, user, name, state, finalStatus, type, tags },
+    ...facts,
+    ...endpointOf(context, report, attempt, context.webAddress),
+    label: labelToWire(report.label),
+    masterLabel: report.managed ? labelToWire(masterLabel) : undefined,
     submitTime: report.startedAt,
     startTime: report.startedAt,
-    launchTime: masterTimes(context, report.attempts[0]).startTime,
-    finishTime: report.finishedAt ?? 0,
-    currentAttempt: attempt && attemptIdToWire(attempt.id),
+    currentAttempt: attempt ? attemptIdToWire(attempt.id) : { application: id, attempt: -1 },
     usage: {
-      ...usage,
-      seconds: [
-        { name: 'memory-mb', value: usage.memorySeconds },
-        { name: 'vcores', value: usage.vcoreSeconds },
-      ],
-      usedContainers: report.containers,
-      reservedContainers: report.reservations,
-      used: resourceToWire(report.allocated),
-      reserved: resourceToWire(report.reserved),
-      needed: resourceToWire(plus(report.allocated, report.reserved)),
+      ...usageToWire(usage),
+      ...seconds,
+      seconds: secondsByName(seconds),
+      preemptedMemorySeconds: preempted.memorySeconds,
+      preemptedVcoreSeconds: preempted.vcoreSeconds,
+      preemptedSeconds: secondsByName(preempted),
     },
     logAggregation: context.logs.statusOf(report.id),
     unmanaged: !report.managed,
     priority: { priority: report.priority },
-    timeouts: [{ type: 'LIFETIME', lifetime: lifetimeToWire(report, now) }],
+    timeouts: [{ type: 'LIFETIME', lifetime: lifetimeOf(context, report) }],
   };
 }
 
-const NOT_TOLD = { memory: -1, vcores: -1 };
-
 /** What Hadoop tells of an application to a caller who may not view it. */
 export function outlineToWire(context: RpcContext, report: ApplicationReport) {
-  const whole = applicationToWire(context, { ...report, diagnostics: UNKNOWN, progress: 0 });
+  const whole = applicationToWire(context, report);
   return {
     ...whole,
-    ...endpointToWire(undefined),
+    ...{ host: UNKNOWN, rpcPort: -1, trackingUrl: UNKNOWN, originalTrackingUrl: UNKNOWN },
+    diagnostics: UNKNOWN,
+    progress: 0,
     currentAttempt: { application: whole.id, attempt: -1 },
-    usage: { usedContainers: -1, reservedContainers: -1, used: NOT_TOLD, reserved: NOT_TOLD, needed: NOT_TOLD },
+    usage: usageToWire(NO_USAGE),
     logAggregation: undefined,
   };
 }
 
 export const attemptToWire = (
   context: RpcContext,
+  app: ApplicationReport,
   report: AttemptReport,
 ): Written<typeof wire.ApplicationAttemptReportProto> => ({
-  ...endpointToWire(report.endpoint),
-  ...masterTimes(context, report),
+  ...endpointOf(context, app, report, context.webAddress),
+  ...attemptTimes(context, app, report),
   id: attemptIdToWire(report.id),
-  diagnostics: report.diagnostics,
+  diagnostics: attemptDiagnostics(report),
   state: report.state === 'LAUNCHED_UNMANAGED_SAVING' ? 'ALLOCATED_SAVING' : report.state,
   masterContainer: report.masterContainer && containerIdToWire(report.masterContainer.id),
 });
@@ -110,7 +108,7 @@ export function containerToWire(
     priority: { priority },
     startTime: report.startedAt,
     finishTime: report.finishedAt ?? 0,
-    diagnostics: report.diagnostics,
+    diagnostics: report.diagnostics || undefined,
     logUrl: `file://${context.cluster.ports.logDir(id)}`,
     exitStatus: report.exitStatus ?? 0,
     state: report.state,
@@ -118,12 +116,15 @@ export function containerToWire(
   };
 }
 
-export const completionToWire = ({ id, exitStatus, diagnostics }: Completion): Written<typeof ContainerStatus> => ({
-  id: containerIdToWire(id),
-  state: 'COMPLETE',
-  diagnostics,
-  exitStatus,
-});
+export function completionToWire(
+  { cluster }: RpcContext,
+  { id, exitStatus, diagnostics }: Completion,
+): Written<typeof ContainerStatus> {
+  const status = { id: containerIdToWire(id), state: 'COMPLETE', diagnostics, exitStatus } as const;
+  // Only a node's own report has more.
+  const ran = wasTakenAway(exitStatus) ? undefined : cluster.containers.get(id);
+  return ran ? { ...status, subState: 'DONE', resource: resourceToWire(ran.container.resource) } : status;
+}
 
 export const containerStatusToWire = (report: ContainerReport): Written<typeof ContainerStatus> => ({
   id: containerIdToWire(report.container.id),
@@ -131,6 +132,7 @@ export const containerStatusToWire = (report: ContainerReport): Written<typeof C
   diagnostics: report.diagnostics,
   exitStatus: (report.state === 'COMPLETE' ? report.exitStatus : undefined) ?? ExitStatus.INVALID,
   resource: resourceToWire(report.container.resource),
+  subState: report.state === 'COMPLETE' ? 'DONE' : 'RUNNING',
 });
 
 export function nodeToWire(context: RpcContext, node: Omit<NodeReport, 'free'>): Written<typeof wire.NodeReportProto> {
@@ -143,6 +145,7 @@ export function nodeToWire(context: RpcContext, node: Omit<NodeReport, 'free'>):
     containers: node.containers.length,
     state: node.state,
     healthReport: node.healthReport,
+    healthReportTime: context.cluster.live.now(),
     labels: node.label ? [node.label] : [],
   };
 }

@@ -3,15 +3,16 @@ import { ANY_HOST } from '../../../records/ask.ts';
 import type { LaunchSpec, ShellCommand } from '../../../records/launch.ts';
 import { escapedPath, type LocalResource } from '../../../records/local-resource.ts';
 import { readCredentials } from '../credentials.ts';
-import { exception, present, unsupported } from '../exceptions.ts';
+import { exception, present, unsupported, wrapped } from '../exceptions.ts';
 import type { Read } from '../proto.ts';
 import type * as wire from '../schema/records.ts';
 import { applicationIdFromWire } from './ids.ts';
 import { type ResourceUnits, resourceFromWire } from './resources.ts';
 
 /** Hadoop's defaults. */
-export const MAX_TAGS = 10;
-export const MAX_TAG_LENGTH = 100;
+const MAX_TAGS = 10;
+const MAX_TAG_LENGTH = 100;
+export const MAX_TYPE_LENGTH = 20;
 
 /** A thousand years. Clients say "never" with the largest number they have, which no date can hold. */
 const LONGEST_LIFETIME_SECONDS = 1000 * 365 * 86_400;
@@ -117,6 +118,16 @@ function managedMaster(context: Read<typeof wire.SubmissionContext>, terms: Clus
   };
 }
 
+export function demandValidTags(tags: readonly string[]): void {
+  const refusal = (why: string) => wrapped('IllegalArgumentException', why);
+  if (tags.length > MAX_TAGS) throw refusal(`Too many applicationTags, a maximum of only ${MAX_TAGS} are allowed!`);
+  for (const tag of tags) {
+    if (tag.length > MAX_TAG_LENGTH)
+      throw refusal(`Tag ${tag} is too long, maximum allowed length of a tag is ${MAX_TAG_LENGTH}`);
+    if (/[^ -~]/.test(tag)) throw refusal(`A tag can only have ASCII characters! Invalid tag - ${tag}`);
+  }
+}
+
 export function submissionFromWire(
   context: Read<typeof wire.SubmissionContext>,
   user: string,
@@ -127,10 +138,11 @@ export function submissionFromWire(
   const [property] = context.schedulingProperties;
   if (property) throw unsupported(`application scheduling properties, such as ${property.key}`);
   const { failuresValidityMs = 0 } = context;
-  const lifetime = context.timeouts[0]?.seconds ?? 0;
-  if (tags.length > MAX_TAGS || tags.some((tag) => tag.length > MAX_TAG_LENGTH)) {
-    throw exception('YarnException', `An application may have ${MAX_TAGS} tags of ${MAX_TAG_LENGTH} characters.`);
-  }
+  const [timeout] = context.timeouts;
+  const lifetime = timeout?.seconds ?? 0;
+  if (timeout && lifetime <= 0)
+    throw exception('YarnException', `Invalid application timeout, value=${lifetime} for type=LIFETIME`);
+  demandValidTags(tags);
   const acls = (context.launch?.acls ?? []).flatMap(({ access, acl = ' ' }) => (access ? [[access, acl]] : []));
   return {
     id: applicationIdFromWire(context.id),
@@ -139,7 +151,7 @@ export function submissionFromWire(
     acls: acls.length > 0 ? Object.fromEntries(acls) : undefined,
     queue,
     master: context.unmanaged ? { managed: false } : managedMaster(context, terms),
-    type,
+    type: type.slice(0, MAX_TYPE_LENGTH),
     tags,
     priority: context.priority?.priority,
     label,

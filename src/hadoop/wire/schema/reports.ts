@@ -60,6 +60,8 @@ export const NodeStateProto = enumeration('NodeState', {
   SHUTDOWN: 8,
 });
 
+const NamedTotal = message('NamedTotal', { name: [1, string, 'required'], value: [2, int64, 'required'] });
+
 const Usage = message('Usage', {
   usedContainers: [1, int32],
   reservedContainers: [2, int32],
@@ -68,7 +70,12 @@ const Usage = message('Usage', {
   needed: [5, Resource],
   memorySeconds: [6, int64],
   vcoreSeconds: [7, int64],
-  seconds: [12, message('NamedTotal', { name: [1, string, 'required'], value: [2, int64, 'required'] }), 'repeated'],
+  queuePercent: [8, float],
+  clusterPercent: [9, float],
+  preemptedMemorySeconds: [10, int64],
+  preemptedVcoreSeconds: [11, int64],
+  seconds: [12, NamedTotal, 'repeated'],
+  preemptedSeconds: [13, NamedTotal, 'repeated'],
 });
 
 const Lifetime = message('Lifetime', {
@@ -104,6 +111,7 @@ export const ApplicationReportProto = message('ApplicationReport', {
   unmanaged: [22, bool],
   priority: [23, Priority],
   label: [24, string],
+  masterLabel: [25, string],
   timeouts: [26, message('TimeoutEntry', { type: [1, TimeoutType], lifetime: [2, Lifetime] }), 'repeated'],
   launchTime: [27, int64],
   submitTime: [28, int64],
@@ -145,6 +153,7 @@ export const NodeReportProto = message('NodeReport', {
   containers: [6, int32],
   state: [7, NodeStateProto],
   healthReport: [8, string],
+  healthReportTime: [9, int64],
   labels: [10, string, 'repeated'],
   updateType: [14, enumeration('NodeUpdateType', { USABLE: 0, UNUSABLE: 1, DECOMMISSIONING: 2 })],
 });
