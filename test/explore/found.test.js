@@ -58,3 +58,18 @@ test('a completion is not held against a node that dies before it hears of the r
   });
   expect(explore(scenario, { walks: 60 }).violation).toBeNull();
 });
+
+test.each([
+  ['never returns waits for its expiry', []],
+  ['has forgotten the master counts as a failure', [stimuli.startDaemon('nm/node1')]],
+])('a recovered attempt whose node %s', (_, returning) => {
+  const { job, startDaemon, stopDaemon } = stimuli;
+  const scenario = workloadScenario({
+    name: 'both-daemons-crash',
+    nodes: [2],
+    store: true,
+    setup: [job(1, { maxAttempts: 1, process: { serves: true } })],
+    clients: { crash: [stopDaemon('rm'), stopDaemon('nm/node1'), ...returning, startDaemon('rm')] },
+  });
+  expect(explore(scenario, { walks: 5 }).violation).toBeNull();
+});

@@ -16,6 +16,8 @@ export const resourceManagerInvariants: readonly Invariant[] = [
     reads: ['app-attempt', 'scheduler'],
     *check(view) {
       for (const { value, context } of lifecycles<AppAttemptContext>(view, 'app-attempt')) {
+        // A recovered attempt cannot know that the container is gone until its node returns, and expires otherwise.
+        if (value === 'LAUNCHED' && context.startedIn !== undefined) continue;
         const scheduler = schedulerIn(view);
         const app = context.master.managed && scheduler?.application(applicationOfAttempt(context.id));
         if (!app || scheduler?.containersOf(app.id).some(({ master }) => master)) continue;

@@ -153,7 +153,9 @@ export function masterMayBeTaken(history: History, attempt: AttemptId): boolean 
 
 /** Whether the master itself may have failed, or never started. */
 export function masterMayHaveFailed(history: History, attempt: AttemptId): boolean {
-  const { attempts, terms } = applicationIn(history, applicationOfAttempt(attempt));
+  const { attempts, terms, interrupted } = applicationIn(history, applicationOfAttempt(attempt));
+  // After a crash nobody may know how the master ended, and it then counts as its own failure.
+  if (interrupted && masterMayBeTaken(history, attempt)) return true;
   const { failed, registrant, masterContainer } = attempts.get(attempt) ?? {};
   // Whoever registers from outside may do so before the attempt is ready for that.
   const mayBeEarly = registrant && !isInCluster(registrant.replyTo) && (!terms?.managed || !masterContainer);

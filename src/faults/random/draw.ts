@@ -128,6 +128,8 @@ function drawCluster(dice: Dice): Workload {
     topology || label ? { size, rack: topology?.[`node${index + 1}`], label: index === 1 ? label : undefined } : size,
   );
   const scheduler = drawScheduler(dice, label);
+  // It has no labels, and makes each queue as that is named.
+  const isFair = label === undefined && dice.uses('the Fair Scheduler', 0.2);
   const setting = {
     hosts,
     largest: Math.max(...sizes),
@@ -151,7 +153,7 @@ function drawCluster(dice: Dice): Workload {
   return {
     nodes,
     eager: dice.with('placement on heartbeats', () => false, 0.3),
-    scheduler,
+    ...(isFair ? { fairScheduler: { queues: setting.queues.map((name) => ({ name })) } } : { scheduler }),
     coldStart,
     store: dice.uses('a store', 0.3) || undefined,
     setup,
@@ -160,7 +162,7 @@ function drawCluster(dice: Dice): Workload {
       ...applications.map(([, clients]) => clients),
       drawOperations(dice, hosts),
       {
-        administrator: dice.with('refreshed queues', refresh, 0.08),
+        administrator: isFair ? undefined : dice.with('refreshed queues', refresh, 0.08),
       },
     ),
     budgets: drawBudgets(dice),
