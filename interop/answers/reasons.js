@@ -28,6 +28,7 @@ const REWORDED = new RegExp(
     '(started|finish)Time(Begin|End) must be greater',
     'Invalid \\w+Id prefix',
     'AM is not registered',
+    'trying to unregister before registering',
     'label name should only',
     "to be removed doesn't existed",
     'Resource update get failed',
