@@ -99,9 +99,9 @@ public class DropInTest {
     until(() -> app.getState() == RMAppState.RUNNING);
 
     var nodes = List.of(cluster.getNodeManager(0), cluster.getNodeManager(1));
-    assertEquals(1, nodes.stream().mapToInt(node -> node.getNMContext().getContainers().size()).sum());
-    var logs = nodes.stream().map(node -> new File(node.getConfig().get(YarnConfiguration.NM_LOG_DIRS), "" + id));
-    assertEquals(1, logs.filter(File::exists).count());
+    until(() -> nodes.stream().mapToInt(node -> node.getNMContext().getContainers().size()).sum() == 1);
+    var logDirs = nodes.stream().map(node -> node.getConfig().get(YarnConfiguration.NM_LOG_DIRS)).toList();
+    until(() -> logDirs.stream().filter(logDir -> new File(logDir, id.toString()).exists()).count() == 1);
     String described = new RMNMInfo(rm.getRMContext(), rm.getResourceScheduler()).getLiveNodeManagers();
     assertTrue(described, described.contains("\"UsedMemoryMB\":1024,\"AvailableMemoryMB\":3072"));
     assertEquals(8192, rm.getResourceScheduler().getClusterResource().getMemorySize());
