@@ -1,9 +1,11 @@
 // What the MiniYARNCluster of java/ needs of `yarnlet up`.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { applicationIdFromWire } from '../../src/hadoop/wire/convert/ids.ts';
 import { readCredentials } from '../../src/hadoop/wire/credentials.ts';
 import { APPS, FOREVER, serve, until } from './peers.js';
-import { inFreshHome, serving, up } from './up-command.js';
+import { home, inFreshHome, serving, up } from './up-command.js';
 
 beforeEach(inFreshHome);
 
@@ -74,15 +76,20 @@ test("a mini cluster reports Hadoop's proxy address from the submission on, and 
   expect(await leadsTo('ws/v1?a=b&')).toBe('http://localhost:1/ui/ws/v1?a=b');
 });
 
-test("a master signals its own containers through their node, and no other application's", async () => {
+test("a master signals its own containers' processes through their node, and no other application's", async () => {
   const { unmanaged } = await serve();
   const [master, other] = [await unmanaged(), await unmanaged()];
   const [[container], [foreign]] = [await master.obtain(1), await other.obtain(1)];
   const node = await master.node(container);
-  const signal = ({ id }) => node.call('signalToContainer', { id, signal: 'FORCEFUL_SHUTDOWN' });
+  const signal = ({ id }) => node.call('signalToContainer', { id, signal: 'OUTPUT_THREAD_DUMP' });
   await signal(container);
   await expect(signal(foreign)).rejects.toThrow("another application's");
-  await master.start(container);
-  await master.heartbeatUntil(async ({ completed }) => (await signal(container)) && completed.length > 0);
-  expect(master.news.completed).toMatchObject([{ exitStatus: 137 }]);
+
+  const ready = join(home, 'ready');
+  const child = `sh -c 'trap \\"exit 7\\" QUIT; touch ${ready}; while :; do sleep 0.05; done'`;
+  await master.start(container, { commands: [`ulimit -c 0; trap : QUIT; ${child}; exit`] });
+  await until(() => existsSync(ready));
+  await signal(container);
+  await master.heartbeatUntil(({ completed }) => completed.length > 0);
+  expect(master.news.completed).toMatchObject([{ exitStatus: 7 }]);
 });

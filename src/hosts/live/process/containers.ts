@@ -67,9 +67,8 @@ export class Containers {
 
   signal(id: ContainerId, signal: NodeJS.Signals): boolean {
     const group = this.#groups.get(id);
-    if (group === undefined) return false;
-    // As in Hadoop, only the leader is asked for a thread dump: the signal would kill its helpers.
-    return signal === 'SIGQUIT' ? sendSignal(group, signal) : sendSignal(-group, signal);
+    // To the whole group, as in Hadoop: the leader is a shell, and the JVM that should dump its threads is its child.
+    return group !== undefined && sendSignal(-group, signal);
   }
 
   resize(id: ContainerId, memoryMb: number): void {
