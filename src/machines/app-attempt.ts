@@ -84,6 +84,7 @@ export const appAttempt = setup({
   types: {} as ChartTypes<AppAttemptInput, AppAttemptContext, AttemptEvent>,
   guards: {
     isManaged: ({ context }) => context.master.managed,
+    hasStore: ({ context }) => context.epoch !== undefined,
     hasNoStore: ({ context }) => context.epoch === undefined,
     hasUnregistered: ({ context }) => context.ending === 'FINISHING',
     // Its node has forgotten the completion, which an earlier ResourceManager acknowledged and did not store.
@@ -157,6 +158,9 @@ export const appAttempt = setup({
       };
     }),
     recordFailure: assign({ diagnostics: ({ event }) => eventOf(event, 'FAIL', 'LAUNCH_FAILED').diagnostics }),
+    postponeFailure: tell(({ context, event }) =>
+      send(rm.attempt(context.id), { type: 'FAIL', diagnostics: eventOf(event, 'FAIL').diagnostics }),
+    ),
     recordSilence: assign({
       diagnostics: ({ context }) =>
         `ApplicationMaster for attempt ${context.id} timed out after ${context.expiryMs} ms`,
@@ -204,6 +208,8 @@ export const appAttempt = setup({
       description: 'Just created by its application, to start or to be recovered.',
       on: {
         START: { target: 'SUBMITTED', actions: 'joinScheduler' },
+        // It has overtaken START or RECOVER. An end that was stored now would lack what RECOVER brings.
+        FAIL: { guard: 'hasStore', actions: 'postponeFailure' },
         RECOVER: { target: 'LAUNCHED', actions: ['restore', 'startUnmanagedMaster', 'reportRecovered'] },
         // The node is answering the ResourceManager before this one.
         LAUNCHED: ignored,

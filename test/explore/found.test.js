@@ -73,3 +73,12 @@ test.each([
   });
   expect(explore(scenario, { walks: 5 }).violation).toBeNull();
 });
+
+test.each([
+  ['start', [], [stimuli.external(1, { managed: false })]],
+  ['recovery', [stimuli.external(1, { managed: false })], [stimuli.stopDaemon('rm'), stimuli.startDaemon('rm')]],
+])("a client's order to fail a stored attempt may overtake its %s", (_, setup, first) => {
+  const clients = { first, user: [stimuli.failAttempt(1)] };
+  const scenario = workloadScenario({ name: 'early-fail', nodes: [], store: true, setup, clients });
+  expect(explore(scenario).violation).toBeNull();
+});
