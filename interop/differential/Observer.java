@@ -86,6 +86,14 @@ record Observer(CapacityScheduler scheduler, Set<String> labels) {
         .map(CSQueue::getQueuePath).toList();
   }
 
+  /** The applications that have yet to start, though their queue's AM limit now has room for them. */
+  List<String> withinMasterLimit() {
+    return scheduler.getCapacitySchedulerQueueManager().getQueues().values().stream()
+        .flatMap(queue -> queue instanceof AbstractLeafQueue leaf ? leaf.getPendingApplications().stream().filter(app -> Resources.fitsIn(
+            scheduler.getResourceCalculator(), Resources.add(leaf.getQueueResourceUsage().getAMUsed(), app.getAMResource()), leaf.calculateAndGetAMResourceLimit())) : null)
+        .map(app -> app.getApplicationId().toString()).toList();
+  }
+
   /** Whether a user who asks on this label is above the limit, and would be judged otherwise by the label's own use. */
   boolean misjudgesUser(String label) {
     Resource cluster = scheduler.getClusterResource();

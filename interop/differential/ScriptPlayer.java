@@ -184,6 +184,7 @@ public class ScriptPlayer implements AutoCloseable {
     rm.drain();
     switch (step.get("op").asText()) {
       case "move" -> notes.put("overMasterLimit", observer.overMasterLimit());
+      case "kill" -> notes.put("withinMasterLimit", observer.withinMasterLimit());
       case "heartbeat" -> notes.put("misjudgesUser", observer.misjudgesUser(scheduler.getNode(nodeId(step)).getPartition()));
       default -> {}
     }

@@ -55,6 +55,12 @@ const DIFFERENCES = {
     );
   },
 
+  // Hadoop's limit can be brought up to date only after the step, in which it has already been used.
+  'the AM limit counts the space of the application whose end lets another go': ({ found, before, ours, notes }) =>
+    before?.held.some((id) => !ours.held.includes(id)) &&
+    'limits come from the present totals' in notes.at(-1).adjusted &&
+    found.every((each) => startedOnlyBy('ours', each) && notes.at(-1).withinMasterLimit?.includes(subjectOf(each))),
+
   "a retried AM's container keeps its size"(scene) {
     const { found, before, theirs } = scene;
     const sizes = Object.keys(theirs.nodes).map((name) => nodeOf(scene, name).capacity);
