@@ -3,12 +3,13 @@
 
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
-import { applicationOfContainer, attemptOfContainer, type ContainerId } from '../../records/ids.ts';
+import type { Completion } from '../../records/container.ts';
+import { applicationOfContainer, attemptOfContainer, type ContainerId, type NodeId } from '../../records/ids.ts';
 import type { Launch, LaunchSpec } from '../../records/launch.ts';
 import { type ResourceRequest, resourceRequest, scopeOf } from '../../records/local-resource.ts';
 import type { ContainerManagerMessage, StartReply, TrackerMessage } from '../../records/node-manager-messages.ts';
 import type { DirectoryAnswer, DownloadAnswer, ProcessAnswer } from '../../records/ports.ts';
-import type { RMNodeEvent } from '../../records/resource-manager-messages.ts';
+import type { NodeRegistryMessage, RMNodeEvent } from '../../records/resource-manager-messages.ts';
 import { canonicalText } from '../../runtime/canonical.ts';
 import type { Effect } from '../../runtime/effects.ts';
 import { mayBeKilled, mayFailToLocalize } from './causes.ts';
@@ -86,6 +87,12 @@ function readRequest(history: History, { request }: Effect & { type: 'OPEN' }, n
     else if (node.directories.delete(applicationId))
       noteLoss(history, node, 'its directory', (id) => applicationOfContainer(id) === applicationId);
   }
+}
+
+/** Where the nodes are outside the system, their reports are all that is known of their processes. */
+function noteReported(history: History, from: string, startedOn: NodeId, completed: readonly Completion[]): void {
+  for (const { id, exitStatus } of isInCluster(from) ? [] : completed)
+    Object.assign(containerIn(history, id), { startedOn, exitStatus });
 }
 
 const watchers = [
@@ -166,12 +173,12 @@ const watchers = [
       if (directories.has(applicationId)) directories.set(applicationId, true);
     },
   }),
-  // Where the nodes are outside the system, their heartbeats are all that is known of their processes.
   ...watch<RMNodeEvent>(AT.rmNode, {
-    STATUS_UPDATE(history, { completed }, { from, to }) {
-      for (const { id, exitStatus } of isInCluster(from) ? [] : completed)
-        Object.assign(containerIn(history, id), { startedOn: idAt(AT.rmNode, to), exitStatus });
-    },
+    STATUS_UPDATE: (history, { completed }, { from, to }) =>
+      noteReported(history, from, idAt(AT.rmNode, to), completed),
+  }),
+  ...watch<NodeRegistryMessage>(AT.nodes, {
+    REGISTER_NODE: (history, { node, completed = [] }, { from }) => noteReported(history, from, node.id, completed),
   }),
 ];
 
