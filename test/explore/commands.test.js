@@ -75,8 +75,8 @@ test("a user's fault is explored", () => {
 });
 
 test('what --random finds runs as it is printed, even where yarnlet is not installed', () => {
-  const { status, stdout } = yarnlet('explore', '--random', '--seed', '18', '--fault', deafLauncher);
-  expect([status, stdout]).toEqual([1, expect.stringMatching(/BROKEN: [\w-]+\..*Found in scenario \d+ of --seed 18/s)]);
+  const { status, stdout } = yarnlet('explore', '--random', '--seed', '20', '--fault', deafLauncher);
+  expect([status, stdout]).toEqual([1, expect.stringMatching(/BROKEN: [\w-]+\..*Found in scenario \d+ of --seed 20/s)]);
   const found = moduleWith('found.mjs', stdout.slice(stdout.indexOf('// Found by')));
   const again = yarnlet('explore', found, '--fault', deafLauncher);
   expect([again.status, again.stdout]).toEqual([1, expect.stringContaining(/BROKEN: [\w-]+\./.exec(stdout)[0])]);

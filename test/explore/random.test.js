@@ -3,9 +3,9 @@ import { explore, exploreRandom, faults, follow, runTrace, withFault } from '../
 import { machines } from '../../src/machines/charts.ts';
 
 test('the shipped actors hold on a few generated scenarios, and one seed always gives the same result', () => {
-  const result = exploreRandom({ seed: 2, maxScenarios: 2 });
+  const result = exploreRandom({ seed: 11, maxScenarios: 2 });
   expect(result).toMatchObject({ verdict: 'sampled', complete: false, violation: null, module: null, scenarios: 2 });
-  expect(exploreRandom({ seed: 2, maxScenarios: 2 })).toEqual(result);
+  expect(exploreRandom({ seed: 11, maxScenarios: 2 })).toEqual(result);
   const { transitions, handlers } = result.unreached;
   expect(transitions).toContain('rm-node: UNHEALTHY STATUS_UPDATE [isOutOfStep] → REBOOTED');
   expect(transitions).not.toContain('application: NEW INIT_APPLICATION → INITING');
@@ -15,7 +15,7 @@ test('the shipped actors hold on a few generated scenarios, and one seed always 
 
 test('a fault is found without its scenario, and shrunk to what it needs', () => {
   const { logic } = faults['YARN-293'];
-  const { violation, found, module } = exploreRandom({ fault: { logic }, seed: 7, maxScenarios: 200 });
+  const { violation, found, module } = exploreRandom({ fault: { logic }, seed: 20, maxScenarios: 200 });
   expect(violation.invariant).toBe('nothing-outlives-its-container');
   expect([found.setup, ...Object.values(found.clients)].flat()).toHaveLength(1);
   expect(module).toMatch(/files: \['[^']+'\]/);

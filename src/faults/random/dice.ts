@@ -40,6 +40,11 @@ export class Dice {
     return remembered(this.#features, feature, () => this.chance(probability * this.#richness));
   }
 
+  /** Decides these features, before anything asks for them. */
+  decide(features: Readonly<Record<string, boolean>>): void {
+    for (const [feature, isUsed] of Object.entries(features)) this.#features.set(feature, isUsed);
+  }
+
   /** The value, in a scenario that has the feature, and there most of the time. */
   with<Value>(feature: string, value: () => Value, probability?: number): Value | undefined {
     return this.uses(feature, probability) && this.chance(0.8) ? value() : undefined;

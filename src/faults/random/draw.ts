@@ -247,6 +247,48 @@ function drawResizing(dice: Dice): Workload {
   };
 }
 
+/** Short tasks that come and go on one node, with more files between them than its cache can keep. */
+function drawBusyCache(dice: Dice): Workload {
+  const files = dice.chance(0.6) ? FILES.filter((file) => !file.startsWith('application/')) : dice.some(FILES);
+  const starts = dice.times(3, 5, (number) => call('start', 1, number, { files: [dice.pick(files)] }));
+  return {
+    nodes: [dice.between(1, 3)],
+    resourceManager: false,
+    cacheTargetBytes: dice.between(0, 5),
+    fileSizes: Object.fromEntries(files.map((file) => [urlOf(file), dice.between(1, 3)])),
+    clients: { starter: starts },
+    budgets: { failedDownloads: dice.with('failed downloads', () => 1, 0.6) },
+  };
+}
+
+/** Servers leave a little room on each node, so that a second application's containers need reservations. */
+function drawCrowded(dice: Dice): Workload {
+  dice.decide({ sizes: true, cancels: true, locality: false, queues: false });
+  const hosts = ['node1', 'node2'];
+  const [submission, clients] = drawApplication(dice, 2, { hosts, largest: 2, queues: ['default'] });
+  return {
+    nodes: [3, 3],
+    eager: dice.with('placement on heartbeats', () => false, 0.3),
+    scheduler: drawScheduler(dice, undefined),
+    setup: [call('job', 1, { managed: false, tasks: { count: 2, size: 2 }, process: { serves: dice.chance(0.6) } })],
+    clients: { submitter2: [submission], ...clients, ...drawOperations(dice, hosts) } as Workload['clients'],
+    budgets: drawBudgets(dice),
+  };
+}
+
+/** The ResourceManager crashes while masters have calls and containers outstanding. */
+function drawRecovery(dice: Dice): Workload {
+  dice.decide({ 'a store': true, 'ResourceManager crashes': true, releases: true, 'quick masters': true });
+  return drawCluster(dice);
+}
+
+/** Most are whole clusters. The others are for situations that those would seldom get into. */
+const FAMILIES = [
+  ...Array(9).fill(drawCluster),
+  ...[drawNode, drawNode, drawNode, drawBusyCache, drawBusyCache, drawBusyCache],
+  ...[drawCrowded, drawCrowded, drawRecovery, drawRecovery, drawResizing],
+] as readonly (typeof drawCluster)[];
+
 const isEmpty = (value: unknown): boolean => typeof value === 'object' && Object.keys(value ?? {}).length === 0;
 
 /** Without the fields that say nothing. */
@@ -257,6 +299,5 @@ export const tidied = (workload: Workload): Workload =>
 
 export function drawWorkload(seed: number): Workload {
   const dice = new Dice(seed);
-  const draw = dice.chance(0.3) ? drawNode : dice.chance(0.05) ? drawResizing : drawCluster;
-  return tidied(draw(dice));
+  return tidied(dice.pick(FAMILIES)(dice));
 }
