@@ -3,8 +3,8 @@ import { applicationOfContainer } from '../../dist/records/ids.js';
 import { allQueues } from '../../dist/records/queue-config.js';
 
 const onlyIn = (found, pattern) => found.every(({ path }) => pattern.test(path));
-const subjectOf = ({ path }) => path.split(' ')[1];
-const amounts = (text) => text.split('/').map(Number);
+export const subjectOf = ({ path }) => path.split(' ')[1];
+export const amounts = (text) => text.split('/').map(Number);
 
 const nodeOf = ({ steps }, name) => steps.find(({ op, node }) => op === 'addNode' && node === name);
 const userOf = ({ steps }, id) => steps.find(({ op, app }) => op === 'submit' && app === id).user;

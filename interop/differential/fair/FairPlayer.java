@@ -58,6 +58,7 @@ public final class FairPlayer extends ScriptPlayer {
     if (isAdjusted) adjusted.fixOrders();
     if (isAdjusted && op.equals("heartbeat")) adjusted.beforeHeartbeat(fair.getNodeTracker().getNode(nodeId(step)));
     if (isAdjusted && op.equals("allocate")) adjusted.beforeAllocate();
+    if (op.equals("heartbeat")) notes.put("owed", !Reflect.<Map<?, ?>>field(fair.getNodeTracker().getNode(nodeId(step)), "resourcesPreemptedForApp").isEmpty());
     Object reply = "done";
     try {
       if (op.equals("preempt")) {
