@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { reasonOf } from '../cache/disk/files.ts';
 import { currentUser, warnByDefault } from '../client/defaults.ts';
 import { type Cluster, startCluster } from '../client/embedded/cluster.ts';
@@ -238,6 +239,8 @@ export async function serveCluster(options: ServeOptions = {}): Promise<ServedCl
     );
     writePrivateFile(join(places.sparkConfDir, 'spark-env.sh'), sparkEnvScript(places, process.env));
     await cluster.host.startDaemons();
+    // The ResourceManager's ports open a tick after it starts, and nobody may hear of them before that.
+    await setImmediate();
     earlier.endUnreported(cluster.host.system, cluster.host.nodeIds);
     if ([INCLUDE_PATH, EXCLUDE_PATH].some((key) => given.settings.has(key))) await nodeLists.refresh();
     withdraw = announceCluster({ url, token }, scratchDir, stateDir);

@@ -52,6 +52,9 @@ export function drive(logic, input) {
     get context() {
       return actor.snapshot.context;
     },
+    get snapshot() {
+      return actor.snapshot;
+    },
     get ended() {
       return actor.snapshot.status === 'done';
     },

@@ -110,25 +110,32 @@ describe('a flat chart', () => {
 test.each([...machines])('the table of %s equals the interpreter on walks through every state', (kind, machine) => {
   const { logic, inputs, events } = scripts.get(kind);
   const reached = new Set([machine.config.initial]);
-  const choices = fc.array(fc.noBias(fc.nat(999)), { minLength: 60, maxLength: 60 });
-  const walk = fc.property(fc.constantFrom(...inputs), choices, (input, drawn) => {
-    let subject = drive(logic, input);
-    const [heard, said] = [[], []];
-    for (const choice of drawn) {
-      const possible = events({ context: subject.context, heard, said }).filter(Boolean);
-      if (possible.length === 0) return;
-      const next = possible[choice % possible.length];
-      const { invalid, state, outputs } = subject.tries(next);
-      reached.add(state);
-      // A step that ends the actor is taken back, or few walks would get far.
-      if (subject.ended) subject = drive(logic, input).after(...heard);
-      else if (!invalid) {
-        heard.push(next);
-        said.push(...outputs.flatMap(({ message }) => message ?? []));
+  const choices = fc.array(fc.noBias(fc.nat(999)), { minLength: 20, maxLength: 20 });
+  for (const input of inputs) {
+    // Each walk sets out from a state that an earlier one has found, or some would seldom be reached.
+    const waysTo = new Map([[undefined, []]]);
+    const walk = ([start, ...drawn]) => {
+      let subject = drive(logic, input);
+      const [heard, said] = [[], []];
+      function take(event) {
+        const { invalid, state, outputs } = subject.tries(event);
+        reached.add(state);
+        // A step that ends the actor is taken back, or few walks would get far.
+        if (subject.ended) subject = drive(logic, input).after(...heard);
+        else if (!invalid) {
+          heard.push(event);
+          said.push(...outputs.flatMap(({ message }) => message ?? []));
+          if (!waysTo.has(state)) waysTo.set(state, [...heard]);
+        }
       }
-    }
-  });
-  fc.assert(walk, { seed: 1, numRuns: 30 });
+      for (const event of [...waysTo.values()][start % waysTo.size]) take(event);
+      for (const choice of drawn) {
+        const possible = events({ context: subject.context, snapshot: subject.snapshot, heard, said }).filter(Boolean);
+        if (possible.length > 0) take(possible[choice % possible.length]);
+      }
+    };
+    fc.assert(fc.property(choices, walk), { seed: 1, numRuns: 60 });
+  }
   expect([...reached].sort()).toEqual(Object.keys(machine.states).sort());
 });
 

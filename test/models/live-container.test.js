@@ -13,7 +13,7 @@ import { DEFAULT_CLUSTER_CONFIG } from '../../src/records/cluster-config.ts';
 import { contentOf, FileServer, WatchedSystem } from './live-support.js';
 
 const FILE_BYTES = 10;
-const NODE = { id: 'node1', host: 'node1', rack: '/default-rack', capacity: gigabytes(1) };
+const NODE = { id: 'node1', host: 'node1', rack: '/default-rack', capacity: gigabytes(8) };
 
 // It prints its files, and exits with the code that the test writes for it.
 const TASK = 'cat /dev/null "$@"; until [ -s "$0" ]; do sleep 0.01; done; exit "$(cat "$0")"';
@@ -22,6 +22,7 @@ class LiveContainer {
   #directory = mkdtempSync(join(tmpdir(), 'yarnlet-model-'));
   #exitFile = join(this.#directory, 'exit');
   #program = '/bin/sh';
+  #runs = 0;
   #coverage;
 
   constructor(coverage) {
@@ -54,7 +55,10 @@ class LiveContainer {
     const { ports } = this.ports;
     const process = ({ launch, ...request }, call) => {
       const argv = [this.#program, '-c', TASK, this.#exitFile, ...Object.keys(launch.links).sort()];
-      return ports.process({ ...request, launch: { ...launch, spec: { command: { kind: 'exec', argv } } } }, call);
+      return ports.process(
+        { ...request, launch: { ...launch, spec: { retry: launch.spec.retry, command: { kind: 'exec', argv } } } },
+        call,
+      );
     };
     this.node = new WatchedSystem({
       ports: { ...ports, process, download: this.server.redirect(ports.download) },
@@ -87,7 +91,8 @@ class LiveContainer {
     return said.map(({ to, message }) => ({ type: 'SEND', to, message }));
   }
 
-  async #cause({ type, key, exitStatus = 0 }) {
+  async #cause(event) {
+    const { type, key, exitStatus = 0 } = event;
     const { node, server } = this;
     const isItsFile = ({ url }) => url === this.snapshot().context.requests.find((each) => each.key === key).source.url;
     switch (type) {
@@ -107,6 +112,9 @@ class LiveContainer {
       case 'CONTAINER_KILLED_ON_REQUEST':
         if (node.isHeld('LAUNCH_CONTAINER')) await node.release('LAUNCH_CONTAINER');
         return node.release('CLEANUP_CONTAINER');
+      case 'UPDATE_CONTAINER_TOKEN':
+        // The model repeats one version, which the node would not pass on twice.
+        return node.system.send(nm.container(NODE.id, this.input.container.id), event);
       case 'CONTAINER_RESOURCES_CLEANEDUP':
         return node.release('RELEASE');
     }
@@ -124,10 +132,14 @@ class LiveContainer {
     if (!/EXITED|KILLED/.test(type)) return;
     expect(this.ports.processCount()).toBe(0);
     if (!existsSync(this.#exitFile)) return;
+    rmSync(this.#exitFile);
     const links = Object.entries(spec.resources ?? {}).sort(([a], [b]) => a.localeCompare(b));
     const printed = readFileSync(join(this.ports.logDir(container.id), 'stdout'), 'utf8');
     expect(printed, `stdout of a task that exited with ${exitStatus ?? 0}`).toBe(
-      links.map(([, { url }]) => contentOf(url, FILE_BYTES)).join(''),
+      links
+        .map(([, { url }]) => contentOf(url, FILE_BYTES))
+        .join('')
+        .repeat(++this.#runs),
     );
   }
 }

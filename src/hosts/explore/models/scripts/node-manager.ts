@@ -42,16 +42,17 @@ function trackerNews({ context, heard, said }: ContainerSituation): ContainerEve
 }
 
 /** The launcher reports a launch's start at most once, and its end once. */
-function launcherNews({ context, heard, said }: ContainerSituation): (ContainerEvent | false)[] {
+function launcherNews({ context, snapshot, heard, said }: ContainerSituation): (ContainerEvent | false)[] {
   if (!(context.recovered || has(said, 'LAUNCH_CONTAINER')) || has(said, 'RELEASE')) return [];
-  const isRunning = context.recovered || has(heard, 'CONTAINER_LAUNCHED');
+  // What was heard does not say whether a second launch had started when the kill came.
+  if (context.retries && snapshot.value === 'KILLING') return [{ type: 'CONTAINER_KILLED_ON_REQUEST' }];
+  const isRunning = snapshot.value !== 'RELAUNCHING' && (context.recovered || has(heard, 'CONTAINER_LAUNCHED'));
   const failure = isRunning
     ? { exitStatus: 3, diagnostics: 'The process ended with exit code 3.' }
     : { exitStatus: ExitStatus.INVALID, diagnostics: 'The command could not be started.' };
   return [
     has(said, 'CLEANUP_CONTAINER') && { type: 'CONTAINER_KILLED_ON_REQUEST' },
     { type: isRunning ? 'CONTAINER_EXITED_WITH_SUCCESS' : 'CONTAINER_LAUNCHED' },
-    context.retries !== undefined && { type: 'CONTAINER_LAUNCHED' },
     { type: 'CONTAINER_EXITED_WITH_FAILURE', ...failure },
   ];
 }
