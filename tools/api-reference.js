@@ -37,7 +37,22 @@ const app = await Application.bootstrapWithPlugins({
 });
 
 /** What the actors keep is their own affair. Users can name these types, as for `serviceAt`, but not their parts. */
-const OPAQUE = ['AmrmClientState', 'Bag', 'SchedulerPolicies', 'SchedulerState', 'TrackerState'];
+const OPAQUE = [
+  'AmrmClientState',
+  'AmServiceState',
+  'AppManagerState',
+  'Bag',
+  'LauncherState',
+  'LocalizerState',
+  'NodeRecovery',
+  'NodeRegistryState',
+  'RecoveredCache',
+  'RunningActor',
+  'SchedulerPolicies',
+  'SchedulerState',
+  'StateStoreState',
+  'TrackerState',
+];
 
 app.converter.on(Converter.EVENT_RESOLVE_BEGIN, ({ project }) => {
   for (const each of Object.values(project.reflections)) {

@@ -28,6 +28,9 @@ class MyContainer {
     this.handle({ type: 'CREATE', input });
   }
   handle = (event) => void Object.assign(this, this.inner.send(event));
+  get exitStatus() {
+    return this.context.exitStatus;
+  }
   takeOutputs = () => this.outputs;
   close() {}
 }

@@ -6,6 +6,7 @@
 export type { YarnKinds, YarnMessage } from '../actors/kinds.ts';
 export type { HostedMasterMessage } from '../actors/master/hosted-master.ts';
 export type { CheckOptions, CheckReport, QueueChange } from '../analysis/check.ts';
+export type { PlacementChange } from '../analysis/move.ts';
 export type { ReplayOptions } from '../analysis/replay/replay.ts';
 export type {
   FindingKind,

@@ -24,9 +24,13 @@ export {
 export { type StatusUpdaterState, statusUpdater } from '../actors/node-manager/status-updater.ts';
 export * from '../actors/node-manager/tracker.ts';
 export { nodeManager } from '../actors/node-manager/wiring.ts';
-export { type AmServiceState, amService } from '../actors/resource-manager/am-service.ts';
+export { type AmServiceInput, type AmServiceState, amService } from '../actors/resource-manager/am-service.ts';
 export { type AppManagerState, appManager } from '../actors/resource-manager/app-manager.ts';
-export { type NodeRegistryState, nodeRegistry } from '../actors/resource-manager/node-registry.ts';
+export {
+  type NodeRegistryInput,
+  type NodeRegistryState,
+  nodeRegistry,
+} from '../actors/resource-manager/node-registry.ts';
 export { type StateStoreInput, type StateStoreState, stateStore } from '../actors/resource-manager/state-store.ts';
 export { type ResourceManagerOptions, recoveryActors, resourceManager } from '../actors/resource-manager/wiring.ts';
 export { MONITOR_ACTOR, specification, withMonitor } from '../actors/specification/monitor.ts';
@@ -55,6 +59,21 @@ export type { Ask, ContainerRequest, Topology } from '../records/ask.ts';
 export { type Bag, members } from '../records/bag.ts';
 export { type ClusterConfig, DEFAULT_CLUSTER_CONFIG, type NodeConfig } from '../records/cluster-config.ts';
 export type { RunningContainer } from '../records/container.ts';
+export type {
+  ContainerUpdate,
+  UpdatedContainer,
+  UpdateError,
+  UpdateRequest,
+  UpdateType,
+} from '../records/container-update.ts';
+export type {
+  ConfigurableResource,
+  FairConfig,
+  FairQueueConfig,
+  PlacementRule,
+  SchedulingPolicy,
+} from '../records/fair-config.ts';
+export { type FairQueueSpec, type FairSpec, fairSchedulerConfig } from '../records/fair-spec.ts';
 export type { Finished } from '../records/finished.ts';
 export type { ApplicationId, AttemptId, ContainerId, NodeId } from '../records/ids.ts';
 export type * from '../records/launch.ts';
@@ -70,6 +89,8 @@ export type * from '../records/master-messages.ts';
 export type { AmrmClientInput, ClientSettings } from '../records/master-place.ts';
 export type { NodeHealth, NodeInfo } from '../records/node.ts';
 export type * from '../records/node-manager-messages.ts';
+export type * from '../records/node-recovery.ts';
+export type * from '../records/placement.ts';
 export type * from '../records/ports.ts';
 export type {
   Acl,
@@ -82,6 +103,7 @@ export type {
 } from '../records/queue-config.ts';
 export type { Calculator } from '../records/resource.ts';
 export type * from '../records/resource-manager-messages.ts';
+export type { Retries, RetryPolicy } from '../records/retry.ts';
 export {
   type MappingRule,
   type PartitionSpec,
@@ -114,6 +136,7 @@ export { type Breach, findBreaches, type Invariant } from '../runtime/invariant.
 export { delay, hold, type Match } from '../runtime/operators.ts';
 export type { Outbox } from '../runtime/outbox.ts';
 export type { Host, OpenRequest } from '../runtime/port-requests.ts';
+export type { RunningActor } from '../runtime/running-actor.ts';
 export type { Handlers, Observed, ServiceActorLogic, ServiceDefinition, ServiceLogic } from '../runtime/service.ts';
 export type { Output } from '../runtime/stepper.ts';
 export { type Listener, type SavedSystem, System } from '../runtime/system.ts';
