@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
-import interop from '../vitest.config.js';
+import { globalSetup, patience } from '../vitest.config.js';
 
 export default defineConfig({
-  test: { ...interop.test, include: ['interop/frameworks/frameworks.slow.js'], reporters: 'verbose' },
+  test: { ...patience, globalSetup, include: ['interop/frameworks/frameworks.slow.js'], reporters: 'verbose' },
 });

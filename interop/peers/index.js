@@ -51,8 +51,10 @@ export async function compileJava(files, classpath = hadoopClasspath) {
   const { code, stderr } = await finished(
     spawn('javac', [...flags, '-proc:none', '-cp', classpath, '-d', staging, ...files]),
   );
-  if (code === 0) return rename(staging, classes).then(() => classes);
-  await rm(staging, { recursive: true });
+  // Another test file may have compiled the same meanwhile.
+  if (code === 0) await rename(staging, classes).catch(() => {});
+  await rm(staging, { recursive: true, force: true });
+  if (existsSync(classes)) return classes;
   throw new Error(stderr);
 }
 

@@ -41,7 +41,10 @@ test('the API reference is what the doc comments say, and every type in it can b
   const fresh = join(scratch, 'api');
   await run(root, process.execPath, 'tools/api-reference.js', fresh);
   const pages = (directory) =>
-    readdirSync(directory).map((name) => [name, readFileSync(join(directory, name), 'utf8')]);
+    readdirSync(directory, { recursive: true })
+      .filter((name) => name.endsWith('.md'))
+      .sort()
+      .map((name) => [name, readFileSync(join(directory, name), 'utf8')]);
   expect(pages(join(root, 'docs/api')), 'run `npm run docs:api`').toEqual(pages(fresh));
 });
 
