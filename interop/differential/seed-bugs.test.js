@@ -32,7 +32,7 @@ const ask = (count, size, priority = 1) => ({
 async function reservations(play, properties, setUp, watched) {
   const recording = await Recording.of(properties);
   for (const step of [...setUp, ...watched]) await recording.play(step);
-  const hadoop = await play({ ...recording.script, steps: [...setUp, ...watched] });
+  const hadoop = await play({ ...recording.script, steps: [...setUp, ...watched], unadjusted: true });
   const count = (seen) =>
     seen.slice(setUp.length).map(({ nodes }) => Object.values(nodes).filter(({ reserved }) => reserved).length);
   return { hadoop: count(hadoop), ours: count(recording.seen) };
