@@ -78,6 +78,13 @@ test.each([
   expect([errors, brief(warnings), warnings[0].line]).toEqual([[], [expect.stringMatching(message)], 3]);
 });
 
+test('a queue that is both a leaf and a parent is warned of', async () => {
+  const { warnings } = await check([queue('a', queue('b')), queue('a')]);
+  expect(warnings).toContainEqual(
+    expect.objectContaining({ line: 3, message: expect.stringContaining('may lose its children') }),
+  );
+});
+
 describe('the allocation file that a site names', () => {
   const site = (file) => xml({ 'yarn.resourcemanager.scheduler.class': FAIR_SCHEDULER, [FILE]: file });
 

@@ -94,7 +94,13 @@ export function readQueue(
     QUEUE_ELEMENTS,
   );
   const own = readOwn(settings, context);
-  const isParent = elements.map((element) => isParentElement(context, element, path)).includes(true) || path === 'root';
+  const asParent = elements.map((element) => isParentElement(context, element, path));
+  const isParent = asParent.includes(true) || path === 'root';
+  const asLeaf = asParent.includes(true) && elements[asParent.indexOf(false)];
+  if (asLeaf)
+    new Setting(context.findings, asLeaf, path).warn(
+      'this is a leaf here and a parent elsewhere, so Hadoop may lose its children',
+    );
   context.settings.set(path, settings);
   return {
     name,
