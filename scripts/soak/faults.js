@@ -60,7 +60,7 @@ export function faultsFor({ served, random, pick }) {
     },
     async dropSubmission() {
       const { hostname, port, host } = new URL(served.url);
-      const socket = connect({ host: hostname, port });
+      const socket = connect({ host: hostname, port }).on('error', () => {});
       const head = `POST ${APPS} HTTP/1.1\r\nHost: ${host}\r\nAuthorization: Bearer ${served.token}\r\n`;
       socket.write(`${head}Content-Length: 999\r\n\r\n{"am-container-spec":`);
       await once(socket, 'connect');
