@@ -20,7 +20,8 @@ const EXCEPTION = /(?:^\s*|InvalidStateTransiti?onException: )Invalid event: (\w
 const CONTAINER_DETAILS = /Current: \[(\w+)\], eventType: \[(\w+)\]/;
 const AFTERWORD = /Invalid event (\w+) on (container|Node) +(\S+)(?: oldState (\w+))?/;
 const ANY_ID = new RegExp(`${CONTAINER_ID}|${ATTEMPT_ID}|${APPLICATION_ID}`);
-const STACK_FRAME = /^\s*at \S+\(/;
+/** rsyslog writes a tab as `#011`. */
+const STACK_FRAME = /^(?:\s*|#011)at \S+\(/;
 
 const CLASSES: Readonly<Record<string, Machine>> = {
   RMApp: 'app',

@@ -1,4 +1,5 @@
 // What a log says about the seven machines, and about the daemon that runs them.
+import { SUMMARY_START } from './application-summary.ts';
 import { type InvalidEvent, InvalidEventReader } from './invalid-events.ts';
 import type { Line, ParserFactory, Place } from './scan.ts';
 import { ATTEMPT_ID, CONTAINER_ID, parseTransition, TRANSITION_HINT, type Transition } from './transitions.ts';
@@ -29,9 +30,6 @@ export interface Moment extends Place {
 }
 
 export type LifecycleEntry = Transition | InvalidEvent | DownloadFailure | LaunchFailure | LateCompletion | Moment;
-
-/** An application's summary goes on with its name and diagnostics, which may quote any line at all. */
-export const SUMMARY_START = 'appId=application_';
 
 const LATE_COMPLETION = new RegExp(`(${CONTAINER_ID}) completed with event FINISHED`);
 const LAUNCH_FAILURE = new RegExp(`Error launching (${ATTEMPT_ID})\\. Got exception: (.*)`);

@@ -3,6 +3,7 @@ import TinyQueue from 'tinyqueue';
 import { InputError } from '../../records/errors.ts';
 import { detached, type OnBytes, readText } from '../text-stream.ts';
 import { LogClock } from './clock.ts';
+import { Unwrapper } from './wrappers.ts';
 
 export const MAX_LOG_FILES = 2000;
 const MAX_LINE_LENGTH = 16 * 2 ** 20;
@@ -68,6 +69,7 @@ class FileScanner<Entry extends Place> {
   readonly #pieces: AsyncGenerator<string>;
   readonly #parser: LineParser;
   readonly #clock = new LogClock();
+  readonly #unwrapper = new Unwrapper();
   #unfinishedLine = '';
   #minute = 0;
   #ended = false;
@@ -100,7 +102,15 @@ class FileScanner<Entry extends Place> {
 
   #take(piece: string): void {
     const firstEnd = piece.indexOf('\n') + 1;
-    if (firstEnd > 0) {
+    if (this.#unwrapper.isWrapped(piece)) {
+      // Log4Json ends its records with nothing at all.
+      const lines = (this.#unfinishedLine + piece).split(/\n|(?<=\})(?=\{"name":)/);
+      this.#unfinishedLine = lines.pop() ?? '';
+      for (const text of this.#unwrapper.plain(lines)) {
+        this.summary.lines++;
+        this.#scan(`${text}\n`, 0, 0);
+      }
+    } else if (firstEnd > 0) {
       const lastEnd = piece.lastIndexOf('\n') + 1;
       this.#scan(this.#unfinishedLine + piece.slice(0, firstEnd), 0);
       this.#scan(piece.slice(0, lastEnd), firstEnd);
@@ -113,19 +123,20 @@ class FileScanner<Entry extends Place> {
 
   #finish(): void {
     this.#ended = true;
-    if (this.#unfinishedLine) this.#scan(`${this.#unfinishedLine}\n`, 0);
+    if (this.#unfinishedLine) this.#take('\n');
     this.#parser.end?.();
     if (this.summary.timed) this.#parser.tick?.(this.#place(this.#clock.time));
   }
 
-  #scan(text: string, from: number): void {
+  /** The lines that were wrapped in one line of the file share its number, and so have a `step` of 0. */
+  #scan(text: string, from: number, step = 1): void {
     const parser = this.#parser;
     const found = parser.hints.map((hint) => find(hint, text, from));
     let nextHint = Math.min(...found);
     for (let start = from; start < text.length; ) {
       const end = text.indexOf('\n', start);
       const previousTime = this.#clock.time;
-      this.summary.lines++;
+      this.summary.lines += step;
       if (this.#clock.read(text, start, end)) this.#noteMinute(previousTime);
       if (nextHint < end || parser.wantsNextLine) {
         parser.parse(detached(text.slice(start, Math.min(end, start + PARSED_LENGTH))), this.#place(this.#clock.time));

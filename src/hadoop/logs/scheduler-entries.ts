@@ -1,6 +1,7 @@
 // What a ResourceManager's log says about its workload and its nodes.
 import { plus, type Resource } from '../../records/resource.ts';
-import { type Moment, RESTART, RESTART_HINTS, SUMMARY_START } from './lifecycle-entries.ts';
+import { parseSummary, SUMMARY_START } from './application-summary.ts';
+import { type Moment, RESTART, RESTART_HINTS } from './lifecycle-entries.ts';
 import type { ParserFactory, Place } from './scan.ts';
 import { APPLICATION_ID, CONTAINER_ID, parseTransition, TRANSITION_HINT, type Transition } from './transitions.ts';
 
@@ -34,10 +35,6 @@ type Groups = [string, string, string, string, string];
 
 const FACTS: readonly (readonly [RegExp, (groups: Groups) => Fact | Fact[]])[] = [
   [
-    new RegExp(`${SUMMARY_START.replace('application_', `(${APPLICATION_ID})`)},name=(.*?),user=`),
-    ([id, name]) => ({ type: 'named', id, name }),
-  ],
-  [
     new RegExp(`Assigned container (${CONTAINER_ID}) of capacity ${SIZE} on host (\\S+), .*? ${SIZE} used and ${SIZE}`),
     ([id, size, nodeId, used, available]) => [
       { type: 'sized', id, resource: resourceFrom(size), nodeId },
@@ -55,7 +52,7 @@ const FACTS: readonly (readonly [RegExp, (groups: Groups) => Fact | Fact[]])[] =
     }),
   ],
   [
-    new RegExp(`CONTAINERID=(${CONTAINER_ID})\\s+RESOURCE=${SIZE}`),
+    new RegExp(`CONTAINERID=(${CONTAINER_ID})(?:\\s+|#011)RESOURCE=${SIZE}`),
     ([id, size]) => ({ type: 'sized', id, resource: resourceFrom(size) }),
   ],
   [
@@ -84,7 +81,9 @@ const HINTS = [
 export const schedulerParser: ParserFactory<SchedulerEntry> = (emit) => ({
   hints: HINTS,
   parse(text, place) {
-    const transition = text.includes(SUMMARY_START) ? undefined : parseTransition(text, place);
+    const summary = text.includes(SUMMARY_START) ? parseSummary(text) : undefined;
+    if (summary) return emit({ type: 'named', id: summary.appId ?? '', name: summary.name ?? '', ...place });
+    const transition = parseTransition(text, place);
     if (transition) return emit(transition);
     for (const [pattern, read] of FACTS) {
       const groups = pattern.exec(text)?.slice(1);

@@ -1,6 +1,7 @@
 // Recognises a file by its content, and hands it to its reader.
 import { stat } from 'node:fs/promises';
 import { InputError } from '../../records/errors.ts';
+import { isLogRecord } from '../logs/wrappers.ts';
 import { type OnBytes, readText } from '../text-stream.ts';
 import type { Fields } from './fields.ts';
 import { jsonDocuments } from './json-documents.ts';
@@ -50,7 +51,7 @@ export async function formatOf(file: string): Promise<Format> {
   const head = await headOf(file);
   if (!/^(\/\/.*[\r\n]\s*)*[[\s]*(\{|\]|$)/.test(head)) return 'log';
   for await (const document of jsonDocuments(file)) {
-    return formatOfDocument(document) ?? (document.has('message') ? 'log' : refuse({ file }));
+    return formatOfDocument(document) ?? (isLogRecord(document.keys()) ? 'log' : refuse({ file }));
   }
   throw new InputError(`${file}: the file is empty`);
 }
