@@ -379,7 +379,7 @@ public class ScriptPlayer implements AutoCloseable {
   }
 
   private static NodeStatus status(NodeId id, int responseId, List<ContainerStatus> containers) {
-    return NodeStatus.newInstance(id, responseId, containers, List.of(), NodeHealthStatus.newInstance(true, "", 1), null, null, null);
+    return NodeStatus.newInstance(id, responseId, containers, List.of(), NodeHealthStatus.newInstance(true, "", 1), null, ResourceUtilization.newInstance(0, 0, 0), null);
   }
 
   private static ContainerStatus status(JsonNode id, ContainerState state, int exitStatus) {

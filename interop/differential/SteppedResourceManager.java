@@ -38,6 +38,9 @@ import org.apache.hadoop.yarn.util.Records;
  * called directly and open no socket, and an ApplicationMaster counts as launched as soon as it has a container.
  */
 final class SteppedResourceManager extends ResourceManager {
+  /** With this key it does open one socket: its web server's. */
+  static final String SERVES_WEB = "stepped.serves-web";
+
   /** Making the web proxy's keys takes longer than a whole script, so all ResourceManagers share one set. */
   private static final ProxyCA PROXY_CA = new ProxyCA() {
     @Override
@@ -167,7 +170,9 @@ final class SteppedResourceManager extends ResourceManager {
   }
 
   @Override
-  protected void startWepApp() {}
+  protected void startWepApp() {
+    if (getConfig().getBoolean(SERVES_WEB, false)) super.startWepApp();
+  }
 
   @Override
   protected AdminService createAdminService() {

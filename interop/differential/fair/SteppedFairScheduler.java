@@ -34,17 +34,13 @@ public final class SteppedFairScheduler extends FairScheduler {
   }
 
   @Override
-  protected void createPreemptionThread() {
-    preemptionThread = new FSPreemptionThread(this) {
-      @Override
-      public synchronized void start() {}
-    };
-  }
-
-  @Override
   public void serviceStart() throws Exception {
     open(AllocationFileLoaderService.class, "reloadThread").set(open(FairScheduler.class, "allocsLoader").get(this), null);
+    // Hadoop starts the thread only if it has one.
+    Thread unstarted = preemptionThread;
+    preemptionThread = null;
     super.serviceStart();
+    preemptionThread = unstarted;
   }
 
   @Override
