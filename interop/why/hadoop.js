@@ -23,7 +23,11 @@ export function allocationFile(elements) {
       return key.startsWith(owner) && !name.includes('.') ? `<${name}>${value}</${name}>` : [];
     });
   const namesUnder = (owner) =>
-    new Set(Object.keys(elements).flatMap((key) => (key.startsWith(owner) && /^(\w+)\./.exec(key.slice(owner.length))?.[1]) || []));
+    new Set(
+      Object.keys(elements).flatMap(
+        (key) => (key.startsWith(owner) && /^(\w+)\./.exec(key.slice(owner.length))?.[1]) || [],
+      ),
+    );
   const element = (tag, owner) => (name) => {
     const own = `${owner}${name}.`;
     return `<${tag} name="${name}">${[...under(own), ...[...namesUnder(own)].map(element(tag, own))].join('')}</${tag}>`;

@@ -5,6 +5,7 @@ import { buffer } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { getEncoding } from 'encoding-sniffer/sniffer';
 import { messageOf } from '../../records/errors.ts';
+import type { Finding } from '../../records/finding.ts';
 import { type Definition, lineAt, MAX_BYTES, unreadable } from './definition.ts';
 import { firstElementOf, type Include, type Item, parseXml } from './xml.ts';
 
@@ -13,6 +14,8 @@ export const ALLOCATION_FILE = 'fair-scheduler.xml';
 /** In the order in which Hadoop loads them: a later file wins. */
 const SITE_FILES = ['core-site.xml', 'yarn-site.xml', 'resource-types.xml', 'node-resources.xml'];
 const MAX_FILES = 1000;
+/** `/ws/v1/cluster/scheduler` as JSON, or a snapshot. */
+const ANSWER = /^\s*\{.*?"(schedulerInfo|yarnletSnapshot)"\s*:/s;
 
 export interface AllocationFile {
   readonly file: string;
@@ -36,6 +39,8 @@ export interface Sources {
   readonly allocations?: AllocationFile;
   /** Those beside a lone file that its directory would have added. */
   readonly leftOut?: readonly string[];
+  /** What a ResourceManager's answer cannot tell, if they come from one. */
+  readonly lacks?: readonly Finding[];
 }
 
 function decode(bytes: Buffer, file: string): string {
@@ -138,6 +143,8 @@ export async function readSources(path: string, moreFiles: readonly string[] = [
   const allFiles = [SCHEDULER_FILE, ...siteFiles];
   if (!isDirectory(path)) {
     const text = await reader.text(path);
+    if (ANSWER.test(text) || firstElementOf(text) === 'scheduler')
+      return (await import('../answers/saved.ts')).readSavedAnswer(text, path);
     if (basename(path) === ALLOCATION_FILE || firstElementOf(text) === 'allocations') {
       const leftOut = siteFiles.filter((name) => fileIn(dirname(path), name));
       return { site: [], isWhole: false, leftOut, allocations: { file: path, text } };

@@ -37,7 +37,12 @@ export async function loadConfiguration(source: Conf, { honours, ...options }: L
   return {
     cluster,
     /** Lines to print at start: every key that is not honoured, and the first of `check`'s warnings. */
-    warnings: [...leftOut, ...lacking, ...firstOf(properties.warnings, 'warning')],
+    warnings: [
+      ...leftOut,
+      ...(sources.lacks ?? []).map(describeFinding),
+      ...lacking,
+      ...firstOf(properties.warnings, 'warning'),
+    ],
     /** Only the keys that the user set, under their current names and with their variables expanded. */
     properties: properties.resolved(),
   };

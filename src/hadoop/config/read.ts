@@ -39,19 +39,18 @@ export async function sourcesOf(source: Conf, moreFiles?: readonly string[]): Pr
   return { site, isWhole: true };
 }
 
-async function propertiesOf(source: Conf, moreFiles?: readonly string[]): Promise<[Properties, Sources]> {
-  const sources = await sourcesOf(source, moreFiles);
+function propertiesOf(sources: Sources): Properties {
   const properties = new Properties(sources.site);
   for (const definition of (!namesFairScheduler(properties) && sources.scheduler) || []) {
     if (!SITE_ONLY.test(definition.key)) properties.define(definition);
     else properties.warnAt(definition, `Hadoop ignores this in ${SCHEDULER_FILE}: it belongs in yarn-site.xml`);
   }
-  return [properties, sources];
+  return properties;
 }
 
 /** The keys that are set, with their variables expanded. Nothing is validated, so any cluster's files will do. */
 export const readProperties = async (source: Conf, moreFiles?: readonly string[]): Promise<Map<string, string>> =>
-  (await propertiesOf(source, moreFiles))[0].resolved();
+  propertiesOf(await sourcesOf(source, moreFiles)).resolved();
 
 /** The keys that describe the nodes and the containers, whatever the scheduler. */
 const OF_CLUSTER =
@@ -93,10 +92,13 @@ function prepareCapacityScheduler(
 }
 
 /** Throws only if the source cannot be read at all, or is for another scheduler. */
-export async function readConfiguration(source: Conf, { moreFiles, movingFrom }: ReadOptions = {}): Promise<Reading> {
-  const [properties, sources] = await propertiesOf(source, moreFiles);
+export const readConfiguration = async (source: Conf, options: ReadOptions = {}): Promise<Reading> =>
+  readingOf(await sourcesOf(source, options.moreFiles), options);
+
+export async function readingOf(sources: Sources, { movingFrom }: ReadOptions = {}): Promise<Reading> {
+  const properties = propertiesOf(sources);
   const { isWhole, directory } = sources;
-  const [notHonoured, unchecked]: [Finding[], Finding[]] = [[], []];
+  const [notHonoured, unchecked]: [Finding[], Finding[]] = [[], [...(sources.lacks ?? [])]];
   demandKnownScheduler(properties);
   const isFair = sources.allocations !== undefined || namesFairScheduler(properties);
   if (!isFair) prepareCapacityScheduler(properties, sources, movingFrom);

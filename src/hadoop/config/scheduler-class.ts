@@ -9,7 +9,8 @@ const CAPACITY = [
   `${RM_PACKAGE}scheduler.capacity.CapacityScheduler`,
   `${HADOOP}yarn.sls.scheduler.SLSCapacityScheduler`,
 ];
-const FAIR = [`${RM_PACKAGE}scheduler.fair.FairScheduler`, `${HADOOP}yarn.sls.scheduler.SLSFairScheduler`];
+export const FAIR_SCHEDULER = `${RM_PACKAGE}scheduler.fair.FairScheduler`;
+const FAIR = [FAIR_SCHEDULER, `${HADOOP}yarn.sls.scheduler.SLSFairScheduler`];
 const FIFO = `${RM_PACKAGE}scheduler.fifo.FifoScheduler`;
 
 export const namesFairScheduler = (properties: Properties): boolean =>
