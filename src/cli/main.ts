@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { ClusterError, InputError } from '../runtime/errors.ts';
 import { commands } from './commands.ts';
@@ -14,6 +15,7 @@ const program = new Command('yarnlet')
 
 // Start-up is mostly module loading, so only the command that was named is loaded.
 const named = Object.entries(commands).filter(([name]) => name === process.argv[2]);
+if (named.length === 0) program.version(createRequire(import.meta.url)('yarnlet/package.json').version);
 for (const [name, load] of named.length > 0 ? named : Object.entries(commands)) {
   (await load()).define(program.command(name));
 }
