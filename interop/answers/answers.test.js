@@ -11,6 +11,6 @@ test('calls get the answers that Hadoop gives, but for the differences that are 
 });
 
 test('the manual gives the reason for each difference', () => {
-  const page = readFileSync(new URL('../../docs/answers.md', import.meta.url), 'utf8');
+  const page = readFileSync(new URL('../../docs/differences.md', import.meta.url), 'utf8');
   expect(REASONS.filter((reason) => !page.includes(`| ${reason} |`))).toEqual([]);
 });

@@ -1,4 +1,4 @@
-// The differences that are known, each under the name that docs/answers.md gives its reason.
+// The differences that are known, each under the name that docs/differences.md gives its reason.
 // A rule has a pattern for "CALL PATH", and may test the two values, our whole answer and the names of the earlier calls.
 
 const text = (value) => JSON.stringify(value) ?? '';

@@ -1,4 +1,4 @@
-// Usage: node interop/answers/run.js [SEQUENCES] [--first SEED] [--recording FILE]. See docs/answers.md.
+// Usage: node interop/answers/run.js [SEQUENCES] [--first SEED] [--recording FILE]. See docs/verification.md.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import install from '../peers/install.js';

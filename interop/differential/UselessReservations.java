@@ -9,7 +9,7 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.Capacity
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerApp;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.common.fica.FiCaSchedulerNode;
 
-/** Drops the reservations that docs/scheduler.md says we drop. It picks them by Hadoop's asks, and never sees ours. */
+/** Drops the reservations that docs/differences.md says we drop. It picks them by Hadoop's asks, and never sees ours. */
 final class UselessReservations {
   private final CapacityScheduler scheduler;
   private final Consumer<String> count;

@@ -1,4 +1,4 @@
-// Finds the first step after which the two ResourceManagers differ, other than in the ways that docs/scheduler.md lists.
+// Finds the first step after which the two ResourceManagers differ, other than in the ways that docs/differences.md lists.
 import { isDeepStrictEqual } from 'node:util';
 import { causeOf } from './differences.js';
 import { causeUnderFair } from './fair/differences.js';

@@ -1,4 +1,4 @@
-// Usage: node interop/differential/run.js LAST | FIRST-LAST [--eager | --unadjusted | --restarts] [--steps]. See docs/scheduler.md.
+// Usage: node interop/differential/run.js LAST | FIRST-LAST [--eager | --unadjusted | --restarts] [--steps]. See docs/verification.md.
 import { parseArgs } from 'node:util';
 import install from '../peers/install.js';
 import { seeds, survey, surveyUnadjusted } from './survey.js';

@@ -19,6 +19,9 @@ export const runnableBlocks = (page) =>
     .map(([, language, code]) => ({ language, code }))
     .filter(({ language }) => !SHOWN.has(language));
 
+/** The Spark job that the manual's commands submit. It is run by them, and not by itself. */
+export const isJob = ({ code }) => code.startsWith('# job.py\n');
+
 /** Each line is a command, which runs after the block's earlier `cd`s and functions. `# exits 1` gives its code. */
 export function commandsOf(code) {
   const context = [];

@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { commandsOf, PAGES, promisedLines, runnableBlocks } from './blocks.js';
+import { commandsOf, isJob, PAGES, promisedLines, runnableBlocks } from './blocks.js';
 import { openPlayground } from './playground.js';
 
 let reader;
@@ -95,7 +95,7 @@ const RUNNERS = {
 for (const page of PAGES.filter((name) => runnableBlocks(name).length > 0)) {
   describe(page, () => {
     for (const [index, { language, code }] of runnableBlocks(page).entries()) {
-      test(`${index + 1}. ${code.split('\n', 1)}`, () => RUNNERS[language](code));
+      if (!isJob({ code })) test(`${index + 1}. ${code.split('\n', 1)}`, () => RUNNERS[language](code));
     }
   });
 }

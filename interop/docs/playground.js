@@ -10,6 +10,7 @@ import { appId, containerId, healthyApplication, inTimeOrder, line } from '../..
 import { compileJava, FAST_JVM, finished, hadoopClasspath, hadoopJar, python, sparkHome } from '../peers/index.js';
 import { here, startCluster, yarnlet } from '../up/cluster.js';
 import { FAST_SUBMIT_OPTS, sparkEnvironment } from '../up/spark.js';
+import { isJob, runnableBlocks } from './blocks.js';
 
 const root = here('../..');
 const DATA = 'a,1\nb,2\n';
@@ -42,8 +43,7 @@ const FILES = {
   'data.csv': DATA,
   'in/words': 'one two two\n',
   'count.py': 'print(len(open("data.csv").readlines()))\n',
-  'job.py': `from pyspark.sql import SparkSession
-assert SparkSession.builder.getOrCreate().sparkContext.parallelize(range(10), 2).sum() == 45\n`,
+  'job.py': runnableBlocks('docs/start.md').find(isJob).code,
   'capacity-scheduler.xml': queueFile(...shares(70), ['adhoc.maximum-capcity', 50], ['etl.ordering-policy', 'drf']),
   'old.xml': queueFile(...shares(70)),
   'new.xml': queueFile(...shares(60)),

@@ -1,4 +1,4 @@
-// Runs MapReduce's and Tez's own tests on Hadoop's MiniYARNCluster and on ours. docs/minicluster.md has the options.
+// Runs MapReduce's and Tez's own tests on Hadoop's MiniYARNCluster and on ours. docs/verification.md has the options.
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';

@@ -1,4 +1,4 @@
-// Usage: node interop/upstream/run.js [NAME...]. See docs/hadoop-bugs.md.
+// Usage: node interop/upstream/run.js [NAME...]. See docs/verification.md.
 import { hadoopVersion, installHadoop } from '../peers/install.js';
 import { BUGS, withReproductions } from './bugs.js';
 

@@ -1,4 +1,4 @@
-// Usage: node interop/differential/fair/run.js LAST | FIRST-LAST [--unadjusted] [--steps]. See docs/fair-scheduler.md.
+// Usage: node interop/differential/fair/run.js LAST | FIRST-LAST [--unadjusted] [--steps]. See docs/verification.md.
 import { parseArgs } from 'node:util';
 import install from '../../peers/install.js';
 import { seeds } from '../survey.js';
