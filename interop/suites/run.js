@@ -1,4 +1,4 @@
-// Runs MapReduce's and Tez's own tests on Hadoop's MiniYARNCluster and on ours. docs/verification.md has the options.
+// Runs MapReduce's and Tez's own tests on Hadoop's MiniYARNCluster and on ours. docs/verification.md has the results.
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
@@ -22,7 +22,7 @@ const command = new Command('npm run test:peers --')
   .option('--patience <factor>', "multiply the tests' own time limits, on a loaded machine", wholeNumber(1), 1)
   .option('--results <dir>', "holds each class's result and output", 'reports/peers')
   .option('--resume', 'use the results there, but run again each class that lost a test on yarnlet')
-  .option('--json', 'print one JSON document')
+  .option('--json', 'print [{suite, passedOnHadoop, passedOnYarnlet, hadoopMs, yarnletMs, lost}]; use npm run -s')
   .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
   .parse();
 const options = command.opts();

@@ -1,4 +1,14 @@
 // What each reproduction in bugs/ sees with its trigger, and without. docs/hadoop-bugs.md describes them.
+//
+// These candidates are not on the list:
+// - A user above the limit on a label: the reproduction gave the same containers as its control.
+// - An empty parent with auto-queue-creation-v2: preemption worked on 3.4.2.
+// - RESOURCE_FAILED at EXITED_WITH_SUCCESS, and ATTEMPT_REGISTERED at KILLED: not run. Both are still invalid in 3.4.2's
+//   source, but the container or application has already ended, and keeps its state.
+// - YARN-10393: not run. In 3.4.2's source a NodeManager keeps its completions after a heartbeat that failed.
+// - YARN-779 takes a master that does not remove its requests, and YARN-9432 lasts only until a heartbeat.
+//   ../differential/seed-bugs.test.js shows what remains of both.
+// - The other rows of docs/differences.md: the differential scripts show them, but no harm has been reproduced.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
