@@ -1,13 +1,14 @@
 import { once } from 'node:events';
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { get } from 'node:http';
 import { connect } from 'node:net';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { CallId, FrameReader, frame, preamble } from '../../dist/hadoop/wire/frames.js';
 import { ConnectionContext, RpcRequestHeader, RpcResponseHeader } from '../../dist/hadoop/wire/schema/ipc.js';
-import { FAST_JVM, hadoopJar } from '../peers/index.js';
-import { startCluster, until } from './cluster.js';
+import { compileJava, FAST_JVM, hadoopJar } from '../peers/index.js';
+import { here, startCluster, until } from './cluster.js';
+import { expectWorkloadOf, jobsIn } from './workloads.js';
 
 let cluster;
 beforeAll(async () => {
@@ -36,7 +37,27 @@ async function expectOutsiderRefused({ amRPCAddress, trackingUrl }) {
   expect(page.resume().statusCode).toBe(302);
 }
 
-test('a word count with two reducers gives the right counts, and its master refuses other machines', async () => {
+/** The master wrote its history as JSON. Hadoop's own writer turns that into binary, which must give the same. */
+async function expectHistoryAsWorkload(application) {
+  const paths = await readdir(cluster.directory, { recursive: true });
+  const json = join(
+    cluster.directory,
+    paths.find((path) => /\/job_[^/]*SUCCEEDED[^/]*\.jhist$/.test(path)),
+  );
+  const jobs = await expectWorkloadOf(application, dirname(json), cluster, 4);
+  const binary = join(dirname(json), 'binary');
+  const classes = await compileJava([here('jobs/ToBinaryHistory.java')]);
+  const written = await cluster.java(
+    'org.apache.hadoop.mapreduce.jobhistory.ToBinaryHistory',
+    [json, binary],
+    [classes],
+  );
+  expect(written.code, written.output).toBe(0);
+  expect(await readFile(binary, 'latin1')).toMatch(/^Avro-Binary\n/);
+  expect(await jobsIn(binary)).toEqual(jobs);
+}
+
+test('a word count with two reducers gives the right counts and a workload, and its master refuses other machines', async () => {
   const words = Array.from({ length: 200 }, (_, index) => `word${index}`);
   const text = words.map((word, index) => `${word} `.repeat(index + 1)).join('\n');
   await mkdir(join(cluster.directory, 'in'));
@@ -44,6 +65,9 @@ test('a word count with two reducers gives the right counts, and its master refu
 
   const settings = [
     'mapreduce.job.reduces=2',
+    // On a busy machine a second attempt would add to the tasks in the job's history.
+    'mapreduce.map.speculative=false',
+    'mapreduce.reduce.speculative=false',
     ...['yarn.app.mapreduce.am.command-opts', 'mapreduce.map.java.opts', 'mapreduce.reduce.java.opts'].map(
       (key) => `${key}=${FAST_JVM.join(' ')}`,
     ),
@@ -63,12 +87,14 @@ test('a word count with two reducers gives the right counts, and its master refu
   expect(parts.flat().sort()).toEqual(words.map((word, index) => `${word}\t${2 * (index + 1)}`).sort());
   expect(Math.min(...parts.map(({ length }) => length))).toBeGreaterThan(0);
 
-  const { id } = await cluster.applicationNamed('word count');
+  const ended = await cluster.applicationNamed('word count');
   const status = await cluster.java('org.apache.hadoop.mapred.JobClient', [
     '-status',
-    id.replace('application', 'job'),
+    ended.id.replace('application', 'job'),
   ]);
   expect(status.output).toMatch(/reduces: 2\n.*Job state: SUCCEEDED.*Reduce output records=200/s);
+
+  await expectHistoryAsWorkload(ended);
 });
 
 test('the distributed shell runs a command in each container', async () => {

@@ -8,6 +8,7 @@ import { textOf, useBrowser } from '../../test/browser/pages.js';
 import { allocations, fairDirectory } from '../../test/config/support.js';
 import { here, startCluster, until, yarnlet } from './cluster.js';
 import { COUNTS, INPUTS, JAVA_JOB, prepareWordCount, sparkEnvironment, sparkSubmit } from './spark.js';
+import { expectWorkloadOf } from './workloads.js';
 
 const PYTHON_JOB = here('jobs/count_words.py');
 
@@ -73,6 +74,21 @@ async function succeeded(name) {
   return application;
 }
 
+const EVENT_LOGS = {
+  // Spark 4's default: rolled, and compressed with zstd.
+  cluster: { 'spark.driver.memory': '700m' },
+  // As Spark 2 and 3 write a compressed log.
+  client: { 'spark.eventLog.rolling.enabled': false, 'spark.eventLog.compression.codec': 'lz4' },
+};
+
+/** Gives the settings for a job in this deploy mode to leave an event log, and where it will. */
+async function eventLog(mode) {
+  const directory = join(cluster.directory, `events-${mode}`);
+  await mkdir(directory);
+  const settings = { 'spark.eventLog.enabled': true, 'spark.eventLog.dir': `file://${directory}`, ...EVENT_LOGS[mode] };
+  return { directory, settings };
+}
+
 const ON_TWO_NODES = { counts: COUNTS, nodes: [expect.any(String), expect.any(String)] };
 
 test('Python in cluster mode, as the command of `yarnlet up` with every default, though Spark is set up for another cluster', async () => {
@@ -90,9 +106,11 @@ test('`yarnlet up` waits for a job that spark-submit does not wait for', async (
   expect(await job.result()).toMatchObject({ counts: COUNTS });
 });
 
-test('Java in client mode, on several nodes', async () => {
-  expect(await submit('client', { args: JAVA_JOB }).result()).toEqual(ON_TWO_NODES);
-  await succeeded('client');
+test('Java in client mode, on several nodes, and its event log as a workload', async () => {
+  const { directory, settings } = await eventLog('client');
+  const job = submit('client', { args: JAVA_JOB, settings: { ...BOTH_EXECUTORS, ...settings } });
+  expect(await job.result()).toEqual(ON_TWO_NODES);
+  await expectWorkloadOf(await succeeded('client'), directory, cluster, 2);
 });
 
 test('Java in cluster mode: held by the AM limit, which spark-submit and the page show, then right on a second attempt', async () => {
@@ -134,10 +152,12 @@ test('Java in cluster mode under the Fair Scheduler: held by maxAMShare, which s
   const fair = await startCluster('--conf', conf, '--nodes', '3', '--node-memory', '2048');
   onTestFinished(() => fair.stop());
   const args = ['--deploy-mode', 'cluster', '--queue', 'etl', ...JAVA_JOB];
-  const job = submit('fair', { args, env: fair.env, settings: { 'spark.executor.instances': 1 } });
+  const { directory, settings } = await eventLog('cluster');
+  const job = submit('fair', { args, env: fair.env, settings: { 'spark.executor.instances': 1, ...settings } });
   await job.said((output) => /diagnostics: .*root.etl's AM limit.*<maxAMShare> \(now 0.1\)/.test(output));
   await writeFile(join(conf, 'fair-scheduler.xml'), allocations(etl(0.5)));
   expect(await job.result()).toMatchObject({ counts: COUNTS });
+  await expectWorkloadOf(await fair.applicationNamed('fair'), directory, fair, 1);
 });
 
 test('Python in client mode with dynamic allocation: grows from nothing, survives preemption and a lost node, and shrinks', async () => {

@@ -133,7 +133,10 @@ async function run(traces: string[], flags: Options): Promise<void> {
 export function define(command: Command): void {
   command
     .description('Run a workload through the scheduler in virtual time')
-    .argument('<trace...>', 'SLS, Rumen or SYNTH traces, ResourceManager logs, or saved answers of /ws/v1/cluster/apps')
+    .argument(
+      '<trace...>',
+      'files or directories: ResourceManager logs, saved /ws/v1/cluster/apps, Spark event logs, .jhist files, or traces',
+    )
     .option('--conf <dir>', "Hadoop configuration; without it the trace's queues get equal shares")
     .option('--nodes <n|file>', 'a count, an SLS topology, or a saved /ws/v1/cluster/nodes', (text) =>
       /^-?[\d.]+$/.test(text) ? Number(text) : text,

@@ -1,27 +1,32 @@
 import { open, stat } from 'node:fs/promises';
 import { pipeline, Readable } from 'node:stream';
-import { createGunzip } from 'node:zlib';
 import { DecodeStream } from 'encoding-sniffer';
 import { InputError, messageOf } from '../records/errors.ts';
+import { CHUNK_BYTES, CutShort, decompressed } from './compression.ts';
 
-/** Small enough for V8 and malloc to reuse memory for each piece, and not map it afresh. */
-const CHUNK_BYTES = 96 * 1024;
-const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
 const LONGEST_BOM = 3;
+/** Spark logs a query's whole plan on one line. */
+const MAX_LINE_LENGTH = 400 * 2 ** 20;
 
 const CAUSES: Readonly<Record<string, string>> = {
   ENOENT: 'no such file',
   EISDIR: 'this is a directory; name the files in it',
   EACCES: 'permission denied',
-  Z_BUF_ERROR: 'the gzip data is cut short',
-  Z_DATA_ERROR: 'the gzip data is damaged',
 };
 
 /** Told the size of each piece read from disk. */
 export type OnBytes = (bytes: number) => void;
 
-/** A file's text in pieces, unzipped if need be. It may be a pipe, and `-` is standard input. */
-export async function* readText(file: string, onBytes?: OnBytes): AsyncGenerator<string> {
+export const unreadableFile = (file: string, failure: unknown): InputError =>
+  failure instanceof InputError
+    ? failure
+    : new InputError(`${file}: ${CAUSES[(failure as NodeJS.ErrnoException).code ?? ''] ?? messageOf(failure)}`);
+
+/**
+ * A file's bytes in pieces, decompressed if need be. It may be a pipe, and `-` is standard input.
+ * One that `isGrowing` may end anywhere, and is read as far as it goes.
+ */
+export async function* readBytes(file: string, onBytes?: OnBytes, isGrowing = false): AsyncGenerator<Buffer> {
   let source: Readable | undefined;
   try {
     source = file === '-' ? process.stdin : (await open(file)).createReadStream({ highWaterMark: CHUNK_BYTES });
@@ -34,15 +39,51 @@ export async function* readText(file: string, onBytes?: OnBytes): AsyncGenerator
         yield chunk.value;
       }
     };
-    const unzip = first.value.subarray(0, 2).equals(GZIP_MAGIC) ? [createGunzip({ chunkSize: CHUNK_BYTES })] : [];
-    const text = new DecodeStream({ defaultEncoding: 'utf-8', maxBytes: LONGEST_BOM });
-    // A failure anywhere destroys `text` with it, and so is thrown below.
-    pipeline([Readable.from(bytes(), { objectMode: false }), ...unzip, text], () => {});
-    yield* text;
+    yield* decompressed(bytes(), first.value, file);
   } catch (failure) {
-    throw new InputError(`${file}: ${CAUSES[(failure as NodeJS.ErrnoException).code ?? ''] ?? messageOf(failure)}`);
+    if (!(isGrowing && failure instanceof CutShort)) throw unreadableFile(file, failure);
   } finally {
     source?.destroy();
+  }
+}
+
+/** As `readBytes`, for text. */
+export async function* readText(file: string, onBytes?: OnBytes, isGrowing = false): AsyncGenerator<string> {
+  const text = new DecodeStream({ defaultEncoding: 'utf-8', maxBytes: LONGEST_BOM });
+  // A failure anywhere destroys `text` with it, and so is thrown below.
+  pipeline(Readable.from(readBytes(file, onBytes, isGrowing), { objectMode: false }), text, () => {});
+  yield* text;
+}
+
+/** Logs that were pasted from a web page have no-break spaces, and some editors end lines with a lone CR. */
+export function tidied(piece: string): string {
+  const spaced = piece.replaceAll('\u00a0', ' ');
+  return spaced.includes('\n') ? spaced : spaced.replaceAll('\r', '\n');
+}
+
+export interface TextLine {
+  /** Without the spaces at its ends. */
+  readonly text: string;
+  readonly line: number;
+}
+
+/** As `readText`, for the lines that are not blank. */
+export async function* readLines(file: string, onBytes?: OnBytes, isGrowing = false): AsyncGenerator<TextLine> {
+  let [unfinished, line] = ['', 0];
+  async function* pieces(): AsyncGenerator<string> {
+    yield* readText(file, onBytes, isGrowing);
+    yield '\n';
+  }
+  for await (const piece of pieces()) {
+    const lines = tidied(piece).split('\n');
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? '';
+    for (const text of lines.map((each) => each.trim())) {
+      line++;
+      if (text !== '') yield { text, line };
+    }
+    if (unfinished.length > MAX_LINE_LENGTH)
+      throw new InputError(`${file}:${line + 1}: a line may be at most ${MAX_LINE_LENGTH / 2 ** 20} MB long`);
   }
 }
 

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { simulated } from '../simulate/fixtures.js';
+import { readPaths, simulated } from '../simulate/fixtures.js';
 
 const SAMPLES = '../shared/samples';
 const NODE_FILES = { 'sls-nodes.json': 19, 'rest-nodes-labels.json': 3 };
@@ -10,6 +10,7 @@ const WORKLOADS = {
   'traces/synth-generic.json': { apps: 10 },
   'traces/synth-mapreduce.json': { apps: 10 },
   'traces/rest-apps.json': { apps: 1 },
+  'traces/dynoyarn-workload.json': { apps: 2, containers: 5 },
   'logs/rm-2.6.5-mapreduce.log': { apps: 12, containers: 57 },
 };
 
@@ -25,8 +26,14 @@ test.each(Object.entries(NODE_FILES))('%s describes a cluster', async (name, nod
   expect(result).toMatchObject({ cluster: { nodes }, apps: { finished: 2 } });
 });
 
+const SWIM = 'swim-fb2009.tsv';
+test(`${SWIM} has a day of jobs`, async () => {
+  const { jobs } = await readPaths(`${SAMPLES}/traces/${SWIM}`);
+  expect([jobs.length, Math.round(jobs.at(-1).submitMs / 3_600_000)]).toEqual([5894, 24]);
+});
+
 const others = readdirSync(`${SAMPLES}/traces`).filter(
-  (name) => !(name in NODE_FILES || `traces/${name}` in WORKLOADS),
+  (name) => !(name === SWIM || name in NODE_FILES || `traces/${name}` in WORKLOADS),
 );
 test.each(others)('%s is refused with what we do read', async (name) => {
   await expect(simulated([`${SAMPLES}/traces/${name}`])).rejects.toThrow(/SLS, Rumen or SYNTH/);

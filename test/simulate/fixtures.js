@@ -1,8 +1,9 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { afterAll, expect } from 'vitest';
 import { invariants } from '../../src/actors/invariants/index.ts';
+import { Trace } from '../../src/hadoop/traces/trace.ts';
 import { simulate } from '../../src/hosts/simulate/simulate.ts';
 import { findBreaches } from '../../src/runtime/invariant.ts';
 import { FAIR_SCHEDULER } from '../config/support.js';
@@ -15,9 +16,27 @@ let files = 0;
 /** Text is saved as it is, and a list as JSON objects one after another. */
 export function save(content, name = `trace${files++}`) {
   const text = Array.isArray(content) ? content.map((item) => JSON.stringify(item, null, 1)).join('\n') : content;
+  mkdirSync(dirname(join(dir, name)), { recursive: true });
   writeFileSync(join(dir, name), text);
   return join(dir, name);
 }
+
+export const GB = { memory: 1024, vcores: 1 };
+
+/** What the readers make of these files and directories. */
+export async function readPaths(...paths) {
+  const settings = { container: GB, master: GB, resourceTypes: ['gpu'], heartbeatMs: 1000 };
+  const trace = await Trace.open(paths, undefined, settings);
+  const jobs = [];
+  for await (const each of trace.readJobs()) jobs.push(each);
+  return {
+    jobs,
+    nodes: [...trace.mentionedNodes.values(), ...trace.describedNodes.values()],
+    said: [...trace.assumptions].join(),
+  };
+}
+
+export const read = (...contents) => readPaths(...contents.map((content) => save(content)));
 
 export const task = (seconds, more) => ({ 'container.duration.ms': seconds * 1000, ...more });
 export const job = (id, seconds, tasks, more) => ({

@@ -1,26 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { Trace } from '../../src/hadoop/traces/trace.ts';
 import { appId, attemptId, containerId, inTimeOrder, line, walk } from '../replay/log-lines.js';
-import { conf, job, save, simulated, task } from './fixtures.js';
-
-const GB = { memory: 1024, vcores: 1 };
-
-async function read(...contents) {
-  const settings = { container: GB, master: GB, resourceTypes: ['gpu'], heartbeatMs: 1000 };
-  const trace = await Trace.open(
-    contents.map((content) => save(content)),
-    undefined,
-    settings,
-  );
-  const jobs = [];
-  for await (const each of trace.readJobs()) jobs.push(each);
-  return {
-    jobs,
-    nodes: [...trace.mentionedNodes.values(), ...trace.describedNodes.values()],
-    said: [...trace.assumptions].join(),
-  };
-}
+import { conf, GB, job, read, save, simulated, task } from './fixtures.js';
 
 describe('SLS', () => {
   test('reads every key, bare or quoted', async () => {

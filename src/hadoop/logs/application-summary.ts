@@ -4,7 +4,7 @@ import { detached } from '../text-stream.ts';
 /** An application's summary goes on with its name and diagnostics, which may quote any line at all. */
 export const SUMMARY_START = 'appId=application_';
 
-const FIELD = /(\w+)=((?:[^\\,]|\\.)*),?/y;
+const FIELD = /(\w+)=([^\\,]*(?:\\.[^\\,]*)*),?/y;
 
 const unescaped = (value: string): string => value.replace(/\\(.)/g, (_, next) => ('nr'.includes(next) ? ' ' : next));
 

@@ -57,20 +57,18 @@ function withoutUnions(_: string, value: unknown): unknown {
   return only && !other && /^(string$|org\.apache\.)/.test(only[0]) ? only[1] : value;
 }
 
-export async function readJobHistory(lines: AsyncIterable<string>): Promise<JobHistory> {
+export interface HistoryEvent {
+  readonly type: string;
+  readonly event: JobFields & TaskFields;
+}
+
+export const parseHistoryEvent = (line: string): HistoryEvent =>
+  JSON.parse(line.replace(/"value":(-?\d{16,})/g, '"value":"$1"'), withoutUnions);
+
+export async function gatherHistory(events: AsyncIterable<HistoryEvent>): Promise<JobHistory> {
   let job: JobFields = {};
   const [tasks, attempts] = [new Map<string, TaskFields>(), new Map<string, TaskFields>()];
-  let count = 0;
-  for await (const line of lines) {
-    if (++count === 1 && line !== 'Avro-Json') {
-      throw new InputError(
-        "The job's history is not JSON. Leave mapreduce.jobhistory.jhist.format as the cluster set it.",
-      );
-    }
-    // The second line is the schema.
-    if (count <= 2 || line.trim() === '') continue;
-    const exact = line.replace(/"value":(-?\d{16,})/g, '"value":"$1"');
-    const { type, event }: { type: string; event: JobFields & TaskFields } = JSON.parse(exact, withoutUnions);
+  for await (const { type, event } of events) {
     if (type.startsWith('JOB_')) job = { ...job, ...event, ...(type === 'JOB_FINISHED' && { jobStatus: 'SUCCEEDED' }) };
     else if (event.attemptId) {
       // An attempt that has succeeded may still fail, if its output is lost.
@@ -83,3 +81,18 @@ export async function readJobHistory(lines: AsyncIterable<string>): Promise<JobH
   }
   return { job, tasks, attempts };
 }
+
+async function* eventsIn(lines: AsyncIterable<string>): AsyncGenerator<HistoryEvent> {
+  let count = 0;
+  for await (const line of lines) {
+    if (++count === 1 && line !== 'Avro-Json') {
+      throw new InputError(
+        "The job's history is not JSON. Leave mapreduce.jobhistory.jhist.format as the cluster set it.",
+      );
+    }
+    // The second line is the schema.
+    if (count > 2 && line.trim() !== '') yield parseHistoryEvent(line);
+  }
+}
+
+export const readJobHistory = (lines: AsyncIterable<string>): Promise<JobHistory> => gatherHistory(eventsIn(lines));

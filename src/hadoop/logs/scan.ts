@@ -1,7 +1,7 @@
 // Finds the few lines that matter in a log. Only those are cut out and parsed, whatever the layout around them.
 import TinyQueue from 'tinyqueue';
 import { InputError } from '../../records/errors.ts';
-import { detached, type OnBytes, readText } from '../text-stream.ts';
+import { detached, type OnBytes, readText, tidied } from '../text-stream.ts';
 import { LogClock } from './clock.ts';
 import { Unwrapper } from './wrappers.ts';
 
@@ -31,6 +31,8 @@ export interface LineParser {
   readonly hints: readonly (string | RegExp)[];
   /** While true, every line is wanted: the parser is inside a record of several lines. */
   readonly wantsNextLine?: boolean;
+  /** How much of a line it is given, if it needs more than most. */
+  readonly parsedLength?: number;
   parse(text: string, place: Place): void;
   /** Called for the first and the last line of each minute. */
   tick?(place: Place): void;
@@ -44,12 +46,6 @@ export interface LogFile {
   lines: number;
   /** Whether any line had a time. */
   timed: boolean;
-}
-
-/** Logs that were pasted from a web page have no-break spaces, and some editors end lines with a lone CR. */
-function tidied(piece: string): string {
-  const spaced = piece.replaceAll('\u00a0', ' ');
-  return spaced.includes('\n') ? spaced : spaced.replaceAll('\r', '\n');
 }
 
 /** A position inside the next match, or the end of the text. */
@@ -131,6 +127,7 @@ class FileScanner<Entry extends Place> {
   /** The lines that were wrapped in one line of the file share its number, and so have a `step` of 0. */
   #scan(text: string, from: number, step = 1): void {
     const parser = this.#parser;
+    const { parsedLength = PARSED_LENGTH } = parser;
     const found = parser.hints.map((hint) => find(hint, text, from));
     let nextHint = Math.min(...found);
     for (let start = from; start < text.length; ) {
@@ -139,7 +136,7 @@ class FileScanner<Entry extends Place> {
       this.summary.lines += step;
       if (this.#clock.read(text, start, end)) this.#noteMinute(previousTime);
       if (nextHint < end || parser.wantsNextLine) {
-        parser.parse(detached(text.slice(start, Math.min(end, start + PARSED_LENGTH))), this.#place(this.#clock.time));
+        parser.parse(detached(text.slice(start, Math.min(end, start + parsedLength))), this.#place(this.#clock.time));
         nextHint = text.length;
         parser.hints.forEach((hint, index) => {
           if ((found[index] as number) < end) found[index] = find(hint, text, end);

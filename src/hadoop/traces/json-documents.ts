@@ -14,7 +14,7 @@ const [NEWLINE, QUOTE, BACKSLASH, OPEN, CLOSE, OPEN_ARRAY, CLOSE_ARRAY] = [...'\
 const lastField = (text: string): string | undefined => /"([^"\n]*)"\s*:[^:]*$/.exec(text.slice(-200))?.[1];
 
 /** The lenient parser is slower, but it says where the fault is, and it takes the comments in SLS's documentation. */
-function parseDocument(text: string, file: string, line: number): Fields {
+export function parseDocument(text: string, file: string, line: number): Fields {
   try {
     return new Fields(JSON.parse(text), `${file}:${line}`);
   } catch {

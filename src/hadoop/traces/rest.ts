@@ -1,25 +1,34 @@
 // Saved answers of a ResourceManager's REST API.
 import { describeResource } from '../../records/resource.ts';
 import type { OnBytes } from '../text-stream.ts';
+import { documentsIn } from './documents.ts';
 import { type Fields, known } from './fields.ts';
-import { jsonDocuments } from './json-documents.ts';
-import { MAX_CONTAINERS_PER_TASK, type Reading, type TraceJob, type TraceTask } from './workload.ts';
+import {
+  MAX_CONTAINERS_PER_TASK,
+  type Reading,
+  type TraceJob,
+  type TraceTask,
+  timeToGetMs,
+  UNFINISHED,
+} from './workload.ts';
 
 const LARGEST_ASSUMED_MEMORY = 8192;
 
 /** Containers that, beside the ApplicationMaster, use as many MB-seconds as the application did. */
-function tasksOf(app: Fields, runMs: number, master: TraceJob['master'], { container }: Reading): TraceTask[] {
+function tasksOf(app: Fields, runMs: number, master: TraceJob['master'], reading: Reading): TraceTask[] {
+  const { container } = reading;
   const memoryMs = (known(app, 'memorySeconds') ?? 0) * 1000 - (master?.memory ?? 0) * runMs;
   const vcoreMs = (known(app, 'vcoreSeconds') ?? 0) * 1000 - (master?.vcores ?? 0) * runMs;
   if (memoryMs <= 0 || runMs === 0) return [];
   const steps = vcoreMs > 0 ? Math.round(memoryMs / vcoreMs / container.memory) : 1;
   const memory = Math.max(container.memory, Math.min(LARGEST_ASSUMED_MEMORY, steps * container.memory));
-  const count = Math.ceil(memoryMs / memory / runMs);
+  const count = Math.ceil(memoryMs / memory / Math.max(runMs / 2, runMs - timeToGetMs(reading)));
   if (count > MAX_CONTAINERS_PER_TASK) app.fail('memorySeconds', `would take ${count} containers at once`);
   return [{ count, resource: { memory, vcores: 1 }, durationMs: Math.round(memoryMs / memory / count), priority: 1 }];
 }
 
-function jobOf(app: Fields, reading: Reading): { job: TraceJob; seenUntil: number } {
+/** Reads the fields that /ws/v1/cluster/apps has for one application. */
+export function jobOf(app: Fields, reading: Reading): { job: TraceJob; seenUntil: number } {
   const submitMs = app.whole('startedTime');
   const launchedAt = known(app, 'launchTime');
   const finishedAt = known(app, 'finishedTime');
@@ -27,7 +36,7 @@ function jobOf(app: Fields, reading: Reading): { job: TraceJob; seenUntil: numbe
   // Hadoop has said when an application was launched since 2.10 and 3.2.
   const hasRun = app.has('launchTime') ? launchedAt !== undefined : app.optionalNumber('memorySeconds') !== 0;
   const lifeMs = hasRun ? Math.max(0, seenUntil - (launchedAt ?? submitMs)) : 0;
-  if (!finishedAt) reading.assume('Applications that had not ended run only for as long as they had so far.');
+  if (!finishedAt) reading.assume(UNFINISHED);
   if (!app.has('launchTime')) reading.assume('Where an application has no launchTime, all its time counts as running.');
   const master = app.optionalText('unmanagedApplication') === 'true' ? undefined : reading.master;
   const label = app.optionalText('appNodeLabelExpression');
@@ -48,6 +57,10 @@ function jobOf(app: Fields, reading: Reading): { job: TraceJob; seenUntil: numbe
   return { job, seenUntil: finishedAt ? Number.POSITIVE_INFINITY : seenUntil };
 }
 
+export const containersAssumed = ({ master }: Reading): string =>
+  `Each application has an ApplicationMaster of ${describeResource(master)}, ` +
+  'and asks at once for equal containers that add up to its memorySeconds, sized by its MB per vcore.';
+
 function itemsOf(answer: Fields, plural: string, singular: string): Fields[] {
   return (answer.has(plural) ? answer.object(plural) : answer).objects(singular);
 }
@@ -60,7 +73,7 @@ export async function* restJobs(
 ): AsyncGenerator<TraceJob> {
   const latest = new Map<string, ReturnType<typeof jobOf>>();
   for (const file of files) {
-    for await (const answer of jsonDocuments(file, onBytes)) {
+    for await (const answer of documentsIn(file, onBytes)) {
       if (!answer.keys().some((key) => key === 'apps' || key === 'app')) answer.fail('apps', 'is missing');
       for (const app of itemsOf(answer, 'apps', 'app')) {
         const found = jobOf(app, reading);
@@ -68,10 +81,7 @@ export async function* restJobs(
       }
     }
   }
-  reading.assume(
-    `The REST API gives no containers. Each application has an ApplicationMaster of ${describeResource(reading.master)}, ` +
-      'and asks at once for equal containers that add up to its memorySeconds, sized by its MB per vcore.',
-  );
+  reading.assume(`The REST API gives no containers. ${containersAssumed(reading)}`);
   yield* [...latest.values()].map(({ job }) => job).sort((a, b) => a.submitMs - b.submitMs || (a.id < b.id ? -1 : 1));
 }
 

@@ -49,6 +49,8 @@ export interface TraceNode {
   readonly host: string;
   readonly rack?: string;
   readonly capacity?: Partial<Resource>;
+  /** The most that it was seen to hold, where its capacity is not known. */
+  readonly held?: Resource;
   readonly label?: string;
 }
 
@@ -74,6 +76,11 @@ export const MAX_CONTAINERS_PER_TASK = 10_000_000;
 export const MAX_JOBS_PER_ENTRY = 10_000_000;
 export const MAP_PRIORITY = 20;
 export const REDUCE_PRIORITY = 10;
+
+export const UNFINISHED = 'Applications that had not ended run only for as long as they had so far.';
+
+/** Even with room, an ApplicationMaster takes a heartbeat to ask for a container, and another to collect it. */
+export const timeToGetMs = ({ heartbeatMs }: ReadSettings): number => 2 * heartbeatMs;
 
 export const containersIn = (tasks: readonly TraceTask[]): number => tasks.reduce((sum, { count }) => sum + count, 0);
 

@@ -6,7 +6,7 @@ import { MAX_NODES, type TraceNode } from '../../hadoop/traces/workload.ts';
 import { DEFAULT_RACK } from '../../records/ask.ts';
 import type { NodeConfig } from '../../records/cluster-config.ts';
 import type { NodeInfo } from '../../records/node.ts';
-import { describeResource, type Resource } from '../../records/resource.ts';
+import { describeResource, NO_RESOURCE, type Resource } from '../../records/resource.ts';
 import { InputError } from '../../runtime/errors.ts';
 import type { Outage } from './outages.ts';
 import type { TaskPlacement } from './task-requests.ts';
@@ -64,10 +64,11 @@ export function layOut(
   assume: Assume,
 ): NodeInfo[] {
   const isDescribed = trace.describedNodes.size > 0;
-  const nodes = chooseNodes(trace, count, assume).map(({ host, rack = DEFAULT_RACK, capacity, label = node.label }) => {
+  const nodes = chooseNodes(trace, count, assume).map((known) => {
+    const { host, rack = DEFAULT_RACK, capacity, held = NO_RESOURCE, label = node.label } = known;
     const {
-      memory = node.capacity.memory,
-      vcores = node.capacity.vcores,
+      memory = Math.max(node.capacity.memory, held.memory),
+      vcores = Math.max(node.capacity.vcores, held.vcores),
       custom = node.capacity.custom,
     } = { ...capacity, ...(!isDescribed && nodeSize) };
     if ((nodeSize.memory ?? memory) !== memory || (nodeSize.vcores ?? vcores) !== vcores) {
@@ -75,6 +76,7 @@ export function layOut(
     }
     if (nodeSize.memory === undefined && capacity?.memory === undefined) {
       assume(`Nodes whose size is not given have ${describeResource(node.capacity)}; yarn-site.xml in --conf sets it.`);
+      if (memory > node.capacity.memory) assume('A node on which one application held more than that has that much.');
     }
     if (label && !keepsLabels) assume('With no queues configured to share them out, node labels are ignored.');
     const info = { id: host.replaceAll('/', '_'), host, rack, capacity: { memory, vcores, ...(custom && { custom }) } };
