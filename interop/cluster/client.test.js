@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { replay } from '../../dist/api/index.js';
 import { readSettings } from '../../dist/client/rpc/settings.js';
-import { webHdfs } from '../../dist/client/rpc/web-hdfs.js';
+import { WebHdfs } from '../../dist/client/rpc/web-hdfs.js';
 import { parseTransition } from '../../dist/hadoop/logs/transitions.js';
 import { machines as charts } from '../../dist/viewer/machines.js';
 import { expectAccessible } from '../../test/browser/accessibility.js';
@@ -40,13 +40,12 @@ describe('like a shell, with a shared disk', () =>
   filesAndInputContract(() => hadoop.confDir({ 'fs.defaultFS': 'file:///' })));
 
 test('nothing staged is left on HDFS', async () => {
-  const { nameNodes, user } = await readSettings(onHdfs);
-  const listing = await fetch(`${nameNodes[0]}/webhdfs/v1/user/${user}?op=LISTSTATUS&user.name=${user}`);
-  expect((await listing.json()).FileStatuses.FileStatus).toEqual([]);
+  const settings = await readSettings(onHdfs);
+  expect(await new WebHdfs(settings).list(`/user/${settings.user}/.yarnlet-staging`)).toEqual([]);
 });
 
 test('a file on HDFS passes through, and stays', async () => {
-  const hdfs = webHdfs(await readSettings(onHdfs));
+  const hdfs = new WebHdfs(await readSettings(onHdfs));
   const file = `${tempDir()}/data`;
   writeFileSync(file, 'on hdfs');
   await hdfs.upload(file, '/data/some file');

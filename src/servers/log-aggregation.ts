@@ -4,6 +4,7 @@ import { mkdir, rm, symlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { applicationReports } from '../actors/reports/applications.ts';
+import { unlessAborted } from '../cache/abort.ts';
 import { PRIVATE_DIRECTORY, PRIVATE_FILE, reasonOf, removeTree } from '../cache/disk/files.ts';
 import { pathOf } from '../cache/download/filesystem.ts';
 import { currentUser } from '../client/defaults.ts';
@@ -19,6 +20,7 @@ import type { NodeDirectory } from './node-directory.ts';
 /** Of those in our own directory. */
 const KEPT = { applications: 1000, bytes: 2 ** 31 };
 const BUCKETS = 10_000;
+const CLOSING_WAIT_MS = 10_000;
 
 type Status = 'DISABLED' | 'NOT_START' | 'RUNNING' | 'SUCCEEDED' | 'FAILED';
 
@@ -41,7 +43,7 @@ export class LogAggregation {
   /** Oldest first. */
   readonly #ended = new Map<ApplicationId, Aggregated>();
   #destination: LogDestination | undefined;
-  #isClosed = false;
+  readonly #closing = new AbortController();
   #work = Promise.resolve();
 
   constructor(parts: Parts, warn: (warning: string) => void) {
@@ -78,15 +80,15 @@ export class LogAggregation {
       const isDue = ({ id }: ApplicationReport): boolean => ['NOT_START', 'RUNNING'].includes(this.statusOf(id));
       for (const report of applicationReports(this.#parts.cluster.system).filter(isDue)) this.#enqueue(report, true);
     }
-    this.#isClosed = true;
+    this.#closing.abort();
     await this.#work;
   }
 
   #enqueue(report: ApplicationReport, isLast: boolean): void {
     const destination = this.#destination;
-    if (!destination || this.#isClosed) return;
+    if (!destination || this.#closing.signal.aborted) return;
     this.#work = this.#work.then(async () => {
-      if (this.statusOf(report.id) === 'SUCCEEDED' || (this.#isClosed && destination.isOwn)) return;
+      if (this.statusOf(report.id) === 'SUCCEEDED' || (this.#closing.signal.aborted && destination.isOwn)) return;
       const aggregated = await this.#aggregate(report, destination).catch((failure): Aggregated => {
         this.#warn(`cannot aggregate the logs of ${report.id}: ${reasonOf(failure)}`);
         return { status: 'FAILED', bytes: 0, paths: [] };
@@ -95,6 +97,13 @@ export class LogAggregation {
       this.#ended.set(report.id, aggregated);
       await this.#forgetOldest();
     });
+  }
+
+  /** A NameNode is waited for through a whole failover, but a cluster that is stopping does not have that long. */
+  async #unlessTooLate(answer: Promise<unknown>): Promise<void> {
+    await unlessAborted(answer, this.#closing.signal).catch(() =>
+      unlessAborted(answer, AbortSignal.timeout(CLOSING_WAIT_MS)),
+    );
   }
 
   async #aggregate(
@@ -113,7 +122,7 @@ export class LogAggregation {
     try {
       const asCluster = await fileSystems.open(url, currentUser(), finished.signal);
       // The application's user may have the right even if the cluster's has not.
-      await asCluster.makeShared(pathOf(url)).catch(() => {});
+      await this.#unlessTooLate(asCluster.makeShared(pathOf(url)).catch(() => {}));
       const fileSystem = await fileSystems.open(url, user, finished.signal);
       for (const [node, containers] of logsByNode) {
         const file = createWriteStream(scratch, { mode: PRIVATE_FILE });

@@ -1,15 +1,9 @@
 // Whether a filesystem is on this machine, by its settings alone: no name is looked up, and no host is asked.
-import { isLocalFilesystem, LOCAL_FS } from './client-settings.ts';
+import { isLocalFilesystem } from './client-settings.ts';
 import { isLoopbackHost } from './loopback.ts';
 
 /** In these a URL's host is a machine, or an HA nameservice. In others it may be a bucket, unless it has a port. */
 const HDFS_SCHEME = /^(hdfs|s?webhdfs):$/;
-
-/** Hadoop still takes `local`, and a NameNode's bare address. */
-export function filesystemUri(value: string): string {
-  const name = value.trim();
-  return name === 'local' ? LOCAL_FS : name.includes('/') ? name : `hdfs://${name}`;
-}
 
 const hasLoopbackHost = (uri: string): boolean => URL.canParse(uri) && isLoopbackHost(new URL(uri).hostname);
 

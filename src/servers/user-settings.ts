@@ -3,6 +3,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { shownUrl } from '../cache/download/source.ts';
+import { filesystemUri } from '../client/filesystems/common.ts';
 import type { Definition } from '../hadoop/config/definition.ts';
 import { isDirectory, readSources } from '../hadoop/config/files.ts';
 import { Properties } from '../hadoop/config/properties.ts';
@@ -12,7 +13,7 @@ import { InputError, messageOf } from '../runtime/errors.ts';
 import type { ClientFile } from './client-directory.ts';
 import { CORE_SITE, NO_USER_SETTINGS, type UserSettings, WRITTEN_SITE_FILES } from './client-files.ts';
 import { DEFAULT_FS, type DefaultFsChoice, isLocalFilesystem, LOCAL_FS } from './client-settings.ts';
-import { filesystemUri, isOnLoopback } from './loopback-filesystem.ts';
+import { isOnLoopback } from './loopback-filesystem.ts';
 
 const HDFS_SITE = 'hdfs-site.xml';
 /** Those whose settings go into our own site files, in the order in which Hadoop loads them. */

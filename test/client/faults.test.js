@@ -5,7 +5,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { serveCluster } from '../../dist/api/index.js';
 import { listLogs } from '../../dist/client/rpc/node-logs.js';
 import { readSettings } from '../../dist/client/rpc/settings.js';
-import { webHdfs } from '../../dist/client/rpc/web-hdfs.js';
+import { WebHdfs } from '../../dist/client/rpc/web-hdfs.js';
 import { readProperties } from '../../dist/hadoop/config/load.js';
 import { exception } from '../../dist/hadoop/wire/exceptions.js';
 import { applicationOfContainer } from '../../dist/records/ids.js';
@@ -208,21 +208,12 @@ test('a task whose node dies during a failover runs in another container', async
   expect([finalStatus, containers.map(({ exitCode }) => exitCode)]).toEqual(['SUCCEEDED', [-100, 0]]);
 });
 
-test('staging waits while no NameNode is active', async () => {
-  const standby = { RemoteException: { exception: 'StandbyException', message: 'In state standby.' } };
-  const { origin } = await serve((_, response, number) =>
-    response.end(JSON.stringify(number < 3 ? standby : { FileStatus: { modificationTime: 7 } })),
-  );
-  const conf = { 'fs.defaultFS': 'hdfs://127.0.0.1:1', 'dfs.namenode.http-address': new URL(origin).host };
-  expect(await webHdfs(await readSettings(conf, { retryIntervalMs: 1 })).modifiedAt('/data')).toBe(7);
-});
-
 test('a node or a NameNode that demands Kerberos is refused by name', async () => {
   const { origin } = await serve((_, response) => response.writeHead(401, { 'www-authenticate': 'Negotiate' }).end());
   const httpAddress = new URL(origin).host;
   const remote = await readSettings({ 'fs.defaultFS': 'hdfs://127.0.0.1:1', 'dfs.namenode.http-address': httpAddress });
   const refusal = { name: 'InputError', message: expect.stringContaining('Kerberos') };
-  await expect(webHdfs(remote).modifiedAt('/data')).rejects.toMatchObject(refusal);
+  await expect(new WebHdfs(remote).modifiedAt('/data')).rejects.toMatchObject(refusal);
   const containerId = 'container_1_0001_01_000001';
   await expect(listLogs(remote, { containerId, httpAddress })).rejects.toMatchObject(refusal);
 });

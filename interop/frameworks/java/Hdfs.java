@@ -64,6 +64,10 @@ public class Hdfs {
       } else if (words[0].equals("erasure-code")) {
         files.enableErasureCodingPolicy("XOR-2-1-1024k");
         files.setErasureCodingPolicy(new Path(words[1]), "XOR-2-1-1024k");
+      } else if (words[0].equals("standby")) {
+        cluster.transitionToStandby(Integer.parseInt(words[1]));
+      } else if (words[0].equals("activate")) {
+        cluster.transitionToActive(Integer.parseInt(words[1]));
       } else {
         code = new FsShell(conf).run(words);
       }

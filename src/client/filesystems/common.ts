@@ -1,7 +1,14 @@
-import type { RetryPolicy } from '../rpc/settings.ts';
+/** Hadoop still takes `local`, and a NameNode's bare address. */
+export function filesystemUri(value: string): string {
+  const name = value.trim();
+  return name === 'local' ? 'file:///' : name.includes('/') ? name : `hdfs://${name}`;
+}
 
-/** Long enough for a failover, and shorter than a download may stall. */
-export const NAMENODE_RETRY: RetryPolicy = { timeoutMs: 20_000, maxWaitMs: 20_000, retryIntervalMs: 250 };
+/** A URL's filesystem. One with no authority takes the default filesystem's, if that has its scheme. */
+export function qualified(url: string, defaultFs: string): URL {
+  const parsed = new URL(url);
+  return parsed.host === '' && defaultFs.startsWith(parsed.protocol) ? new URL(defaultFs) : parsed;
+}
 
 /** Ends a file's name while it is written. Hadoop's readers of logs pass over such a file. */
 export const UNFINISHED = '.tmp';

@@ -9,9 +9,10 @@ import { PACKET_BYTES, readBlock, writeBlock } from '../../hadoop/wire/data-tran
 import { NOTHING } from '../../hadoop/wire/frames.ts';
 import type { Read } from '../../hadoop/wire/proto.ts';
 import { type Block, type HdfsFileStatus, nameNodeProtocol } from '../../hadoop/wire/schema/hdfs.ts';
-import type { Endpoint } from '../../records/node.ts';
 import { Channel } from '../rpc/channel.ts';
-import { missing, NAMENODE_RETRY, NeedsHadoopJars, UNFINISHED } from './common.ts';
+import type { Properties } from '../rpc/settings.ts';
+import { missing, NeedsHadoopJars, UNFINISHED } from './common.ts';
+import { nameNodeRetry, nameNodesOf } from './name-nodes.ts';
 
 const BLOCK_BYTES = 128 * 2 ** 20;
 const CREATE_OR_OVERWRITE = 3;
@@ -25,14 +26,11 @@ function statusOf({ type, name, length, modifiedAt, permission }: Read<typeof Hd
 }
 
 /** Of several NameNodes, it finds the active one. */
-export function hdfs(
-  endpoints: readonly Endpoint[],
-  user: string,
-  replication: number,
-  signal: AbortSignal,
-): WritableFileSystem {
+export function hdfs(url: URL, properties: Properties, user: string, signal: AbortSignal): WritableFileSystem {
   signal.throwIfAborted();
-  const options = { name: 'NameNode', endpoints, identity: () => user, retry: NAMENODE_RETRY };
+  const [endpoints, retry] = [nameNodesOf(url, properties), nameNodeRetry(url, properties)];
+  const replication = Number(properties.get('dfs.replication')) || 3;
+  const options = { name: 'NameNode', endpoints, identity: () => user, retry, firstContactMs: retry.maxWaitMs };
   const nameNode = new Channel(nameNodeProtocol, options);
   signal.addEventListener('abort', () => nameNode.close());
   const client = `yarnlet-${nanoid()}`;

@@ -15,10 +15,17 @@ export interface Mount {
 
 const asDirectory = (path: string): string => posix.join('/', path, '/');
 
+const tableOf = (settings: ReadonlyMap<string, string>, name: string): string =>
+  name || (settings.get(`${TABLES}.default.name.key`) ?? 'default');
+
+/** The directory that holds the users' homes, if the table says. */
+export const homePrefixOf = (settings: ReadonlyMap<string, string>, name: string): string | undefined =>
+  settings.get(`${TABLES}.${tableOf(settings, name)}.homedir`)?.trim();
+
 /** The deepest first. */
 export function mountTable(settings: ReadonlyMap<string, string>, name: string): Mount[] {
   if (settings.has(`${TABLES}.path`)) throw new NeedsHadoopJars('a mount table that is in a file of its own');
-  const table = name || (settings.get(`${TABLES}.default.name.key`) ?? 'default');
+  const table = tableOf(settings, name);
   const prefix = `${TABLES}.${table}.link`;
   const mounts = [...settings].flatMap(([key, value]) => {
     if (!key.startsWith(prefix)) return [];
@@ -32,6 +39,9 @@ export function mountTable(settings: ReadonlyMap<string, string>, name: string):
 
 export const mountOf = (mounts: readonly Mount[], path: string): Mount | undefined =>
   mounts.find(({ point }) => asDirectory(path).startsWith(point));
+
+export const pathInTarget = ({ point, target }: Mount, path: string): string =>
+  posix.join(pathOf(target), path.slice(point.length));
 
 export function viewFileSystem(
   mounts: readonly Mount[],
@@ -47,7 +57,7 @@ export function viewFileSystem(
     if (!mount) throw missing(path);
     const target = opened.get(mount) ?? fileSystemOf(mount.target);
     opened.set(mount, target);
-    return act(target, posix.join(pathOf(mount.target), path.slice(mount.point.length)));
+    return act(target, pathInTarget(mount, path));
   }
 
   function isInner(path: string): boolean {

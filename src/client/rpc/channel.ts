@@ -11,7 +11,7 @@ import type { RetryPolicy } from './settings.ts';
 
 /** A server that has never answered is more likely misnamed than failing over, so it gets less time. */
 const FIRST_CONTACT_MS = 5000;
-const TRY_ELSEWHERE = /\.(StandbyException|RetriableException|NMNotYetReadyException)$/;
+const TRY_ELSEWHERE = /\.(StandbyException|RetriableException|ObserverRetryOnActiveException|NMNotYetReadyException)$/;
 
 export interface ChannelOptions {
   /** What to call the server in an error. */
@@ -21,6 +21,8 @@ export interface ChannelOptions {
   /** Asked at each new connection, because tokens are replaced as they age. */
   readonly identity: () => Token | string;
   readonly retry: RetryPolicy;
+  /** How long to keep trying a server that has never answered. */
+  readonly firstContactMs?: number;
 }
 
 interface Connection<Of extends Protocol> {
@@ -50,8 +52,8 @@ export class Channel<Of extends Protocol> {
     method: Name,
     request: Written<Of['methods'][Name]['request']>,
   ): Promise<Read<Of['methods'][Name]['response']>> {
-    const { name, endpoints, retry } = this.#options;
-    const maxWaitMs = Math.min(retry.maxWaitMs, this.#everAnswered ? Number.POSITIVE_INFINITY : FIRST_CONTACT_MS);
+    const { name, endpoints, retry, firstContactMs = FIRST_CONTACT_MS } = this.#options;
+    const maxWaitMs = Math.min(retry.maxWaitMs, this.#everAnswered ? Number.POSITIVE_INFINITY : firstContactMs);
     const deadline = performance.now() + maxWaitMs;
     for (let failures = 0; ; ) {
       this.#closed.signal.throwIfAborted();

@@ -1,6 +1,6 @@
 // What a Hadoop configuration says about reaching its cluster.
 
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { reasonOf } from '../../cache/disk/files.ts';
 import { readProperties } from '../../hadoop/config/load.ts';
 import type { Conf } from '../../hadoop/config/read.ts';
@@ -9,12 +9,12 @@ import type { Endpoint } from '../../records/node.ts';
 import { InputError } from '../../runtime/errors.ts';
 import { currentUser } from '../defaults.ts';
 import { kerberosRefusal } from '../errors.ts';
+import { filesystemUri } from '../filesystems/common.ts';
 
 const CLIENT_PORT = 8032;
 const SCHEDULER_PORT = 8030;
-const NAMENODE_WEB_PORT = 9870;
 
-type Properties = ReadonlyMap<string, string>;
+export type Properties = ReadonlyMap<string, string>;
 
 export interface RetryPolicy {
   /** How long one call may take before its connection is given up. */
@@ -26,11 +26,12 @@ export interface RetryPolicy {
 
 export type RemoteSettings = Awaited<ReturnType<typeof readSettings>>;
 
-const textAt = (properties: Properties, key: string): string | undefined => properties.get(key)?.trim() || undefined;
+export const textAt = (properties: Properties, key: string): string | undefined =>
+  properties.get(key)?.trim() || undefined;
 
 export const listIn = (text = ''): string[] => text.split(',').flatMap((item) => item.trim() || []);
 
-function numberAt(properties: Properties, key: string, fallback: number): number {
+export function numberAt(properties: Properties, key: string, fallback: number): number {
   const value = Number(textAt(properties, key) ?? fallback);
   if (Number.isNaN(value)) throw new InputError(`${key}: ${JSON.stringify(properties.get(key))} is not a number.`);
   // Hadoop's word for no limit.
@@ -42,7 +43,7 @@ export function endpointIn(key: string, text: string, defaultPort: number, anyHo
   if (!URL.canParse(`tcp://${text}`)) throw new InputError(`${key}: ${JSON.stringify(text)} is not a host and port.`);
   const { hostname, port } = new URL(`tcp://${text}`);
   return {
-    host: hostname === '0.0.0.0' ? anyHost : hostname.replace(/^\[|\]$/g, ''),
+    host: ['0.0.0.0', '[::]'].includes(hostname) ? anyHost : hostname.replace(/^\[|\]$/g, ''),
     port: Number(port || defaultPort),
   };
 }
@@ -56,18 +57,6 @@ function resourceManagers(properties: Properties, service: string, defaultPort: 
     const text = textAt(properties, key) ?? textAt(properties, hostKey);
     if (text === undefined && isPaired) throw new InputError(`Neither ${key} nor ${hostKey} is set.`);
     return endpointIn(key, text ?? '0.0.0.0', defaultPort, '127.0.0.1');
-  });
-}
-
-function nameNodes(properties: Properties, { protocol, hostname }: URL): string[] {
-  if (protocol !== 'hdfs:') return [];
-  const scheme = textAt(properties, 'dfs.http.policy')?.toUpperCase() === 'HTTPS_ONLY' ? 'https' : 'http';
-  const base = `dfs.namenode.${scheme}-address`;
-  const paired = listIn(properties.get(`dfs.ha.namenodes.${hostname}`)).map((id) => `${base}.${hostname}.${id}`);
-  return (paired.length > 0 ? paired : [base]).map((key) => {
-    const defaultPort = NAMENODE_WEB_PORT + (scheme === 'https' ? 1 : 0);
-    const { host, port } = endpointIn(key, textAt(properties, key) ?? '0.0.0.0', defaultPort, hostname);
-    return `${scheme}://${host}:${port}`;
   });
 }
 
@@ -86,12 +75,11 @@ function clientToken(files: readonly string[], endpoints: readonly Endpoint[]): 
 }
 
 export async function readSettings(conf: Conf, options: Partial<RetryPolicy> & { user?: string } = {}) {
-  const hdfsSite = typeof conf === 'string' && existsSync(`${conf}/hdfs-site.xml`) && `${conf}/hdfs-site.xml`;
-  const properties = new Map([...(await readProperties(conf)), ...(hdfsSite ? await readProperties(hdfsSite) : [])]);
+  const properties: Properties = await readProperties(conf, ['hdfs-site.xml']);
   const { user = process.env.HADOOP_USER_NAME || currentUser(), ...retry } = options;
   if (textAt(properties, 'hadoop.security.authentication')?.toLowerCase() === 'kerberos') throw kerberosRefusal();
   const clientEndpoints = resourceManagers(properties, 'address', CLIENT_PORT);
-  const defaultFs = textAt(properties, 'fs.defaultFS') ?? 'file:///';
+  const defaultFs = filesystemUri(textAt(properties, 'fs.defaultFS') ?? 'file:///');
   if (!URL.canParse(defaultFs)) throw new InputError(`fs.defaultFS: ${JSON.stringify(defaultFs)} is not a URL.`);
   const filesystem = new URL(defaultFs);
   const tokenFiles = [
@@ -100,6 +88,7 @@ export async function readSettings(conf: Conf, options: Partial<RetryPolicy> & {
   ];
   const timeoutMs = retry.timeoutMs ?? (numberAt(properties, 'ipc.client.rpc-timeout.ms', 0) || 60_000);
   return {
+    properties,
     user,
     http: { user, timeoutMs },
     /** Stands in for the user's name at the ResourceManager, if there is one. */
@@ -112,10 +101,10 @@ export async function readSettings(conf: Conf, options: Partial<RetryPolicy> & {
       maxWaitMs: retry.maxWaitMs ?? numberAt(properties, 'yarn.resourcemanager.connect.max-wait.ms', 900_000),
       retryIntervalMs: retry.retryIntervalMs ?? 250,
     },
+    /** The part of that which the caller chose. It holds for the NameNodes too. */
+    chosenRetry: retry,
     /** `fs.defaultFS`, such as `hdfs://namenode:8020`. */
     filesystem,
-    /** The WebHDFS origin of each of its NameNodes. */
-    nameNodes: nameNodes(properties, filesystem),
     /** How long a node may be silent before the ResourceManager gives it up. */
     nodeExpiryMs: numberAt(properties, 'yarn.nm.liveness-monitor.expiry-interval-ms', 600_000),
     nodeWebScheme: textAt(properties, 'yarn.http.policy')?.toUpperCase() === 'HTTPS_ONLY' ? 'https' : 'http',

@@ -1,5 +1,6 @@
 // Puts an application's files where the nodes of another cluster can read them, and takes them away afterwards.
 
+import { setMaxListeners } from 'node:events';
 import { chmodSync, createWriteStream, mkdirSync, type Stats } from 'node:fs';
 import { chmod, copyFile, mkdir, mkdtemp, rename, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -13,6 +14,7 @@ import { downloadPolicy } from '../../cache/download/policy.ts';
 import {
   checkSource,
   isHttp,
+  isLocal,
   localPath,
   schemeOf,
   shownUrl,
@@ -21,15 +23,25 @@ import {
 } from '../../cache/download/source.ts';
 import { MOST_COPIED } from '../../hosts/live/io/task-limits.ts';
 import { Reaper } from '../../hosts/live/process/reaper.ts';
+import type { ApplicationId } from '../../records/ids.ts';
 import { type ResourceSource, resourceRequest } from '../../records/local-resource.ts';
-import { InputError } from '../../runtime/errors.ts';
+import { ClusterError, InputError } from '../../runtime/errors.ts';
+import { stagingName } from './abandoned-staging.ts';
+import { type HdfsPath, locate, stagingRoot, urlOf } from './hdfs-paths.ts';
 import { entriesOf, packed } from './pack-directory.ts';
 import type { RemoteSettings } from './settings.ts';
-import { webHdfs } from './web-hdfs.ts';
+import { WebHdfs } from './web-hdfs.ts';
 
 /** It has a `type` if the nodes are not to treat it as the one that was asked for. */
 type Staged = Pick<ResourceSource, 'url' | 'timestamp'> & Partial<Pick<ResourceSource, 'type'>>;
-type Filesystem = ReturnType<typeof webHdfs>;
+type Filesystem = Pick<WebHdfs, 'makeDirectory' | 'upload' | 'write' | 'modifiedAt' | 'remove'>;
+/** Its `filesystem` is empty if it is on the shared disk. */
+type Place = HdfsPath;
+
+/** The job is over by then, and what cannot be removed now is removed by the next. */
+const REMOVAL_WAIT_MS = 10_000;
+
+const within = ({ filesystem, path }: Place, name: string): Place => ({ filesystem, path: `${path}/${name}` });
 
 /** What a node cannot learn of a source from its own copy. */
 interface Origin {
@@ -54,31 +66,31 @@ const sharedDisk: Filesystem = {
 
 export class Staging {
   readonly #settings: RemoteSettings;
-  readonly #filesystem: Filesystem;
+  readonly #id: ApplicationId;
+  readonly #warn: (warning: string) => void;
+  /** Each HDFS that the application uses, by its URL. */
+  readonly #filesystems = new Map<string, WebHdfs>();
   readonly #staged = new Map<string, Promise<Staged>>();
   readonly #origins = new Map<string, Origin>();
   readonly #closing = new AbortController();
   #scratch: string | undefined;
   /** Removes the scratch directory, even if this process is killed. */
   #reaper: Reaper | undefined;
-  #directory: Promise<string> | undefined;
+  #directory: Promise<Place> | undefined;
 
-  constructor(settings: RemoteSettings) {
+  constructor(settings: RemoteSettings, id: ApplicationId, warn: (warning: string) => void) {
     this.#settings = settings;
-    this.#filesystem = settings.filesystem.protocol === 'file:' ? sharedDisk : webHdfs(settings);
+    this.#id = id;
+    this.#warn = warn;
+    // Each request that is under way listens to it.
+    setMaxListeners(0, this.#closing.signal);
   }
 
-  /** A source as the nodes must name it. One on the cluster's own filesystem passes through. */
+  /** A source as the nodes must name it. One on the cluster's own filesystems passes through. */
   async place(source: string, type: ResourceSource['type'], isAlwaysCopied: boolean): Promise<Staged> {
-    const { protocol, host } = this.#settings.filesystem;
-    this.#demandFilesystem();
-    if (`${schemeOf(source)}:` === protocol) {
-      const url = new URL(source);
-      if (url.host && url.host !== host)
-        throw new InputError(`${shownUrl(source)} is not on this cluster's ${protocol}//${host}.`);
-      return this.#describe(decodeURIComponent(url.pathname)).catch((failure) => {
-        throw new InputError(`Cannot read ${shownUrl(source)}: ${reasonOf(failure)}.`);
-      });
+    const scheme = schemeOf(source);
+    if (scheme === 'hdfs' || scheme === 'viewfs' || (scheme === 'file' && this.#isOnSharedDisk())) {
+      return this.#passThrough(source);
     }
     checkSource(source, type);
     const key = `${source} ${isAlwaysCopied} ${await sourceVersion(source)}`;
@@ -93,14 +105,14 @@ export class Staging {
 
   /** Stages bytes under this very name. */
   async write(name: string, chunks: readonly Buffer[]): Promise<Staged> {
-    const path = `${await this.#ownDirectory()}/${name}`;
-    await this.#filesystem.write(() => Readable.from(chunks), path);
-    return this.#describe(path);
+    const target = within(await this.#ownDirectory(), name);
+    await this.#filesystemOf(target).write(() => Readable.from(chunks), target.path);
+    return this.#describe(target);
   }
 
   /** Where `write` puts its files, if that is on a disk that the nodes share. */
   async sharedDirectory(): Promise<string | undefined> {
-    return this.#filesystem === sharedDisk ? this.#ownDirectory() : undefined;
+    return this.#isOnSharedDisk() ? (await this.#ownDirectory()).path : undefined;
   }
 
   /** Cuts short what is still being staged. */
@@ -112,21 +124,42 @@ export class Staging {
     this.abort();
     await Promise.allSettled(this.#staged.values());
     const directory = await this.#directory?.catch(() => undefined);
-    const removing = [directory && this.#filesystem.remove(directory), this.#scratch && removeTree(this.#scratch)];
+    const removing = [directory && this.#removeDirectory(directory), this.#scratch && removeTree(this.#scratch)];
     await Promise.all(removing).finally(() => this.#reaper?.close());
   }
 
-  #demandFilesystem(): void {
-    const { protocol } = this.#settings.filesystem;
-    if (['file:', 'hdfs:'].includes(protocol)) return;
-    throw new InputError(`Files can be staged on HDFS or a shared disk, and this cluster's filesystem is ${protocol}.`);
+  #removeDirectory({ filesystem, path }: Place): Promise<unknown> {
+    if (!filesystem) return sharedDisk.remove(path);
+    const chosenRetry = { maxWaitMs: REMOVAL_WAIT_MS, ...this.#settings.chosenRetry };
+    return new WebHdfs({ ...this.#settings, filesystem: new URL(filesystem), chosenRetry }).remove(path);
   }
 
-  async #describe(path: string): Promise<Staged> {
-    const { protocol, host } = this.#settings.filesystem;
-    const url =
-      protocol === 'file:' ? path : `${protocol}//${host}${path.split('/').map(encodeURIComponent).join('/')}`;
-    return { url, timestamp: await this.#filesystem.modifiedAt(path) };
+  #isOnSharedDisk(): boolean {
+    return this.#settings.filesystem.protocol === 'file:';
+  }
+
+  #filesystemOf({ filesystem }: Place): Filesystem {
+    if (!filesystem) return sharedDisk;
+    const options = { signal: this.#closing.signal, warn: this.#warn };
+    const hdfs =
+      this.#filesystems.get(filesystem) ?? new WebHdfs({ ...this.#settings, filesystem: new URL(filesystem) }, options);
+    this.#filesystems.set(filesystem, hdfs);
+    return hdfs;
+  }
+
+  async #passThrough(url: string): Promise<Staged> {
+    const place = isLocal(url) ? undefined : await locate(url, this.#settings);
+    try {
+      return await this.#describe(place ?? { filesystem: '', path: localPath(url) });
+    } catch (failure) {
+      if (failure instanceof ClusterError) throw failure;
+      throw new InputError(`Cannot read ${shownUrl(url)}: ${reasonOf(failure)}.`);
+    }
+  }
+
+  async #describe(place: Place): Promise<Staged> {
+    const url = place.filesystem ? urlOf(place) : place.path;
+    return { url, timestamp: await this.#filesystemOf(place).modifiedAt(place.path) };
   }
 
   /** Others may pass through it, but cannot list it. */
@@ -140,16 +173,16 @@ export class Staging {
     return this.#scratch;
   }
 
-  #ownDirectory(): Promise<string> {
+  #ownDirectory(): Promise<Place> {
     this.#directory ??= this.#makeDirectory();
     return this.#directory;
   }
 
-  async #makeDirectory(): Promise<string> {
-    this.#demandFilesystem();
-    const parent = this.#filesystem === sharedDisk ? this.#scratchDir() : `/user/${this.#settings.user}`;
-    const directory = `${parent}/.yarnlet-${nanoid()}`;
-    await this.#filesystem.makeDirectory(directory);
+  async #makeDirectory(): Promise<Place> {
+    const directory = this.#isOnSharedDisk()
+      ? { filesystem: '', path: `${this.#scratchDir()}/.yarnlet-${nanoid()}` }
+      : within(await stagingRoot(this.#settings), stagingName(this.#id, this.#settings));
+    await this.#filesystemOf(directory).makeDirectory(directory.path);
     return directory;
   }
 
@@ -159,25 +192,25 @@ export class Staging {
       throw new InputError(`Cannot read ${local}: ${reasonOf(failure)}.`);
     });
     // The suffix says how to unpack it. Hadoop's paths cannot hold every character that ours can.
-    const target = `${await this.#ownDirectory()}/${number}-${sourceName(source)
-      .replace(/[^\w.-]/g, '_')
-      .slice(-200)}`;
-    if (stats.isDirectory()) return this.#pack(local, `${target}.tar`, isAlwaysCopied);
+    const plainName = sourceName(source).replace(/[^\w.-]/g, '_');
+    const name = `${number}-${plainName.slice(-200)}${stats.isDirectory() ? '.tar' : ''}`;
+    const target = within(await this.#ownDirectory(), name);
+    if (stats.isDirectory()) return this.#pack(local, target, isAlwaysCopied);
     if (!stats.isFile()) throw new InputError(`Cannot send ${local} to a cluster: it is a socket, a device or a pipe.`);
     this.#closing.signal.throwIfAborted();
-    await this.#filesystem.upload(local, target);
+    await this.#filesystemOf(target).upload(local, target.path);
     const staged = await this.#describe(target);
     this.#origins.set(staged.url, { stats });
     return staged;
   }
 
   /** Each task unpacks its own copy, unless the directory is so large that they are to share one that their node unpacks. */
-  async #pack(directory: string, target: string, isAlwaysCopied: boolean): Promise<Staged> {
+  async #pack(directory: string, target: Place, isAlwaysCopied: boolean): Promise<Staged> {
     const entries = await entriesOf(directory, (path) => path === this.#scratch);
     const bytes = entries.reduce((sum, { stats }) => sum + (stats.isFile() ? stats.size : 0), 0);
     const isPacked = isAlwaysCopied || (bytes <= MOST_COPIED.bytes && entries.length <= MOST_COPIED.entries);
     const { signal } = this.#closing;
-    await this.#filesystem.write(() => Readable.from(packed(directory, entries), { signal }), target);
+    await this.#filesystemOf(target).write(() => Readable.from(packed(directory, entries), { signal }), target.path);
     const staged = await this.#describe(target);
     this.#origins.set(staged.url, { isPacked });
     return { ...staged, type: isPacked ? 'FILE' : 'ARCHIVE' };

@@ -15,6 +15,7 @@ import { warnByDefault } from '../defaults.ts';
 import type { ClusterSettings } from '../options.ts';
 import { clientSettings, KILLED_BY_USER } from '../submission.ts';
 import { launchSpecOf } from '../task.ts';
+import { removeAbandoned } from './abandoned-staging.ts';
 import { rpcClient } from './client.ts';
 import { InputRelay } from './input-relay.ts';
 import type { RemoteSettings } from './settings.ts';
@@ -38,6 +39,7 @@ export function submittingRpcClient(
   /** For a directory of our own making. */
   let keptLogs: KeptLogs | undefined;
   if (logRoot) mkdirSync(logRoot, { recursive: true, mode: PRIVATE_DIRECTORY });
+  let stopRemoving: (() => Promise<void>) | undefined;
   const masters = new UnmanagedMasters(warn);
   return {
     ...rpcClient(settings, yarn),
@@ -64,7 +66,8 @@ export function submittingRpcClient(
         );
       }
       const [{ id, maximum }, nodes] = await Promise.all([yarn.newApplication(), yarn.nodes()]);
-      const staging = new Staging(settings);
+      stopRemoving ??= removeAbandoned(settings, yarn);
+      const staging = new Staging(settings, id, warn);
       const killing = new AbortController();
       submitted.id = id;
       submitted.killed.addEventListener('abort', () => {
@@ -103,6 +106,7 @@ export function submittingRpcClient(
       }
     },
     async close() {
+      await stopRemoving?.();
       yarn.close();
       await Promise.all([masters.live.stop(), keptLogs?.close()]);
     },
