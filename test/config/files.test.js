@@ -156,11 +156,11 @@ describe('bad input', () => {
     ['an unclosed element', document('<property><name>a.b</name>\n<value>1</property>'), /:3: a\.b: malformed XML/],
     ['a bare ampersand', document(property('a.b', 'x & y'), property('c', 'z;')), /:2: a\.b: malformed XML: .*&amp;/],
     ['a blank line before the declaration', `\n${xml(TWO_QUEUES)}`, /:2: malformed XML: .*declaration/],
-    ['a cut-off file', xml(TWO_QUEUES).slice(0, -20), /:5: .*malformed XML/],
+    ['a cut-off file', xml(TWO_QUEUES).slice(0, -20), /:5: .*the file is cut short/],
     ['an empty file', '', /the file is empty/],
     ['bytes that are not UTF-8', Buffer.from(document('', '<!-- é -->'), 'latin1'), /:3: this is not UTF-8/],
     ['an unknown encoding', '<?xml version="1.0" encoding="x-user-defined"?><configuration/>', /encoding/],
-    ['key=value lines', '\na=1', /:2: this begins as neither XML nor JSON/],
+    ['text of no known form', '\na=1', /in no form that yarnlet reads.*key=value lines/],
     ['an endless key', document(property('a.'.repeat(2000), '1')), /:2: .* is longer than 2000/],
     [
       'too many labels',
@@ -189,7 +189,7 @@ describe('bad input', () => {
     ['an include of itself', document('<xi:include href="queues.xml"/>'), /:2: queues.xml includes itself/],
     ['malformed JSON', '{"property": [\n{"name" "a"}]}', /:2: malformed JSON: colon expected/],
     ['other JSON', '{"scheduler": {}}', /no "property" list/],
-    ['deep JSON', '['.repeat(100_000), /nested more than 8/],
+    ['deep JSON', '['.repeat(100_000), /nested more than 64/],
     [
       'a value that is not a number',
       xml({ ...TWO_QUEUES, 'root.a.capacity': 'lots' }),

@@ -32,7 +32,7 @@ test.each(['yarn.acl.enable', 'yarn.resourcemanager.ha.enabled', 'yarn.resourcem
 );
 
 test.each([
-  { type: 'capacity-scheduler', properties: { [`${P}root.queues`]: 'a' } },
+  { items: [{ type: 'capacity-scheduler', tag: 'version1' }] },
   { properties: [`${P}root.queues=a`] },
   { property: 'a' },
 ])('JSON of another shape is refused, and not taken for an empty configuration: %j', async (document) => {

@@ -5,43 +5,18 @@ import { buffer } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { getEncoding } from 'encoding-sniffer/sniffer';
 import { messageOf } from '../../records/errors.ts';
-import type { Finding } from '../../records/finding.ts';
 import { type Definition, lineAt, MAX_BYTES, unreadable } from './definition.ts';
-import { firstElementOf, type Include, type Item, parseXml } from './xml.ts';
+import { hasKeyLines, parseKeyLines } from './key-lines.ts';
+import { ALLOCATION_FILE, SCHEDULER_FILE, SITE_FILES, type Sources } from './sources.ts';
+import { firstElementOf, type Include, type Item, parseSnippet, parseXml } from './xml.ts';
 
-export const SCHEDULER_FILE = 'capacity-scheduler.xml';
-export const ALLOCATION_FILE = 'fair-scheduler.xml';
-/** In the order in which Hadoop loads them: a later file wins. */
-const SITE_FILES = ['core-site.xml', 'yarn-site.xml', 'resource-types.xml', 'node-resources.xml'];
 const MAX_FILES = 1000;
+const ROOT_PREFIX = 'yarn.scheduler.capacity.root.';
+const FORMS =
+  "A configuration is Hadoop's XML, key=value lines, the JSON of Ambari, EMR or Cloudera Manager, " +
+  'or a saved /ws/v1/cluster/scheduler, /ws/v1/cluster/scheduler-conf or /conf.';
 /** `/ws/v1/cluster/scheduler` as JSON, or a snapshot. */
 const ANSWER = /^\s*\{.*?"(schedulerInfo|yarnletSnapshot)"\s*:/s;
-
-export interface AllocationFile {
-  readonly file: string;
-  readonly text: string;
-}
-
-/** What a path holds. */
-export interface Sources {
-  readonly site: readonly Definition[];
-  /** From a directory's `capacity-scheduler.xml`. */
-  readonly scheduler?: readonly Definition[];
-  /** The file that ought to list root's queues, if there is one. */
-  readonly schedulerFile?: string;
-  /** False for a lone file, which other files may complete. */
-  readonly isWhole: boolean;
-  /** Where Hadoop would look for the files that only some features need. */
-  readonly directory?: string;
-  /** Where a file that these name is looked for first. */
-  readonly home?: string;
-  /** An allocation file that was given alone, which says that the scheduler is the Fair Scheduler. */
-  readonly allocations?: AllocationFile;
-  /** Those beside a lone file that its directory would have added. */
-  readonly leftOut?: readonly string[];
-  /** What a ResourceManager's answer cannot tell, if they come from one. */
-  readonly lacks?: readonly Finding[];
-}
 
 function decode(bytes: Buffer, file: string): string {
   const encoding = getEncoding(bytes, { defaultEncoding: 'UTF-8' });
@@ -76,11 +51,9 @@ class FileReader {
   ): Promise<Definition[]> {
     const start = text.search(/\S/);
     if (start < 0) throw unreadable(file, undefined, 'the file is empty');
-    const isJson = '{['.includes(text.charAt(start));
-    if (!isJson && text[start] !== '<')
-      throw unreadable(file, lineAt(text, start), 'this begins as neither XML nor JSON');
-    const items = isJson ? (await import('./json.ts')).parseJson(text, file) : parseXml(text, file);
-    await this.#expand(items, file, [...includers, resolve(file)], into);
+    if (text[start] !== '<')
+      throw unreadable(file, lineAt(text, start), 'this is not XML, which is all that Hadoop reads');
+    await this.#expand(parseXml(text, file), file, [...includers, resolve(file)], into);
     return into;
   }
 
@@ -136,6 +109,37 @@ export function isOnlyForClients(path: string): boolean {
   return names.some((name) => name.endsWith('-site.xml')) && !names.some(isClusters);
 }
 
+/** A lone file may also be in a form that Hadoop itself does not read. */
+async function readAlone(text: string, file: string, reader: FileReader): Promise<Omit<Sources, 'isWhole'>> {
+  if (/^\s*([{[]|\/[/*])/.test(text)) {
+    const [{ JsonFile, propertyList }, { managedSources }] = await Promise.all([
+      import('./json.ts'),
+      import('./managed.ts'),
+    ]);
+    const json = new JsonFile(text, file);
+    const site = propertyList(json);
+    const sources = site ? { site } : managedSources(json);
+    if (sources) return sources;
+    throw unreadable(
+      file,
+      undefined,
+      `this JSON has no "property" list, and no file of YARN's with its properties. ${FORMS}`,
+    );
+  }
+  // Under one of its own names, a file is judged as Hadoop would read it.
+  const isHadoops = [SCHEDULER_FILE, ...SITE_FILES].includes(basename(file));
+  if (isHadoops || !/\S/.test(text)) return { site: await reader.parse(text, file) };
+  if (firstElementOf(text) === 'property') {
+    const site = parseSnippet(text, file);
+    if (site.some(({ key }) => key === `${ROOT_PREFIX}queues`)) return { site };
+    const message = "the file to which these properties are added; Hadoop's defaults stand in";
+    return { site, isOverride: true, lacks: [{ key: '', file, message }] };
+  }
+  if (/^\s*</.test(text)) return { site: await reader.parse(text, file) };
+  if (hasKeyLines(text)) return { site: parseKeyLines(text, file) };
+  throw unreadable(file, undefined, `this is in no form that yarnlet reads. ${FORMS}`);
+}
+
 /** Reads a directory laid out as `HADOOP_CONF_DIR`, with `moreFiles` after its site files, or one file by any name. */
 export async function readSources(path: string, moreFiles: readonly string[] = []): Promise<Sources> {
   const reader = new FileReader();
@@ -149,18 +153,11 @@ export async function readSources(path: string, moreFiles: readonly string[] = [
       const leftOut = siteFiles.filter((name) => fileIn(dirname(path), name));
       return { site: [], isWhole: false, leftOut, allocations: { file: path, text } };
     }
-    const definitions = await reader.parse(text, path);
-    const mustHaveQueues =
-      basename(path) === SCHEDULER_FILE ||
-      definitions.some(({ key }) => key.startsWith('yarn.scheduler.capacity.root.'));
+    const own = await readAlone(text, path, reader);
+    const hasQueueKeys = [...own.site, ...(own.scheduler ?? [])].some(({ key }) => key.startsWith(ROOT_PREFIX));
+    const mustHaveQueues = !own.isOverride && (basename(path) === SCHEDULER_FILE || hasQueueKeys);
     const leftOut = allFiles.filter((name) => name !== basename(path) && fileIn(dirname(path), name));
-    return {
-      site: definitions,
-      isWhole: false,
-      leftOut,
-      home: dirname(path),
-      ...(mustHaveQueues && { schedulerFile: path }),
-    };
+    return { ...own, isWhole: false, leftOut, home: dirname(path), ...(mustHaveQueues && { schedulerFile: path }) };
   }
   const present = (name: string): boolean => existsSync(join(path, name));
   if (!allFiles.some(present)) {

@@ -3,13 +3,14 @@ import { InputError } from '../../records/errors.ts';
 import { type Finding, queueKey } from '../../records/finding.ts';
 import { readCluster } from './cluster.ts';
 import { findAllocationFile } from './fair/allocation-file.ts';
-import { ALLOCATION_FILE, fileIn, readSources, SCHEDULER_FILE, type Sources } from './files.ts';
+import { fileIn, readSources } from './files.ts';
 import { warnOfIgnoredKeys } from './ignored-keys.ts';
 import { FLEXIBLE_CREATION, LEGACY_CREATION } from './known-keys.ts';
 import { featuresNotHonoured, filesNotHonoured, keysNotHonoured } from './not-honoured.ts';
 import { Properties } from './properties.ts';
 import { NO_QUEUES } from './queue-tree.ts';
 import { demandKnownScheduler, namesFairScheduler, SCHEDULER_CLASS } from './scheduler-class.ts';
+import { ALLOCATION_FILE, SCHEDULER_FILE, type Sources } from './sources.ts';
 import { warnOfMistakes } from './warnings.ts';
 
 /** A directory laid out as `HADOOP_CONF_DIR`, a file, or Hadoop's keys with their values. */
@@ -68,7 +69,7 @@ export interface ReadOptions {
 
 function prepareCapacityScheduler(
   properties: Properties,
-  { schedulerFile, directory }: Sources,
+  { schedulerFile, directory, isOverride }: Sources,
   movingFrom: ReadOptions['movingFrom'],
 ): void {
   for (const [key, value] of movingFrom ?? [])
@@ -87,8 +88,8 @@ function prepareCapacityScheduler(
       properties.errors.push(properties.locate({ key: listKey, message: NO_QUEUES, file: schedulerFile }));
     // Hadoop ships a file with this one queue.
     properties.assume(listKey, 'default');
-    properties.assume(queueKey('root.default', 'capacity'), '100');
-  }
+  } else if (!isOverride || !/(^|,)\s*default\s*(,|$)/.test(properties.peek(listKey) ?? '')) return;
+  properties.assume(queueKey('root.default', 'capacity'), '100');
 }
 
 /** Throws only if the source cannot be read at all, or is for another scheduler. */

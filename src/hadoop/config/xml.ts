@@ -41,19 +41,32 @@ function declareEntities(parser: SaxesParser, doctype: string): void {
 }
 
 /** It throws for XML that is malformed, with the key at which it is if there is one. */
-export function strictParser(text: string, file: string, currentKey?: () => string | undefined): SaxesParser {
-  const parser = new SaxesParser();
+export function strictParser(
+  text: string,
+  file: string,
+  currentKey?: () => string | undefined,
+  fragment = false,
+): SaxesParser {
+  const parser = new SaxesParser({ fragment });
   parser.on('error', (failure) => {
     const stray = strayAmpersand(text.slice(0, parser.position));
     if (stray) throw unreadable(file, lineAt(text, stray), 'malformed XML: write & as &amp;', currentKey?.());
     const cause = failure.message.replace(/^\d+:\d+: |\.$/g, '');
-    throw unreadable(file, parser.line, `malformed XML: ${cause}`, currentKey?.());
+    const isCut = /^(unclosed tag|unexpected end)/.test(cause);
+    throw unreadable(
+      file,
+      parser.line,
+      `malformed XML: ${isCut ? `the file is cut short (${cause})` : cause}`,
+      currentKey?.(),
+    );
   });
   return parser;
 }
 
 /** The name of the first element, if one begins within this much of the text. */
 export function firstElementOf(text: string, within = 2 ** 16): string | undefined {
+  // JSON may hold XML in a string.
+  if (!/^\s*</.test(text)) return undefined;
   const parser = new SaxesParser();
   const names: string[] = [];
   parser.on('error', () => {});
@@ -63,14 +76,14 @@ export function firstElementOf(text: string, within = 2 ** 16): string | undefin
 }
 
 /** Like Hadoop, this goes by element names alone, wherever they stand. */
-export function parseXml(text: string, file: string): Item[] {
+export function parseXml(text: string, file: string, fragment = false): Item[] {
   const items: Item[] = [];
   const lists = [items];
   let depth = 0;
   let content = '';
   let property: { -readonly [Field in keyof Definition]: Definition[Field] } | undefined;
 
-  const parser = strictParser(text, file, () => property?.key);
+  const parser = strictParser(text, file, () => property?.key, fragment);
   parser.on('doctype', (doctype) => declareEntities(parser, doctype));
   const collect = (more: string): void => {
     content += more;
@@ -125,4 +138,14 @@ export function parseXml(text: string, file: string): Item[] {
 
   parser.write(text).close();
   return items;
+}
+
+/** A safety valve of Cloudera Manager's, which may be properties with no `<configuration>` around them. */
+export function parseSnippet(text: string, file: string): Definition[] {
+  // A declaration is taken only at the very start of a whole document.
+  const items = parseXml(text.replace(/^(\s*)<\?xml [^>]*>/, '$1'), file, true);
+  return items.map((item) => {
+    if ('href' in item) throw unreadable(file, item.line, 'an <xi:include> needs a whole <configuration> file');
+    return item;
+  });
 }

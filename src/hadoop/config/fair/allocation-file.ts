@@ -3,8 +3,9 @@ import { existsSync } from 'node:fs';
 import { basename, isAbsolute, join } from 'node:path';
 import { InputError } from '../../../records/errors.ts';
 import { describeFinding, type Finding } from '../../../records/finding.ts';
-import { ALLOCATION_FILE, type AllocationFile, readText, type Sources } from '../files.ts';
+import { readText } from '../files.ts';
 import type { Properties } from '../properties.ts';
+import { ALLOCATION_FILE, type AllocationFile, type Sources } from '../sources.ts';
 import { FAIR_PREFIX } from './site.ts';
 
 const KEY = `${FAIR_PREFIX}allocation.file`;

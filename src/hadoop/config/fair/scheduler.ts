@@ -1,11 +1,11 @@
 import { fairSchedulerConfig } from '../../../records/fair-spec.ts';
 import type { Finding } from '../../../records/finding.ts';
 import type { SchedulerConfig } from '../../../records/scheduler-config.ts';
-import type { AllocationFile } from '../files.ts';
 import { MONITOR } from '../known-keys.ts';
 import type { Properties } from '../properties.ts';
 import type { ResourceTypes } from '../resource-types.ts';
 import { PREEMPTION_POLICY, readCommonSettings } from '../scheduler.ts';
+import type { AllocationFile } from '../sources.ts';
 import { readAllocations } from './allocations.ts';
 import { warnOfFairMistakes } from './mistakes.ts';
 import { readFairSite } from './site.ts';

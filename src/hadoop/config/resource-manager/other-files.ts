@@ -3,8 +3,9 @@
 import { isAbsolute } from 'node:path';
 import { messageOf } from '../../../records/errors.ts';
 import { quoted } from '../definition.ts';
-import { fileIn, readSources, readText, SCHEDULER_FILE } from '../files.ts';
+import { fileIn, readSources, readText } from '../files.ts';
 import { namesFairScheduler } from '../scheduler-class.ts';
+import { SCHEDULER_FILE } from '../sources.ts';
 import { machines } from './security.ts';
 import { RM, Site } from './site.ts';
 

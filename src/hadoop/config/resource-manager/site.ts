@@ -1,6 +1,6 @@
 import type { Finding } from '../../../records/finding.ts';
-import type { Sources } from '../files.ts';
 import { Properties } from '../properties.ts';
+import type { Sources } from '../sources.ts';
 
 export const RM = 'yarn.resourcemanager.';
 
@@ -37,7 +37,8 @@ export class Site extends Properties {
   /** Notes that `key` must be set because `cause` is. The other files of a lone one may set Hadoop's common keys. */
   demand(key: string, cause: string, why: string): void {
     if (this.has(key)) return;
-    if (this.sources.isWhole || key.startsWith('yarn.')) this.error(key, `it is not set, and ${why}`, cause);
+    if (this.sources.isWhole || (key.startsWith('yarn.') && !this.sources.isOverride))
+      this.error(key, `it is not set, and ${why}`, cause);
     else this.cannotCheck(key, `whether another file sets this, as ${why}`, cause);
   }
 }
