@@ -9,7 +9,7 @@ export const say = (line: string): void => console.error(`yarnlet: ${plainText(l
 
 /** Rows as aligned columns; the first row is the heading. */
 export function table(rows: readonly (readonly (string | number)[])[]): string {
-  const cells = rows.map((row) => row.map((cell) => plainText(String(cell)).replace(/[\n\t]+/g, ' ')));
+  const cells = rows.map((row) => row.map((cell) => plainText(String(cell).normalize()).replace(/[\n\t]+/g, ' ')));
   const widths: number[] = [];
   for (const row of cells) {
     for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);

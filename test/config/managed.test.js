@@ -156,6 +156,13 @@ test.each([
     cloudera({ [QUEUE_VALVE]: '<property></name>' }),
     /saved:5: resourcemanager_cap\w+:1: malformed XML/,
   ],
+  ['a comma too many', '[{"Classification": "spark",}]', /no comma may follow the last item/],
+  ['a pasted file', `\`\`\`\n${text(QUEUES)}\n\`\`\``, /lines of Markdown; delete them/],
+  [
+    "a queue's state in the scheduler's answer",
+    { schedulerInfo: { queueName: 'root', state: 'Running.' } },
+    /state must be RUNNING/,
+  ],
   ['text that is cut short', `${text(QUEUES)}\nyarn.sched`, /:4: "yarn.sched" is cut short/],
   ['JSON that is cut short', JSON.stringify([emr(QUEUES)]).slice(0, -9), /:1: malformed JSON: the file is cut short/],
   ['a valve that is cut short', snippet(QUEUES).slice(0, -9), /the file is cut short/],

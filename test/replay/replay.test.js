@@ -52,6 +52,7 @@ describe('reading', () => {
   test.each([
     ['CRLF and a BOM', `\ufeff${healthy.join('\r\n')}\r\n`],
     ['UTF-16', Buffer.from(`\ufeff${healthy.join('\r\n')}`, 'utf16le')],
+    ['blank lines', healthy.join('\n \n\n')],
     ['lone CRs', healthy.join('\r')],
     ['no-break spaces', healthy.join('\n').replaceAll(' ', '\u00a0')],
     ['gzip', gzipSync(healthy.join('\n'))],
@@ -66,7 +67,7 @@ describe('reading', () => {
     ['JSON', relaid((time, _, __, message) => JSON.stringify({ time: `2024-03-01 ${time}`, message }))],
   ])('%s gives the same result', async (_, content) => {
     const report = await replayed(content);
-    expect(report.transitions).toBe(healthy.length);
+    expect(report.files).toMatchObject([{ lines: healthy.length, transitions: healthy.length }]);
     expect(timeIn(report, 'container', 'LOCALIZING')).toBe(20_000);
     expect(timeIn(report, 'app', 'RUNNING')).toBe(60_000);
   });

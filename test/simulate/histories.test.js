@@ -181,7 +181,7 @@ describe('Spark event logs', () => {
   test('that are still being written are read as far as they go', async () => {
     const cut = lines(log).slice(0, -20);
     expect((await readPaths(save(cut, 'a.inprogress'))).jobs).toMatchObject([{ lifeMs: 40_000 }]);
-    await expect(read(cut)).rejects.toThrow(/:5: the file is cut short inside an event.*add .inprogress/);
+    await expect(read(cut)).rejects.toThrow(/:5: the last event is cut short.*add .inprogress/);
   });
 
   test('of two attempts both run, and one in which nothing starts is passed over', async () => {
@@ -313,6 +313,10 @@ describe('a SWIM trace', () => {
 
   test.each([
     ['tabs', lines(rows.map((row) => row.join('\t')))],
+    [
+      'thousands and a total',
+      lines([...rows, ['Total', 1, 1, 1, 1, 1]].map((row) => row.map((cell) => cell.toLocaleString('de')).join('\t'))),
+    ],
     ['spaces', lines(rows.map((row) => row.join('  ')))],
     [
       'a spreadsheet',
@@ -333,6 +337,9 @@ test.each([
   ['a summary', summary(1, 0).slice(0, 230), /:1: the summary is cut short/],
   ['XML', '<apps><app><id>a</id', /:1: the file is cut short/],
   ['a SWIM trace', 'job0\t1\t1\t1\t1\t1\njob1\t2\t1', /:2: the row is cut short/],
+  ['the first job of a SWIM trace', 'job0\tn/a\t1\t1\t1\t1\njob1\t2\t1\t1\t1\t1', /:1: submit time must be a number/],
+  ['times in seconds', lines(spark.start(1, 0, { Timestamp: START / 1000 })), /Timestamp .* looks like seconds/],
+  ['a pasted answer', '```json\n{"apps": null}\n```', /lines of Markdown; delete them/],
   ['malformed XML', '<apps>\n<app></apps>', /:2: malformed XML/],
   ['other XML', '<configuration/>', /no format that simulate reads/],
   ['random bytes', Buffer.from([0, 200, 13, 7, 255, 254]), /no format that simulate reads/],

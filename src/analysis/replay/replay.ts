@@ -48,7 +48,8 @@ export async function replayLogs(files: readonly string[], options: ReplayOption
     if (count > MAX_FINDINGS) notes.push(`Only the first ${MAX_FINDINGS} of ${count} ${kind} findings are listed.`);
   }
   const counted = scan.files.map((log) => {
-    const { file, lines, timed } = log;
+    const { file, timed } = log;
+    const lines = log.lines - log.blankLines;
     return { file, lines, transitions: transitionsByFile.get(file) ?? 0, checked: timed && hasYarnLines(log) };
   });
   return { complete: counted.every(({ checked }) => checked), files: counted, ...report, notes };

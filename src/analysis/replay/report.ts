@@ -58,7 +58,7 @@ export interface SlowStart {
 export interface ReplayReport {
   /** Whether every file was checked. If not, a lack of findings says nothing about the others. */
   readonly complete: boolean;
-  /** A file is `checked` if it has YARN's lines, and times on them. */
+  /** A file is `checked` if it has YARN's lines, and times on them. Blank lines are not counted. */
   readonly files: readonly { file: string; lines: number; transitions: number; checked: boolean }[];
   readonly transitions: number;
   readonly machines: Readonly<Record<Machine, { entities: number; transitions: number }>>;

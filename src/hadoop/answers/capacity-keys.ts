@@ -79,7 +79,9 @@ function putShared(context: Context, { path, fields, parent }: ListedQueue): voi
   const inherited = (setting: string, read: (queue: Fields) => Value) =>
     parent && set(setting, read(fields), read(parent.fields));
   // DRAINING is STOPPED with applications left.
-  set('state', (fields.optionalText('state') ?? 'RUNNING') === 'RUNNING' ? undefined : 'STOPPED');
+  const state = fields.optionalText('state')?.toUpperCase() ?? 'RUNNING';
+  if (!['RUNNING', 'STOPPED', 'DRAINING'].includes(state)) fields.fail('state', 'must be RUNNING, STOPPED or DRAINING');
+  set('state', state === 'RUNNING' ? undefined : 'STOPPED');
   set('priority', floatIn(fields, 'queuePriority'), 0);
   set(
     'max-parallel-apps',

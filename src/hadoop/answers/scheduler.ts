@@ -39,6 +39,7 @@ export function readSchedulerAnswer(info: Fields, site?: SchedulerAnswer['site']
   const isFair = info.has('rootQueue');
   if (!isFair && !info.has('queueName')) {
     const type = info.optionalText('type') ?? 'of no known type';
+    if (type === 'capacityScheduler') info.fail('queueName', 'is missing');
     info.fail('', `is ${type}, and yarnlet has only the CapacityScheduler and the Fair Scheduler`);
   }
   const root = isFair ? info.object('rootQueue') : info;

@@ -23,3 +23,9 @@ export const unreadable = (file: string, line: number | undefined, message: stri
 
 /** A user's text, short enough for a message and with its spaces visible. */
 export const quoted = (text: string): string => JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}…` : text);
+
+/** For a file that was pasted from a ticket or a chat with the marks around it. */
+export function refuseFenced(text: string, file: string): void {
+  if (/^\s*```/.test(text))
+    throw unreadable(file, undefined, 'this is wrapped in the ``` lines of Markdown; delete them');
+}

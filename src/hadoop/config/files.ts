@@ -5,7 +5,7 @@ import { buffer } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { getEncoding } from 'encoding-sniffer/sniffer';
 import { messageOf } from '../../records/errors.ts';
-import { type Definition, lineAt, MAX_BYTES, unreadable } from './definition.ts';
+import { type Definition, lineAt, MAX_BYTES, refuseFenced, unreadable } from './definition.ts';
 import { hasKeyLines, parseKeyLines } from './key-lines.ts';
 import { ALLOCATION_FILE, SCHEDULER_FILE, SITE_FILES, type Sources } from './sources.ts';
 import { firstElementOf, type Include, type Item, parseSnippet, parseXml } from './xml.ts';
@@ -16,7 +16,7 @@ const FORMS =
   "A configuration is Hadoop's XML, key=value lines, the JSON of Ambari, EMR or Cloudera Manager, " +
   'or a saved /ws/v1/cluster/scheduler, /ws/v1/cluster/scheduler-conf or /conf.';
 /** `/ws/v1/cluster/scheduler` as JSON, or a snapshot. */
-const ANSWER = /^\s*\{.*?"(schedulerInfo|yarnletSnapshot)"\s*:/s;
+const ANSWER = /^\s*[{/].*?"(schedulerInfo|yarnletSnapshot)"\s*:/s;
 
 function decode(bytes: Buffer, file: string): string {
   const encoding = getEncoding(bytes, { defaultEncoding: 'UTF-8' });
@@ -147,6 +147,7 @@ export async function readSources(path: string, moreFiles: readonly string[] = [
   const allFiles = [SCHEDULER_FILE, ...siteFiles];
   if (!isDirectory(path)) {
     const text = await reader.text(path);
+    refuseFenced(text, path);
     if (ANSWER.test(text) || firstElementOf(text) === 'scheduler')
       return (await import('../answers/saved.ts')).readSavedAnswer(text, path);
     if (basename(path) === ALLOCATION_FILE || firstElementOf(text) === 'allocations') {

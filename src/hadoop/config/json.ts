@@ -24,8 +24,11 @@ export class JsonFile {
       onArrayEnd: end,
       onError(code, offset, length, line) {
         const cause = printParseErrorCode(code).replace(/\B[A-Z]/g, ' $&');
-        const isCut = depth > 0 && offset + length >= text.trimEnd().length && !/^[\]}]/.test(text.slice(offset));
-        throw unreadable(file, line + 1, `malformed JSON: ${isCut ? 'the file is cut short' : cause.toLowerCase()}`);
+        const isAtBracket = /[\]}]/.test(text.charAt(offset));
+        const isCut = depth > 0 && offset + length >= text.trimEnd().length && !isAtBracket;
+        const hasLastComma = text.slice(0, offset).trimEnd().endsWith(',') && isAtBracket;
+        const problem = hasLastComma ? 'no comma may follow the last item' : cause.toLowerCase();
+        throw unreadable(file, line + 1, `malformed JSON: ${isCut ? 'the file is cut short' : problem}`);
       },
     });
     this.file = file;

@@ -62,7 +62,7 @@ function sectionAt(node: Node, field: string, depth: number): Section | undefine
   const content = properties ?? node;
   if (FILES.includes(`${field}.xml`) && (isKeyMap(content) || fieldOf(content, AMBARI_BOX)?.type === 'string'))
     return { name: `${field}.xml`, content, finals, over: 'Ambari', depth };
-  const [name, value] = [textOf(fieldOf(node, 'name')), fieldOf(node, 'value')];
+  const [name, value] = [textOf(fieldOf(node, 'name')).trim(), fieldOf(node, 'value')];
   const isSetting = KEY_OF_SETTING.has(name) || VALVES.has(name) || name === POOLS;
   return isSetting && value && textOf(value).trim()
     ? { name, content: value, over: 'Cloudera Manager', depth }

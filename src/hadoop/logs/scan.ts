@@ -44,6 +44,7 @@ export type ParserFactory<Entry> = (emit: (entry: Entry) => void) => LineParser;
 export interface LogFile {
   readonly file: string;
   lines: number;
+  blankLines: number;
   /** Whether any line had a time. */
   timed: boolean;
 }
@@ -71,7 +72,7 @@ class FileScanner<Entry extends Place> {
   #ended = false;
 
   constructor(file: string, parser: ParserFactory<Entry>, onBytes?: OnBytes) {
-    this.summary = { file, lines: 0, timed: false };
+    this.summary = { file, lines: 0, blankLines: 0, timed: false };
     this.#pieces = readText(file, onBytes);
     this.#parser = parser((entry) => this.entries.push(entry));
   }
@@ -102,6 +103,7 @@ class FileScanner<Entry extends Place> {
       // Log4Json ends its records with nothing at all.
       const lines = (this.#unfinishedLine + piece).split(/\n|(?<=\})(?=\{"name":)/);
       this.#unfinishedLine = lines.pop() ?? '';
+      this.summary.blankLines += lines.filter((line) => line.trim() === '').length;
       for (const text of this.#unwrapper.plain(lines)) {
         this.summary.lines++;
         this.#scan(`${text}\n`, 0, 0);
@@ -135,6 +137,7 @@ class FileScanner<Entry extends Place> {
       const previousTime = this.#clock.time;
       this.summary.lines += step;
       if (this.#clock.read(text, start, end)) this.#noteMinute(previousTime);
+      else if (step > 0 && text.slice(start, end).trim() === '') this.summary.blankLines++;
       if (nextHint < end || parser.wantsNextLine) {
         parser.parse(detached(text.slice(start, Math.min(end, start + parsedLength))), this.#place(this.#clock.time));
         nextHint = text.length;

@@ -45,7 +45,7 @@ export function* dynoYarnJobs(app: Fields, position: number, reading: Reading): 
     name: id,
     user: app.optionalText('user') ?? 'default',
     queue: app.optionalText('queue') ?? 'default',
-    submitMs: Math.round(app.number('submitTime')),
+    submitMs: app.moment('submitTime'),
     label: app.optionalText('nodeLabel'),
     master: resourceIn(app, 'amResourceRequest', reading.master, reading),
     stages,

@@ -50,6 +50,14 @@ export class Fields {
     return this.optionalWhole(key, range) ?? this.fail(key, 'is missing');
   }
 
+  /** Milliseconds since 1970. As such, the seconds of any year from 2001 to 2096 would lie in its first weeks. */
+  moment(key: string): number {
+    const value = this.whole(key);
+    return value >= 1e9 && value < 4e9
+      ? this.fail(key, `must be in milliseconds, and ${value} looks like seconds`)
+      : value;
+  }
+
   numbers(key: string): number[] {
     return this.#list(key).map((value, index) => this.#numberFrom(value, `${key}[${index}]`));
   }
@@ -99,9 +107,10 @@ export class Fields {
   #numberFrom(given: unknown, key: string, { least = 0, most = LARGEST }: Range = {}): number {
     const value = typeof given === 'string' && given.trim() !== '' ? Number(given) : given;
     if (typeof value === 'number' && value >= least && value <= most) return value;
-    const range = most === LARGEST && !((value as number) > most) ? `of ${least} or more` : `from ${least} to ${most}`;
+    const isOpen = most >= LARGEST && !((value as number) > most);
+    const range = !isOpen ? ` from ${least} to ${most}` : least > -LARGEST ? ` of ${least} or more` : '';
     const shown = typeof given === 'object' ? 'not one' : JSON.stringify(given).slice(0, 40);
-    return this.fail(key, `must be a number ${range}, and is ${shown}`);
+    return this.fail(key, `must be a number${range}, and is ${shown}`);
   }
 }
 

@@ -1,6 +1,7 @@
 // Recognises a file by its content, and hands it to its reader.
 import { stat } from 'node:fs/promises';
 import { InputError } from '../../records/errors.ts';
+import { refuseFenced } from '../config/definition.ts';
 import { isLogRecord } from '../logs/wrappers.ts';
 import type { OnBytes } from '../text-stream.ts';
 import { documentsIn, headOf, isXml } from './documents.ts';
@@ -84,12 +85,15 @@ function formatOfDocument(document: Fields, file: string): Format {
 
 async function formatOfContent(file: string): Promise<Format> {
   const head = await headOf(file);
+  // A log's lines are picked out from whatever else stands between them.
+  if (!/^```.*\s+\d{2,4}[-/]/.test(head)) refuseFenced(head, file);
+  if (isSwim(head)) return 'SWIM';
   if (isJobHistory(head)) return 'jhist';
   if (eventTypeOf(head)) return 'Spark';
   if (/^(<\?xml[^>]*>\s*)?<(!doctype )?html/i.test(head)) {
     throw new InputError(`${file}: this is a web page, such as one that asks you to log in. ${WHAT_WE_READ}`);
   }
-  if (!isXml(head) && !/^((\/\/|\/\*).*[\r\n]\s*)*[[\s]*(\{|\]|$)/.test(head)) return isSwim(head) ? 'SWIM' : 'log';
+  if (!isXml(head) && !/^((\/\/|\/\*).*[\r\n]\s*)*[[\s]*(\{|\]|$)/.test(head)) return 'log';
   for await (const document of documentsIn(file)) return formatOfDocument(document, file);
   throw new InputError(`${file}: the file is empty`);
 }

@@ -61,7 +61,7 @@ async function jobIn(file: string, reading: Reading, onBytes?: OnBytes): Promise
   const history = await historyIn(file, onBytes);
   const job = new Fields(history.job, file);
   if (!job.has('submitTime')) throw new InputError(`${file}: the file is cut short before the job is submitted`);
-  const [jobId, submitMs, finishedAt] = [job.text('jobid'), job.whole('submitTime'), known(job, 'finishTime')];
+  const [jobId, submitMs, finishedAt] = [job.text('jobid'), job.moment('submitTime'), known(job, 'finishTime')];
   const { masterStartedAt = submitMs } = history;
   const endedAt = finishedAt ?? history.lastAt;
   const launchedAt = known(job, 'launchTime') ?? Math.max(masterStartedAt, endedAt);

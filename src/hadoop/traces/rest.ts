@@ -29,7 +29,7 @@ function tasksOf(app: Fields, runMs: number, master: TraceJob['master'], reading
 
 /** Reads the fields that /ws/v1/cluster/apps has for one application. */
 export function jobOf(app: Fields, reading: Reading): { job: TraceJob; seenUntil: number } {
-  const submitMs = app.whole('startedTime');
+  const submitMs = app.moment('startedTime');
   const launchedAt = known(app, 'launchTime');
   const finishedAt = known(app, 'finishedTime');
   const seenUntil = finishedAt ?? submitMs + (known(app, 'elapsedTime') ?? 0);

@@ -71,7 +71,7 @@ export async function* sparkEvents(files: readonly string[], onBytes?: OnBytes):
     else if (!isGrowing) {
       const cure = 'To read it as far as it goes, add .inprogress to its name';
       throw new InputError(
-        `${file}:${last.line}: the file is cut short inside an event${file === parts.at(-1) ? `. ${cure}` : ''}`,
+        `${file}:${last.line}: the last event is cut short or malformed${file === parts.at(-1) ? `. ${cure}` : ''}`,
       );
     }
   }

@@ -28,7 +28,7 @@ async function applicationIn(files: readonly string[], onBytes?: OnBytes) {
   for await (const { type, text, parse } of sparkEvents(files, onBytes)) {
     lastAt = Math.max(lastAt, Number(TIME.exec(text.slice(0, TIME_WITHIN))?.[1] ?? 0));
     if (type === 'SparkListenerApplicationStart') start ??= parse();
-    else if (type === 'SparkListenerApplicationEnd') endedAt = parse().whole('Timestamp');
+    else if (type === 'SparkListenerApplicationEnd') endedAt = parse().moment('Timestamp');
     else if (type === 'SparkListenerEnvironmentUpdate') properties = parse().object('Spark Properties');
     else if (type === 'SparkListenerResourceProfileAdded') {
       const event = parse();
@@ -37,7 +37,7 @@ async function applicationIn(files: readonly string[], onBytes?: OnBytes) {
       const event = parse();
       const info = event.object('Executor Info');
       executors.set(event.text('Executor ID'), {
-        addedAt: event.whole('Timestamp'),
+        addedAt: event.moment('Timestamp'),
         host: info.optionalText('Host'),
         cores: known(info, 'Total Cores') ?? 1,
         profile: known(info, 'Resource Profile Id') ?? 0,
@@ -45,7 +45,7 @@ async function applicationIn(files: readonly string[], onBytes?: OnBytes) {
     } else if (type === 'SparkListenerExecutorRemoved') {
       const event = parse();
       const executor = executors.get(event.text('Executor ID'));
-      if (executor) executor.removedAt ??= event.whole('Timestamp');
+      if (executor) executor.removedAt ??= event.moment('Timestamp');
     }
   }
   // In local mode the driver is its own executor.
@@ -62,7 +62,7 @@ export async function* sparkJobs(
   const application = await applicationIn(files, onBytes);
   const { start, properties = new Fields({}, ''), profiles, executors } = application;
   if (!start) return reading.assume('Spark event logs in which no application starts are left out.');
-  const submitMs = start.whole('Timestamp');
+  const submitMs = start.moment('Timestamp');
   const endedAt = Math.max(submitMs, application.endedAt ?? application.lastAt);
   const id = start.optionalText('App ID') ?? `spark-${submitMs}`;
   const attempt = start.optionalText('App Attempt ID');

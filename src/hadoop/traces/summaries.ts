@@ -52,8 +52,8 @@ export async function* summaryJobs(
       const app = {
         ...summary,
         id: summary.appId,
-        startedTime: fields.whole('startTime'),
-        finishedTime: fields.whole('finishTime'),
+        startedTime: fields.moment('startTime'),
+        finishedTime: fields.moment('finishTime'),
         appNodeLabelExpression: summary.applicationNodeLabel,
       };
       yield jobOf(new Fields(app, `${file}:${line}`), reading).job;

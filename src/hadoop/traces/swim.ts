@@ -2,6 +2,7 @@
 import { InputError } from '../../records/errors.ts';
 import { describeResource } from '../../records/resource.ts';
 import { detached, type OnBytes, readLines } from '../text-stream.ts';
+import { headOf } from './documents.ts';
 import { Fields } from './fields.ts';
 import { PRIORITIES } from './mapreduce.ts';
 import { MAX_CONTAINERS_PER_TASK, type Reading, type TraceJob, type TraceTask } from './workload.ts';
@@ -11,24 +12,37 @@ const COLUMNS = ['job', 'submit time', 'gap', 'input bytes', 'shuffle bytes', 'o
 const SEPARATORS = ['\t', ';', ',', '|', /\s+/];
 /** A title and a heading may stand above the first job. */
 const MOST_LINES_ABOVE = 8;
+/** A comment, or the sums that a spreadsheet adds. */
+const NO_JOB = /^(#|total$)/i;
 
 const MB = 2 ** 20;
 const BYTES_PER_TASK = { map: 128 * MB, reduce: 1024 * MB };
 const START_UP_MS = 2000;
 const BYTES_PER_SECOND = 8 * MB;
 
-const cellsOf = (line: string, separator: string | RegExp): string[] =>
-  line.split(separator).map((cell) => cell.trim().replace(/^"(.*)"$/, '$1'));
+type Separator = (typeof SEPARATORS)[number];
 
-/** Defined only for the row of a job. */
-const separatorOf = (line: string): string | RegExp | undefined =>
-  SEPARATORS.find((separator) => {
-    const numbers = cellsOf(line.trim(), separator).slice(1, COLUMNS.length);
-    return numbers.length === COLUMNS.length - 1 && numbers.every((cell) => /^\d[\d.,' E+]*$/i.test(cell));
-  });
+/** All of SWIM's numbers are whole, so a mark between groups of three digits can only be for thousands. */
+const cellsOf = (line: string, separator: Separator): string[] =>
+  line
+    .normalize('NFKC')
+    .split(separator)
+    .map((cell) => cell.trim().replace(/^"(.*)"$/, '$1'))
+    .map((cell) => (/^\d{1,3}([,.' ]\d{3})+$/.test(cell) ? cell.replace(/\D/g, '') : cell));
 
-export const isSwim = (head: string): boolean =>
-  head.split(/[\r\n]+/, MOST_LINES_ABOVE + 1).some((line) => separatorOf(line) !== undefined);
+const numbersIn = (cells: readonly string[]): number =>
+  cells.slice(1, COLUMNS.length).filter((cell) => /^\d+(\.\d+)?(e\+?\d+)?$/i.test(cell)).length;
+
+/** Undefined unless the row of a job is among the first lines. */
+function separatorIn(head: string): Separator | undefined {
+  const lines = head.split(/[\r\n]+/, MOST_LINES_ABOVE + 1).map((line) => line.trim());
+  return SEPARATORS.find((separator) =>
+    lines.some((line) => numbersIn(cellsOf(line, separator)) === COLUMNS.length - 1),
+  );
+}
+
+/** JSON too may have five numbers in a row. */
+export const isSwim = (head: string): boolean => !/^[[{]|^Avro-/.test(head) && separatorIn(head) !== undefined;
 
 function taskOf(role: 'map' | 'reduce', bytes: number, { container }: Reading): TraceTask {
   const count = Math.max(1, Math.ceil(bytes / BYTES_PER_TASK[role]));
@@ -61,13 +75,13 @@ export async function* swimJobs(
   onBytes?: OnBytes,
 ): AsyncGenerator<TraceJob> {
   for (const file of files) {
-    let separator: string | RegExp | undefined;
+    const separator = separatorIn(await headOf(file)) ?? '\t';
+    let isAbove = true;
     for await (const { text, line } of readLines(file, onBytes)) {
-      const place = `${file}:${line}`;
-      separator ??= separatorOf(text);
-      if (separator === undefined || text.startsWith('#')) continue;
-      const cells = cellsOf(text, separator);
-      if (cells.every((cell) => cell === '')) continue;
+      const [place, cells] = [`${file}:${line}`, cellsOf(text, separator)];
+      // A title may have a year in it, but a row with more numbers is a job, however damaged.
+      isAbove &&= numbersIn(cells) <= 1;
+      if (isAbove || NO_JOB.test(cells[0] ?? '') || cells.every((cell) => cell === '')) continue;
       if (cells.length < COLUMNS.length) {
         throw new InputError(`${place}: the row is cut short: a SWIM trace has the columns ${COLUMNS.join(', ')}`);
       }
