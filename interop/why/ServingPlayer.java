@@ -62,7 +62,7 @@ public final class ServingPlayer extends ScriptPlayer {
     SteppedFairScheduler fair = rm.getResourceScheduler() instanceof SteppedFairScheduler stepped ? stepped : null;
     String op = step.get("op").asText();
     if (op.equals("sicken")) sicken(step);
-    else if (op.equals("askApart")) askApart(step);
+    else if (op.equals("askTagged")) askTagged(step);
     else if (fair != null && op.equals("refresh")) fair.reinitialize(rm.getConfig(), rm.getRMContext());
     else if (fair != null && op.equals("preempt")) {
       fair.now += FAIR_ROUND_MS;
@@ -86,19 +86,19 @@ public final class ServingPlayer extends ScriptPlayer {
     rm.getRMContext().getDispatcher().getEventHandler().handle(new RMNodeStatusEvent(id, status));
   }
 
-  /** A master's first call, for containers of which no two may share a node. */
-  private void askApart(JsonNode step) throws Exception {
+  /** A master's call for tagged containers. If they are to be apart, no two may share a node. */
+  private void askTagged(JsonNode step) throws Exception {
     String tag = step.get("tag").asText();
     SchedulingRequest ask = SchedulingRequest.newBuilder()
         .priority(Priority.newInstance(1))
-        .allocationRequestId(1)
+        .allocationRequestId(step.get("call").asInt())
         .executionType(ExecutionTypeRequest.newInstance())
         .allocationTags(Set.of(tag))
-        .placementConstraintExpression(PlacementConstraints
-            .targetNotIn(PlacementConstraints.NODE, PlacementConstraints.PlacementTargets.allocationTag(tag)).build())
         .resourceSizing(ResourceSizing.newInstance(step.get("count").asInt(), Resource.newInstance(1024, 1)))
         .build();
-    AllocateRequest request = AllocateRequest.newBuilder().schedulingRequests(List.of(ask)).build();
+    var tagged = PlacementConstraints.PlacementTargets.allocationTag(tag);
+    if (step.get("apart").asBoolean()) ask.setPlacementConstraint(PlacementConstraints.targetNotIn(PlacementConstraints.NODE, tagged).build());
+    AllocateRequest request = AllocateRequest.newBuilder().responseId(step.get("call").asInt()).schedulingRequests(List.of(ask)).build();
     asMaster(ApplicationAttemptId.fromString(step.get("attempt").asText()), () -> rm.getApplicationMasterService().allocate(request));
   }
 }

@@ -10,8 +10,7 @@ const OWN_SOURCES = ['ServingPlayer.java', '../differential/fair/SteppedFairSche
   fileURLToPath(new URL(name, import.meta.url)),
 );
 const FAIR_SCHEDULER = 'org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.SteppedFairScheduler';
-/** The stepped ResourceManager's clock stands still, so that every application has this timestamp in its id. */
-const CLUSTER = 1;
+const CLUSTER_TIMESTAMP = 1;
 
 const size = (memory) => ({ memory, vcores: 1 });
 
@@ -117,7 +116,7 @@ class Cluster {
   }
 
   async submit(queue, user = 'ann', memory = 1024) {
-    const app = applicationId(CLUSTER, ++this.#applications);
+    const app = applicationId(CLUSTER_TIMESTAMP, ++this.#applications);
     await this.play({ op: 'submit', app, queue, user, master: size(memory) });
     return app;
   }
@@ -144,8 +143,9 @@ class Cluster {
     await this.beat();
   }
 
-  askApart(app, count) {
-    return this.play({ op: 'askApart', attempt: attemptId(app, 1), tag: 'server', count });
+  /** `call` counts the master's calls from 0. */
+  askTagged(app, { count, apart, call }) {
+    return this.play({ op: 'askTagged', attempt: attemptId(app, 1), tag: 'server', count, apart, call });
   }
 }
 

@@ -1,3 +1,4 @@
+import { type ClusterSnapshot, isSiteKey } from '../hadoop/answers/snapshot.ts';
 import {
   changedKeys,
   checkRefreshFaults,
@@ -10,13 +11,17 @@ import { checkStart } from '../hadoop/config/resource-manager/start.ts';
 import { type Finding, queueKey } from '../records/finding.ts';
 import { allQueues, isLeaf, NO_LABEL } from '../records/queue-config.ts';
 import { combine, NO_RESOURCE, type Resource } from '../records/resource.ts';
+import { InputError } from '../runtime/errors.ts';
 import { assumedCluster, type QueueSummary, refreshRefusals, summariseQueues } from '../scheduler/reader.ts';
+import type { RunningEffects } from './cluster/effects.ts';
 import { warnOfHadoopBugs } from './hadoop-bugs.ts';
 import { changedPlacements, comparable, type PlacementChange, withoutEquivalent } from './move.ts';
 
 export interface CheckOptions {
-  /** The configuration in force, from which `refreshQueues` would go to the one checked. */
-  readonly from?: Conf;
+  /** The configuration in force, from which `refreshQueues` would go to the one checked. A ResourceManager's URL or a snapshot stands for its cluster. */
+  readonly from?: Conf | ClusterSnapshot;
+  /** In place of `from`, the configuration directory or the URL by which to reach the cluster that has it. */
+  readonly connect?: Conf;
   /** The number of nodes, each of the configured size. With it, capacities also come as amounts. */
   readonly nodes?: number;
 }
@@ -51,6 +56,8 @@ export interface CheckReport {
     /** If the scheduler changes: what the old one did that the new one does not. */
     readonly noEquivalent?: readonly Finding[];
   };
+  /** From a cluster or a snapshot: what the change does to the applications that are under way. */
+  readonly running?: RunningEffects;
 }
 
 function allSettings({ labels, ...own }: QueueSummary): Map<string, unknown> {
@@ -109,9 +116,11 @@ function changesFrom(
   next: Reading,
   summarise: (reading: Reading) => QueueSummary[],
   unchecked: Finding[],
+  isRunning: boolean,
 ): CheckReport['changes'] {
   const [before, after] = [old.cluster.scheduler, next.cluster.scheduler];
   const queuesBy = (settings: typeof allSettings) => changedQueues(summarise(old), summarise(next), settings);
+  const keys = () => changedKeys(old, next, isRunning ? isSiteKey : undefined);
   for (const { key, message, ...place } of old.properties.errors.slice(0, 1))
     next.properties.warnings.push({
       key,
@@ -120,11 +129,12 @@ function changesFrom(
     });
   if (!before.fair && !after.fair) {
     checkRefresh(old, next);
-    unchecked.push(...queuesToDrain(old, next));
-    return { queues: queuesBy(allSettings), keys: changedKeys(old, next) };
+    if (!isRunning) unchecked.push(...queuesToDrain(old, next));
+    return { queues: queuesBy(allSettings), keys: keys() };
   }
-  const placements = changedPlacements(before, after);
-  if (before.fair && after.fair) return { queues: queuesBy(allSettings), keys: changedKeys(old, next), placements };
+  // A Fair cluster does not tell its placement rules.
+  const placements = isRunning && before.fair ? [] : changedPlacements(before, after);
+  if (before.fair && after.fair) return { queues: queuesBy(allSettings), keys: keys(), placements };
   return { queues: queuesBy(comparable), keys: [], placements, noEquivalent: withoutEquivalent(old, next) };
 }
 
@@ -145,6 +155,16 @@ function warnOfOutcomes({ properties }: Reading, queues: readonly QueueSummary[]
   }
 }
 
+/** Most checks are of files alone, and load none of this. */
+async function clusterFrom(from: CheckOptions['from'], connect: Conf | undefined) {
+  if (from !== undefined && connect !== undefined) throw new InputError('Give `from` or `connect`, and not both.');
+  const source = connect ?? from;
+  if (source === undefined) return undefined;
+  const { isCluster, snapshotOf } = await import('./cluster/source.ts');
+  if (connect === undefined && !(await isCluster(source))) return undefined;
+  return (await import('./cluster/effects.ts')).runningCluster(await snapshotOf(source, { ended: false }));
+}
+
 const inFileOrder = (findings: readonly Finding[]): Finding[] =>
   findings.toSorted((a, b) =>
     a.file === b.file ? (a.line ?? 0) - (b.line ?? 0) : (a.file ?? '') < (b.file ?? '') ? -1 : 1,
@@ -154,14 +174,15 @@ const inFileOrder = (findings: readonly Finding[]): Finding[] =>
  * Says what Hadoop would make of a configuration. It throws an `InputError` for one that cannot be read at all,
  * or that is for a scheduler other than the CapacityScheduler and the Fair Scheduler.
  */
-export async function checkConfiguration(source: Conf, { from, nodes }: CheckOptions = {}): Promise<CheckReport> {
-  const summarise = ({ cluster }: Reading): QueueSummary[] =>
-    summariseQueues(
-      cluster.scheduler,
-      nodes ? combine(cluster.node.capacity, NO_RESOURCE, (amount) => amount * nodes) : undefined,
-    );
-  const old = from === undefined ? undefined : await readConfiguration(from);
-  const reading = await readConfiguration(source, {
+export async function checkConfiguration(
+  source: Conf,
+  { from, connect, nodes }: CheckOptions = {},
+): Promise<CheckReport> {
+  const cluster = await clusterFrom(from, connect);
+  const summarise = ({ cluster: { scheduler, node } }: Reading): QueueSummary[] =>
+    summariseQueues(scheduler, nodes ? combine(node.capacity, NO_RESOURCE, (amount) => amount * nodes) : cluster?.size);
+  const old = cluster?.reading ?? (from === undefined ? undefined : await readConfiguration(from as Conf));
+  const reading = await readConfiguration(cluster ? await cluster.onSite(source) : source, {
     movingFrom: old?.cluster.scheduler.fair && old.properties.resolved(),
   });
   const { fair } = reading.cluster.scheduler;
@@ -171,8 +192,9 @@ export async function checkConfiguration(source: Conf, { from, nodes }: CheckOpt
     warnOfHadoopBugs(reading, queues);
   }
   const unchecked = [...reading.unchecked, ...(await checkStart(reading))];
-  const changes = old && changesFrom(old, reading, summarise, unchecked);
-  const assumed = nodes ? undefined : assumedCluster(reading.cluster.scheduler, NO_LABEL);
+  const changes = old && changesFrom(old, reading, summarise, unchecked, cluster !== undefined);
+  const running = cluster?.effectsOf(reading, unchecked);
+  const assumed = nodes || cluster?.size ? undefined : assumedCluster(reading.cluster.scheduler, NO_LABEL);
   return {
     scheduler: fair ? 'fair' : 'capacity',
     errors: inFileOrder(reading.properties.errors),
@@ -182,5 +204,6 @@ export async function checkConfiguration(source: Conf, { from, nodes }: CheckOpt
     queues,
     ...(assumed && { assumedCluster: assumed }),
     ...(changes && { changes }),
+    ...(running && { running }),
   };
 }

@@ -6,6 +6,13 @@
 export type { YarnKinds, YarnMessage } from '../actors/kinds.ts';
 export type { HostedMasterMessage } from '../actors/master/hosted-master.ts';
 export type { CheckOptions, CheckReport, QueueChange } from '../analysis/check.ts';
+export type { ListedApplication } from '../analysis/cluster/applications.ts';
+export type { ApplicationEffect, RunningEffects } from '../analysis/cluster/effects.ts';
+export type { ClusterSimulateOptions } from '../analysis/cluster/forecast.ts';
+export type { Payer } from '../analysis/cluster/payers.ts';
+export type { ClusterSource } from '../analysis/cluster/source.ts';
+export type { ProposedChange } from '../analysis/cluster/trial.ts';
+export type { Remedy, WaitingApplication, WhyOptions, WhyReport } from '../analysis/cluster/why.ts';
 export type { PlacementChange } from '../analysis/move.ts';
 export type { ReplayOptions } from '../analysis/replay/replay.ts';
 export type {
@@ -27,6 +34,7 @@ export type { NodeOptions } from '../client/options.ts';
 export type { Placement } from '../client/placement.ts';
 export type { Submitter } from '../client/submitter.ts';
 export type { FileOption, Task } from '../client/task.ts';
+export type { ClusterSnapshot } from '../hadoop/answers/snapshot.ts';
 export type { SettingChange } from '../hadoop/config/changes.ts';
 export type { Conf } from '../hadoop/config/read.ts';
 export type { Machine } from '../hadoop/logs/transitions.ts';

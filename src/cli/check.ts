@@ -1,5 +1,6 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { type CheckReport, checkConfiguration } from '../analysis/check.ts';
+import type { ApplicationEffect, RunningEffects } from '../analysis/cluster/effects.ts';
 import type { PlacementChange } from '../analysis/move.ts';
 import type { SettingChange } from '../hadoop/config/changes.ts';
 import { describeNotHonoured } from '../hadoop/config/load.ts';
@@ -132,6 +133,43 @@ function changeSection({
   return tables.filter(Boolean).join('\n\n') || 'Nothing changes.';
 }
 
+const EFFECTS: Readonly<Record<ApplicationEffect['effect'], string>> = {
+  'no-queue': 'loses its queue',
+  preempted: 'is preempted',
+  'gets-less': 'gets less',
+  starts: 'starts',
+  'gets-more': 'gets more',
+  'other-reason': 'waits for another limit',
+};
+const EFFECTS_SHOWN = 50;
+
+function runningSection({ applications, effects, overMaximum }: RunningEffects): string {
+  const rows = effects
+    .slice(0, EFFECTS_SHOWN)
+    .map(({ id, user, queue, effect, from, to, reason }) => [
+      id,
+      user,
+      queue,
+      EFFECTS[effect],
+      `${from} MB`,
+      `${to} MB`,
+      reason?.limit ?? '',
+    ]);
+  const over = overMaximum.map(
+    ({ queue, label, used, maximum }) =>
+      `${queue} holds ${used.memory} MB${label && ` on label "${label}"`}, above its new maximum of ${maximum.memory} MB, and gets no more until containers end.`,
+  );
+  return [
+    `The change affects ${effects.length || 'none'} of the ${counted(applications, 'application')} under way${rows.length > 0 ? ':' : '.'}`,
+    rows.length > 0 &&
+      table([['APPLICATION', 'USER', 'QUEUE', 'EFFECT', 'WITHOUT IT', 'WITH IT', 'THEN WAITS FOR'], ...rows]),
+    effects.length > rows.length && `… and ${effects.length - rows.length} more; see --json.`,
+    ...over.map(plainText),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
 function describeVerdict({ errors, warnings, unchecked, changes }: CheckReport): string {
   const subject = changes && !changes.noEquivalent ? 'this change' : 'this configuration';
   const counts = `${counted(errors.length, 'error')}, ${counted(warnings.length, 'warning')}`;
@@ -148,6 +186,7 @@ function describeReport(report: CheckReport): string {
   return [
     ...(report.scheduler === 'fair' ? fairSections : treeSections)(report),
     changes && changeSection(changes),
+    report.running && runningSection(report.running),
     [...notices, ...listed('not checked', unchecked), ...listed('warning', warnings), ...listed('error', errors)]
       .map((line) => plainText(line).replaceAll('\n', ' '))
       .join('\n'),
@@ -161,18 +200,31 @@ export function define(command: Command): void {
   command
     .description("Validate Hadoop's configuration files, and show the queues that they make")
     .argument('<path>', 'a configuration directory, or one file by any name')
-    .option('--from <old>', 'also show what changes from this configuration, and what refreshQueues would refuse')
+    .option(
+      '--from <old>',
+      "also show what changes from this configuration, snapshot or ResourceManager's URL, and what refreshQueues would refuse",
+    )
+    .addOption(
+      new Option('--connect <dir|url>', 'the same, from the running cluster that this directory names').conflicts(
+        'from',
+      ),
+    )
     .option('--nodes <n>', 'show amounts too, for this many nodes of the configured size', wholeNumber(1, 1_000_000))
     .option('--strict', 'exit with 1 on warnings too')
     .option('--json', 'print one JSON document')
     .addHelpText(
       'after',
-      '\nExamples:\n  yarnlet check /etc/hadoop/conf\n  yarnlet check new.xml --from capacity-scheduler.xml\n  yarnlet check converted/ --from fair-scheduler.xml',
+      '\nExamples:\n  yarnlet check /etc/hadoop/conf\n  yarnlet check new.xml --from capacity-scheduler.xml\n  yarnlet check converted/ --from fair-scheduler.xml\n  yarnlet check new.xml --connect /etc/hadoop/conf',
     )
-    .action(async (path: string, options: { from?: string; nodes?: number; strict?: boolean; json?: boolean }) => {
-      const report = await checkConfiguration(path, options);
-      if (options.json) printJson(report);
-      else console.log(describeReport(report));
-      if (report.errors.length > 0 || (options.strict && report.warnings.length > 0)) process.exitCode = 1;
-    });
+    .action(
+      async (
+        path: string,
+        options: { from?: string; connect?: string; nodes?: number; strict?: boolean; json?: boolean },
+      ) => {
+        const report = await checkConfiguration(path, options);
+        if (options.json) printJson(report);
+        else console.log(describeReport(report));
+        if (report.errors.length > 0 || (options.strict && report.warnings.length > 0)) process.exitCode = 1;
+      },
+    );
 }

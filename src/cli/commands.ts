@@ -7,6 +7,7 @@ export const commands: Record<string, () => Promise<{ define(command: Command): 
   status: () => import('./status.ts'),
   logs: () => import('./logs.ts'),
   why: () => import('./why.ts'),
+  snapshot: () => import('./snapshot.ts'),
   kill: () => import('./kill.ts'),
   check: () => import('./check.ts'),
   simulate: () => import('./simulate.ts'),

@@ -14,6 +14,7 @@ import { isClosedPipe } from './standard-streams.ts';
 const OPENINGS = {
   html: /^<!doctype html>\n<html lang="en">\n?<head>.*?default-src .*?<title>(Simulation of |[^<]* · yarnlet<)/s,
   csv: /^id,name,user,queue,outcome,submit_s,wait_s,recorded_wait_s,\w+(,\w+)*,main_limit,reason,run\n/,
+  snapshot: /^\{"yarnletSnapshot":/,
   save: /^\/\/ Found by `yarnlet explore --random`/,
   test: /^\/\/ A regression test, written by `yarnlet explore --test`/,
 };
@@ -23,6 +24,9 @@ const [STDIN, STDOUT, STDERR] = [0, 1, 2];
 /** Named for the option that asks for it. */
 export type OutputKind = keyof typeof OPENINGS;
 export type OutputOptions = { readonly [Kind in OutputKind]?: string } & { readonly json?: boolean };
+
+/** A snapshot's file is an argument. */
+const nameOf = (kind: OutputKind): string => (kind === 'snapshot' ? kind : `--${kind}`);
 
 const identityOf = ({ dev, ino }: BigIntStats): string => `${dev} ${ino}`;
 const find = (path: string): BigIntStats | undefined => statSync(path, { ...ANY_FILE, throwIfNoEntry: false });
@@ -75,7 +79,9 @@ async function demandReplaceable(kind: OutputKind, path: string): Promise<void> 
   const found = find(path);
   if (found && !found.isFile()) throw new Error(found.isDirectory() ? 'it is a directory' : 'it is not a file');
   if (found?.size && !OPENINGS[kind].test(await openingOf(path))) {
-    throw new Error(`it exists, and is not the output of an earlier --${kind}. Name another file, or remove this one`);
+    throw new Error(
+      `it exists, and is not the output of an earlier ${nameOf(kind)}. Name another file, or remove this one`,
+    );
   }
   if (found) await access(path, constants.W_OK);
   await access(dirname(targetOf(path)), constants.W_OK);
@@ -96,7 +102,7 @@ async function replace(path: string, content: string | Readable): Promise<void> 
 }
 
 const refusal = (kind: OutputKind, path: string, failure: unknown): InputError =>
-  new InputError(`--${kind} ${path} cannot be written: ${reasonOf(failure)}.`);
+  new InputError(`${nameOf(kind)} ${path} cannot be written: ${reasonOf(failure)}.`);
 
 /** Call it before the work. `inputs` are the other paths that the command was given. */
 export async function checkOutputs(
@@ -113,7 +119,7 @@ export async function checkOutputs(
     try {
       const place = placeOf(path);
       if (place !== undefined && taken.has(place)) throw new Error(`it is ${taken.get(place)}`);
-      taken.set(place, `where --${kind} goes`);
+      taken.set(place, `where ${nameOf(kind)} goes`);
       if (!ownStreamAt(path)) await (isStream(path) ? access(path, constants.W_OK) : demandReplaceable(kind, path));
     } catch (failure) {
       throw refusal(kind, path, failure);
@@ -139,8 +145,8 @@ export async function writeOutput(kind: OutputKind, path: string, content: strin
 }
 
 /** Prints a command's text for people, which makes way if one of its files goes to stdout. */
-export function printText({ html, csv, test, save }: OutputOptions, text: string): void {
-  if ([html, csv, test, save].some((path) => path !== undefined && ownStreamAt(path) === process.stdout))
+export function printText({ html, csv, test, save, snapshot }: OutputOptions, text: string): void {
+  if ([html, csv, test, save, snapshot].some((path) => path !== undefined && ownStreamAt(path) === process.stdout))
     console.error(text);
   else console.log(text);
 }

@@ -1,7 +1,14 @@
 import { basename } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
-import { type NodeFailure, type RunResult, type SimulationResult, simulate } from '../hosts/simulate/simulate.ts';
+import {
+  type NodeFailure,
+  type RunResult,
+  type SimulateOptions,
+  type SimulationResult,
+  simulate,
+} from '../hosts/simulate/simulate.ts';
 import { describeDuration } from '../records/duration.ts';
+import { InputError } from '../runtime/errors.ts';
 import { simulationHtml } from '../servers/on-first-use.ts';
 import { CSV_HEADING, csvRow } from '../viewer/report/csv.ts';
 import {
@@ -32,6 +39,7 @@ const FAILURE = /^(.+)@(\d+(?:\.\d+)?)([smhd]?)(?:\+(\d+(?:\.\d+)?)([smhd]?))?$/
 interface Options {
   readonly conf?: string;
   readonly compare?: string;
+  readonly connect?: string;
   readonly nodes?: number | string;
   readonly seed?: number;
   readonly scale?: number;
@@ -106,13 +114,28 @@ function describe(result: SimulationResult): string {
   return parts.join('\n\n');
 }
 
+/** A snapshot among the files stands for its cluster. */
+async function simulatorFor(files: readonly string[], connect: string | undefined) {
+  const { isSnapshotFile } = await import('../analysis/cluster/source.ts');
+  const marks = await Promise.all(files.map(isSnapshotFile));
+  const traces = files.filter((_, index) => !marks[index]);
+  const [cluster, another] = [...files.filter((_, index) => marks[index]), ...(connect === undefined ? [] : [connect])];
+  if (another !== undefined) throw new InputError(`Give one cluster, and not both ${cluster} and ${another}.`);
+  if (cluster === undefined && traces.length === 0) throw new InputError('Give a trace, a snapshot or --connect.');
+  return async (options: SimulateOptions): Promise<SimulationResult> =>
+    cluster === undefined
+      ? simulate(traces, options)
+      : (await import('../analysis/cluster/forecast.ts')).simulateCluster(cluster, { ...options, traces });
+}
+
 async function run(traces: string[], flags: Options): Promise<void> {
-  const { mapQueue, fail, json, csv, html, ...options } = flags;
+  const { mapQueue, fail, json, csv, html, connect, ...options } = flags;
   const { nodes, conf, compare } = options;
-  await checkOutputs(flags, [...traces, typeof nodes === 'string' ? nodes : undefined, conf, compare]);
+  await checkOutputs(flags, [...traces, typeof nodes === 'string' ? nodes : undefined, conf, compare, connect]);
+  const simulator = await simulatorFor(traces, connect);
   const progress = new Progress();
   const rows = csv === undefined ? undefined : new Spool(CSV_HEADING);
-  const result = await simulate(traces, {
+  const result = await simulator({
     ...options,
     mapQueues: mapQueue,
     failures: fail,
@@ -124,7 +147,7 @@ async function run(traces: string[], flags: Options): Promise<void> {
   if (json) printJson(result);
   else printText(flags, describe(result));
   if (csv !== undefined && rows) await writeOutput('csv', csv, rows.read());
-  const title = `Simulation of ${traces.map((trace) => basename(trace)).join(', ')}`;
+  const title = `Simulation of ${traces.map((trace) => basename(trace)).join(', ') || "a cluster's recent applications"}`;
   if (html !== undefined) await writeOutput('html', html, await simulationHtml(result, title));
   const runs = [result, result.comparison?.result ?? result];
   process.exitCode = runs.some(({ apps }) => apps.finished < apps.submitted) ? 1 : 0;
@@ -134,8 +157,12 @@ export function define(command: Command): void {
   command
     .description('Run a workload through the scheduler in virtual time')
     .argument(
-      '<trace...>',
+      '[trace...]',
       'files or directories: ResourceManager logs, saved /ws/v1/cluster/apps, Spark event logs, .jhist files, or traces',
+    )
+    .option(
+      '--connect <dir|url>',
+      'take the queues, nodes and recent applications from this cluster, as from a snapshot',
     )
     .option('--conf <dir>', "Hadoop configuration; without it the trace's queues get equal shares")
     .option('--nodes <n|file>', 'a count, an SLS topology, or a saved /ws/v1/cluster/nodes', (text) =>
@@ -151,7 +178,7 @@ export function define(command: Command): void {
     .option('--html <file>', 'write a report with plots, as one offline file')
     .addHelpText(
       'after',
-      '\nExample:\n  yarnlet simulate resourcemanager.log --conf today/ --compare proposed/ --html report.html',
+      '\nExamples:\n  yarnlet simulate resourcemanager.log --conf today/ --compare proposed/ --html report.html\n  yarnlet simulate --connect /etc/hadoop/conf --compare capacity-scheduler.xml',
     )
     .action(run);
 }

@@ -22,8 +22,6 @@ import type { Task } from './task.ts';
 
 /** Its methods reject with an `InputError` if the cluster does not know what is named. */
 export interface ClusterClient {
-  /** If not, to hear no reason from `why` is not to know that there is none. */
-  readonly explainsEveryWait: boolean;
   /** Oldest first. `OWN` keeps to the caller's, on a cluster that others use too. */
   applications(scope?: 'ALL' | 'OWN'): Promise<ApplicationSummary[]>;
   application(id: ApplicationId): Promise<ApplicationSummary>;

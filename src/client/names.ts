@@ -6,12 +6,14 @@ import { InputError } from '../runtime/errors.ts';
 import { parseWholeNumber } from '../runtime/whole-number.ts';
 import type { ClusterClient } from './cluster-client.ts';
 
+type Named = Pick<ApplicationSummary, 'id' | 'name' | 'user'>;
+
 const isId = (name: string): boolean => name.startsWith('application_');
 const timestampOf = (id: ApplicationId): number => Number(id.split('_')[1]);
 const numberOf = (id: ApplicationId): number => Number(id.split('_')[2]);
 
 /** Each ResourceManager counts from 1 again, and remembers applications of the ones before it. */
-function numbered(applications: readonly ApplicationSummary[], name: string): ApplicationSummary {
+function numbered<Listed extends Named>(applications: readonly Listed[], name: string): Listed {
   const number = parseWholeNumber(name, 0);
   if (number === undefined) {
     throw new InputError(`${name} is neither an application's id nor its number. \`yarnlet status\` lists them.`);
@@ -24,6 +26,12 @@ function numbered(applications: readonly ApplicationSummary[], name: string): Ap
   if (fitting.length === 1 && past) meanings.push(`${applicationId(timestampOf(past.id), number)} (no longer listed)`);
   if (meanings.length === 1) return found;
   throw new InputError(`${name} fits more than one application, so give the whole id: ${meanings.join(' or ')}.`);
+}
+
+export function chooseApplication<Listed extends Named>(applications: readonly Listed[], name: string): Listed {
+  const found = isId(name) ? applications.find(({ id }) => id === name) : numbered(applications, name);
+  if (!found) throw new InputError(`The cluster knows no ${name}.`);
+  return found;
 }
 
 /** Applications by their ids, or by the numbers at the ends of those. */

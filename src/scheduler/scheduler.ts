@@ -3,7 +3,9 @@
 import type { AnyActorLogic } from 'xstate';
 import { rmContainer } from '../machines/rm-container.ts';
 import { rm } from '../records/addresses.ts';
+import type { ClusterState } from '../records/cluster-state.ts';
 import { type AttemptId, applicationOfAttempt, type NodeId } from '../records/ids.ts';
+import type { SchedulerConfig } from '../records/scheduler-config.ts';
 import type { AppUpdate, SchedulingMessage } from '../records/scheduler-messages.ts';
 import { publish, type TimelineEvent } from '../records/timeline.ts';
 import type { Outbox } from '../runtime/outbox.ts';
@@ -34,10 +36,11 @@ import {
 import { clusterTotals, describeContainer, type ScheduledContainer, summarizeScheduler } from './common/reports.ts';
 import type { SchedulerInput, SchedulerParts, SchedulerState, Step } from './common/state.ts';
 import { expireContainers, preemptionRound, updateTimers } from './common/timers.ts';
+import { SchedulerCopy } from './copy.ts';
 import { SchedulerReader } from './reader.ts';
 import { OTHER_SCHEDULER, schedulerFor } from './schedulers.ts';
 
-export type { SchedulerInput, SchedulerState };
+export type { SchedulerCopy, SchedulerInput, SchedulerState };
 
 /** The decisions that can be replaced from outside. Others are actions of the rm-container machine. */
 export interface SchedulerPolicies {
@@ -207,6 +210,9 @@ function partsOf({ policies = {}, ...options }: SchedulerOptions): SchedulerPart
     rmContainer: options.rmContainer ?? rmContainer,
   };
 }
+
+export const copyScheduler = (config: SchedulerConfig, cluster: ClusterState, eager: boolean): SchedulerCopy =>
+  new SchedulerCopy(partsOf({}), config, cluster, eager);
 
 /** The scheduler that its configuration names, as a service that owns the rm-containers. */
 export function scheduler(options: SchedulerOptions = {}) {

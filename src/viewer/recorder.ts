@@ -1,7 +1,7 @@
 import type { AnySystemEvent } from '../runtime/system-events.ts';
 import { existingActors, Framer, type Watchable } from './framer.ts';
 import type { Excerpt, Fields, Frame, Note, Source } from './recording.ts';
-import { redactText } from './redact.ts';
+import { redactSummary, redactText } from './redact.ts';
 
 /** In characters of JSON. A busy cluster takes some 900 for a step. */
 const MOST_KEPT = 150_000_000;
@@ -48,6 +48,12 @@ export class Recorder {
     this.#kept += size;
     this.#sizes.push(size);
     this.#frames.push(frame);
+  }
+
+  /** Records an actor of which only a summary is known, and no step. */
+  show(address: string, kind: string, at: number, summary: object): void {
+    this.#sizes.push(0);
+    this.#frames.push({ type: 'spawned', at, address, kind, contexts: [[address, redactSummary(summary) as Fields]] });
   }
 
   /** All that is recorded from now on belongs to this step. Without it, each message is a step. */

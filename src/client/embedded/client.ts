@@ -73,7 +73,6 @@ export function embeddedClient(cluster: LiveCluster, stateDir: string | undefine
     return report;
   }
   return {
-    explainsEveryWait: true,
     applications: async () => applicationReports(system).map((report) => summaryOf(report, live.now())),
     application: async (id) => summaryOf(find(id), live.now()),
     containers: async (id) =>

@@ -96,7 +96,6 @@ export function restClient({ url, token }: RunningCluster): ClusterClient {
   const logsPath = (id: string): string => `${HADOOP_ROOT}/containers/${encodeURIComponent(id)}/logs`;
 
   return {
-    explainsEveryWait: true,
     applications: async () =>
       (await get<{ apps: { app?: wire.AppInfo[] } }>(`${HADOOP_ROOT}/apps`)).apps.app?.map(summaryOf) ?? [],
     application: async (id) => summaryOf((await get<{ app: wire.AppInfo }>(appPath(HADOOP_ROOT, id))).app),

@@ -50,7 +50,6 @@ export function rpcClient(settings: RemoteSettings, yarn = new YarnClient(settin
     });
 
   return {
-    explainsEveryWait: false,
     applications: async (scope) => (await yarn.applications([], scope)).map(summaryOf),
     application: (id) => application(id).then(summaryOf),
     async containers(id) {

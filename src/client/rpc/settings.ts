@@ -48,7 +48,7 @@ export function endpointIn(key: string, text: string, defaultPort: number, anyHo
   };
 }
 
-function resourceManagers(properties: Properties, service: string, defaultPort: number): Endpoint[] {
+export function resourceManagers(properties: Properties, service: string, defaultPort: number): Endpoint[] {
   const isPaired = textAt(properties, 'yarn.resourcemanager.ha.enabled')?.toLowerCase() === 'true';
   const suffixes = isPaired ? listIn(properties.get('yarn.resourcemanager.ha.rm-ids')).map((id) => `.${id}`) : [''];
   if (suffixes.length === 0) throw new InputError('yarn.resourcemanager.ha.rm-ids: it must list the ResourceManagers.');

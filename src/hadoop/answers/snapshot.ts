@@ -7,7 +7,6 @@ import { readSchedulerAnswer, type SchedulerAnswer } from './scheduler.ts';
 export const SNAPSHOT_VERSION = 1;
 /** Below the longest string that Node can hold, and ten times what 10,000 nodes take. */
 export const MAX_SNAPSHOT_BYTES = 500 * 2 ** 20;
-export const SNAPSHOT_OPENING = /^\s*\{\s*"yarnletSnapshot"\s*:/;
 const MAX_NESTING = 256;
 
 /** Plain JSON. The answers are typed by those who read them. */

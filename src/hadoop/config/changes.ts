@@ -26,14 +26,14 @@ export function differences(
 }
 
 /** The changed keys that belong to no queue, or to a template. Warns of each that a refresh would not take up. */
-export function changedKeys(old: Reading, next: Reading): SettingChange[] {
+export function changedKeys(old: Reading, next: Reading, isKnown = (_key: string) => true): SettingChange[] {
   const ownKeys = ({ properties }: Reading): Map<string, string> => {
     const entries = [...properties.resolved()].filter(
       ([key]) => !key.startsWith(`${SCHEDULER_PREFIX}root.`) || /template\.|\.max-queues$/.test(key),
     );
     return new Map(entries.map(([key, value]) => [key, value.trim()]));
   };
-  const changes = differences(ownKeys(old), ownKeys(next));
+  const changes = differences(ownKeys(old), ownKeys(next)).filter(({ name }) => isKnown(name));
   for (const { name } of changes) {
     const needsRestart =
       READ_ONCE.test(name) ||

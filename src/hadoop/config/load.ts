@@ -1,7 +1,7 @@
 import { counted } from '../../records/counted.ts';
 import { InputError } from '../../records/errors.ts';
 import { describeFinding, type Finding } from '../../records/finding.ts';
-import { type Conf, type ReadOptions, readConfiguration } from './read.ts';
+import { type Conf, NamedSources, type ReadOptions, readConfiguration } from './read.ts';
 
 export { readProperties } from './read.ts';
 export { configurationXml } from './write-xml.ts';
@@ -27,12 +27,14 @@ export function describeNotHonoured(findings: readonly Finding[]): string[] {
 }
 
 /** Reads a configuration as Hadoop does. An error in a key that yarnlet reads is an `InputError`. */
-export async function loadConfiguration(source: Conf, { honours, ...options }: LoadOptions = {}) {
+export async function loadConfiguration(source: Conf | NamedSources, { honours, ...options }: LoadOptions = {}) {
   const { cluster, properties, notHonoured, sources } = await readConfiguration(source, options);
   if (properties.errors.length > 0) throw new InputError(firstOf(properties.errors, 'error').join('\n'));
   const lacking = describeNotHonoured(notHonoured.filter(({ key }) => !honours?.(key)));
   const leftOut = sources.leftOut?.length
-    ? [`${source} is read alone; give its directory to add ${sources.leftOut.join(', ')}`]
+    ? [
+        `${source instanceof NamedSources ? source.name : source} is read alone; give its directory to add ${sources.leftOut.join(', ')}`,
+      ]
     : [];
   return {
     cluster,

@@ -31,7 +31,19 @@ export interface Reading {
 const SITE_ONLY =
   /^yarn\.(nodemanager\.|(nm|am)\.|acl\.enable|scheduler\.minimum-allocation-|resourcemanager\.(?!monitor\.|metrics\.))/;
 
-export async function sourcesOf(source: Conf, moreFiles?: readonly string[]): Promise<Sources> {
+/** A configuration that has been gathered already, with what to call it. */
+export class NamedSources {
+  readonly name: string | undefined;
+  readonly sources: Sources;
+
+  constructor(name: string | undefined, sources: Sources) {
+    this.name = name;
+    this.sources = sources;
+  }
+}
+
+export async function sourcesOf(source: Conf | NamedSources, moreFiles?: readonly string[]): Promise<Sources> {
+  if (source instanceof NamedSources) return source.sources;
   if (typeof source === 'string') return readSources(source, moreFiles);
   const site = Object.entries(source).map(([key, value]) => {
     if (['string', 'number', 'boolean'].includes(typeof value)) return { key: key.trim(), value: String(value) };
@@ -93,7 +105,7 @@ function prepareCapacityScheduler(
 }
 
 /** Throws only if the source cannot be read at all, or is for another scheduler. */
-export const readConfiguration = async (source: Conf, options: ReadOptions = {}): Promise<Reading> =>
+export const readConfiguration = async (source: Conf | NamedSources, options: ReadOptions = {}): Promise<Reading> =>
   readingOf(await sourcesOf(source, options.moreFiles), options);
 
 export async function readingOf(sources: Sources, { movingFrom }: ReadOptions = {}): Promise<Reading> {

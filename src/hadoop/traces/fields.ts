@@ -24,6 +24,10 @@ export class Fields {
     if (typeof value !== 'object' || value === null || Array.isArray(value)) this.fail('', 'must be an object');
   }
 
+  toJSON(): unknown {
+    return this.#values;
+  }
+
   keys(): string[] {
     return Object.keys(this.#values);
   }

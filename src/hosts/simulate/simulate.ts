@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { loadConfiguration } from '../../hadoop/config/load.ts';
-import type { Conf } from '../../hadoop/config/read.ts';
+import { type Conf, NamedSources } from '../../hadoop/config/read.ts';
 import { Trace } from '../../hadoop/traces/trace.ts';
 import type { TraceJob } from '../../hadoop/traces/workload.ts';
 import { InputError } from '../../runtime/errors.ts';
@@ -52,11 +52,18 @@ export interface SimulationResult extends RunResult {
   readonly comparison?: Comparison;
 }
 
-async function settingsOf(source: Conf | undefined, warnings: string[], before?: Settings): Promise<Settings> {
+async function settingsOf(
+  source: Conf | NamedSources | undefined,
+  warnings: string[],
+  before?: Settings,
+): Promise<Settings> {
   const movingFrom = before?.cluster.scheduler.fair && before.properties;
   const configuration = await loadConfiguration(source ?? {}, { honours: isSlsKey, moreFiles: [SLS_FILE], movingFrom });
   warnings.push(...configuration.warnings);
-  return settingsFrom(configuration, typeof source === 'string' ? source : undefined);
+  return settingsFrom(
+    configuration,
+    source instanceof NamedSources ? source.name : typeof source === 'string' ? source : undefined,
+  );
 }
 
 /** Checks one run's inputs, and gives the function that runs it. */
@@ -116,12 +123,16 @@ function prepare(
 }
 
 /** Runs workloads through the ResourceManager in virtual time. The same inputs give the same result. */
-export async function simulate(traces: readonly string[], options: SimulateOptions = {}): Promise<SimulationResult> {
+export async function simulate(
+  traces: readonly string[],
+  options: SimulateOptions = {},
+  given: Partial<Record<'conf' | 'compare', Conf | NamedSources>> = options,
+): Promise<SimulationResult> {
   const { nodes, seed, scale = 1, onProgress } = options;
   if (!(scale > 0 && scale <= MAX_SCALE)) throw new InputError(`The scale must be above 0 and at most ${MAX_SCALE}.`);
   const warnings: string[] = [];
-  const first = await settingsOf(options.conf, warnings);
-  const second = options.compare === undefined ? undefined : await settingsOf(options.compare, warnings, first);
+  const first = await settingsOf(given.conf, warnings);
+  const second = given.compare === undefined ? undefined : await settingsOf(given.compare, warnings, first);
   const open = (reading: Settings['reading']) =>
     Trace.open(
       traces,

@@ -101,6 +101,11 @@ export function unhold(state: CSState, app: CSApp): void {
   activate(state, masterUsage(state, app), users);
 }
 
+export function limitsChanged(state: CSState): void {
+  unholdAll(state);
+  activateAll(state);
+}
+
 export function unholdAll(state: CSState): void {
   for (const app of [...state.held.items]) unhold(state, app);
 }

@@ -2,7 +2,7 @@ import type { Caller } from '../../records/scheduler-messages.ts';
 import { endAttempt, transferApp } from '../common/applications.ts';
 import type { Sign } from '../common/arithmetic.ts';
 import { lineage } from '../common/queues.ts';
-import { activate, activateAll, countStage, unholdAll } from './activation.ts';
+import { activate, countStage, limitsChanged, unholdAll } from './activation.ts';
 import { type Admission, moveTarget, priorityFor } from './admission.ts';
 import { noteOverMaximum, usersSharingMasters } from './limits.ts';
 import { pruneCreatedQueue } from './queues.ts';
@@ -64,8 +64,7 @@ export function moveApp(state: CSState, app: CSApp, name: string, caller: Caller
   rerank(app);
   leaveQueue(state, { queue, user });
   noteOverMaximum(state);
-  unholdAll(state);
-  activateAll(state);
+  limitsChanged(state);
 }
 
 export function setPriority(state: CSState, app: CSApp, asked: number, caller: Caller | undefined): string | undefined {

@@ -3,7 +3,7 @@ import type { SchedulerConfig } from '../../records/scheduler-config.ts';
 import { mismatch, sum } from '../common/invariants.ts';
 import type { LeafReport } from '../common/queue-report.ts';
 import type { ResourceScheduler } from '../common/state.ts';
-import { activateAll, countStage, unhold } from './activation.ts';
+import { activateAll, countStage, limitsChanged, unhold } from './activation.ts';
 import { admissionLimits, admit, readmit, submissionRefusal } from './admission.ts';
 import { enterApp, leaveQueue, moveApp, removeAttempt, setPriority } from './applications.ts';
 import { headroomOf, limitFor, masterLimit, noteOverMaximum, usagesOverMaximum, userLimit } from './limits.ts';
@@ -76,6 +76,7 @@ export const capacityScheduler: ResourceScheduler = {
   removeAttempt,
   asksRefusal,
   activateAll,
+  limitsChanged,
   placeOnHeartbeat,
   placeEagerly,
   hasDemand: ({ root }: CSState) => [...root.usages.values()].some(isAsking),
@@ -85,6 +86,7 @@ export const capacityScheduler: ResourceScheduler = {
     countStage(state, attempt, 1);
     unhold(state, attempt.app);
   },
+  attemptCopied: (state: CSState, attempt: CSAttempt) => countStage(state, attempt, 1),
   appRemoved: (state: CSState, app: CSApp) => leaveQueue(state, app),
   containerCounted,
   askingChanged: listAskingApp,

@@ -4,7 +4,7 @@ import { type Finding, queueKey } from '../../records/finding.ts';
 import type { SchedulerConfig } from '../../records/scheduler-config.ts';
 import { known, restoreApp, restoreNodesAndContainers, saveScheduler } from '../common/saved.ts';
 import type { ResourceScheduler } from '../common/state.ts';
-import { activateAll, countStage, unholdAll } from './activation.ts';
+import { countStage, limitsChanged } from './activation.ts';
 import { enterApp } from './applications.ts';
 import { noteOverMaximum } from './limits.ts';
 import { createQueues, destinationOf } from './queue-choice.ts';
@@ -69,7 +69,6 @@ export function refreshQueues({ state, parts }: CSStep, next: SchedulerConfig): 
   Object.assign(state, rebuilt, { revision: state.revision + 1 });
   for (const leaf of leaves(state)) pruneCreatedQueue(state, leaf);
   noteOverMaximum(state);
-  unholdAll(state);
-  activateAll(state);
+  limitsChanged(state);
   return [];
 }

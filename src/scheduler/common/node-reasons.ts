@@ -7,7 +7,7 @@ import { describeResource, NO_RESOURCE, plus, type Resource } from '../../record
 import type { WaitingReason } from '../../records/waiting.ts';
 import { describeConstraint } from './constraints.ts';
 import { couldUse, type Delays, isBlacklisted, localityOn, placesWanted } from './locality.ts';
-import type { AskTable, Node } from './model.ts';
+import type { AskTable, Node, Partition } from './model.ts';
 import type { SchedulerState } from './state.ts';
 
 /** An amount in the types that the calculator counts. */
@@ -85,7 +85,7 @@ export const HEARTBEAT_REASON: WaitingReason = {
 };
 
 /** Narrows the nodes by the tests that placement applies, and names the test that leaves none. */
-export function nodesReason(state: SchedulerState, table: AskTable, delays: KeyedDelays): WaitingReason {
+function narrowNodes(state: SchedulerState, table: AskTable, delays: KeyedDelays): WaitingReason {
   const { math } = state;
   const { resource: needed, usage } = table;
   if (usage.partition.nodes.size === 0) return labelReason(state, usage.partition.label);
@@ -120,4 +120,22 @@ export function nodesReason(state: SchedulerState, table: AskTable, delays: Keye
   const lack = usable.length === 0 ? 'no usable node is there' : 'there is no room there';
   const message = `relaxLocality is false, so it runs only on ${named(placesWanted(table)) || 'named hosts'}, and ${lack}`;
   return { limit: 'strict-locality', message, numbers: { needed } };
+}
+
+/** Asks that differ in nothing but size have one reason for each size, so a thousand of them make one pass over the nodes. */
+const remembered = new WeakMap<Partition, { readonly revision: number; readonly bySize: Map<string, WaitingReason> }>();
+
+export function nodesReason(state: SchedulerState, table: AskTable, delays: KeyedDelays): WaitingReason {
+  const { rows, relaxLocality, placement, reservations, attempt, resource, usage } = table;
+  const isPlain = relaxLocality && !placement && rows.size + reservations.length + attempt.app.blacklist.size === 0;
+  if (!isPlain || delays.offSwitch >= table.missed || usage.partition.nodes.size === 0)
+    return narrowNodes(state, table, delays);
+  const { revision } = state;
+  const known = remembered.get(usage.partition);
+  const bySize = known?.revision === revision ? known.bySize : new Map<string, WaitingReason>();
+  remembered.set(usage.partition, { revision, bySize });
+  const size = describeResource(resource);
+  const reason = bySize.get(size) ?? narrowNodes(state, table, delays);
+  bySize.set(size, reason);
+  return reason;
 }

@@ -25,7 +25,7 @@ import type { SchedulerState, Step } from './state.ts';
 import { changeNode, countContainer, partitionFor } from './usage.ts';
 
 /** Enough to explain an empty cluster, without growing with each node that ever left. */
-const MAX_ABSENT_NODES = 10;
+export const MAX_ABSENT_NODES = 10;
 
 function countNode(state: SchedulerState, node: Node, sign: Sign): void {
   const { partition, info } = node;

@@ -109,6 +109,8 @@ export interface ResourceScheduler {
   asksRefusal(state: SchedulerState, app: App, asks: readonly Ask[]): string | undefined;
   /** Starts the attempts that the limits now allow. */
   activateAll(state: SchedulerState): void;
+  /** The same, for those that a limit on running applications holds too. */
+  limitsChanged(state: SchedulerState): void;
   placeOnHeartbeat(step: Step, node: Node, periodic: boolean): void;
   placeEagerly(step: Step): void;
   /** Whether an attempt that may get containers asks for any. */
@@ -117,6 +119,8 @@ export interface ResourceScheduler {
 
   // The common part tells of each change that it has made, so that totals and orders can follow.
   attemptAdded(state: SchedulerState, attempt: Attempt): void;
+  /** In place of that, for an attempt of another scheduler's. It keeps the stage that it has there. */
+  attemptCopied(state: SchedulerState, attempt: Attempt): void;
   appRemoved(state: SchedulerState, app: App): void;
   containerCounted(state: SchedulerState, container: SchedulerContainer, sign: Sign): void;
   /** An active attempt has begun, or ceased, to ask for something of this queue and partition. */

@@ -1,13 +1,13 @@
-import { addTo, type Sign } from './arithmetic.ts';
+import { addTo } from './arithmetic.ts';
 
 /** How many containers on one node or rack carry each allocation tag, for each application. */
 export class TagCounts<Owner> {
   readonly #byTag = new Map<string, Map<Owner, number>>();
 
-  count(tags: readonly string[], owner: Owner, sign: Sign): void {
+  count(tags: readonly string[], owner: Owner, change: number): void {
     for (const tag of tags) {
       const owners = this.#byTag.get(tag) ?? new Map<Owner, number>();
-      addTo(owners, owner, sign);
+      addTo(owners, owner, change);
       if (owners.size > 0) this.#byTag.set(tag, owners);
       else this.#byTag.delete(tag);
     }

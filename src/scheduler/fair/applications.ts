@@ -120,6 +120,13 @@ export function attemptAdded(state: FSState, attempt: FSAttempt): void {
   startIfAllowed(state, attempt.app);
 }
 
+export function attemptCopied(state: FSState, attempt: FSAttempt): void {
+  attempt.app.startedAt = attempt.startedAt;
+  // No AM limit here keeps an attempt from being active.
+  if (attempt.stage === 'inactive') attempt.stage = 'active';
+  countAttempt(state, attempt, 1);
+}
+
 export function removeAttempt(step: FSStep, attempt: FSAttempt): void {
   const { state } = step;
   const { app, stage } = attempt;

@@ -4,7 +4,16 @@ import type { QueueUsage } from '../common/model.ts';
 import type { FairReport, LeafReport } from '../common/queue-report.ts';
 import type { ResourceScheduler } from '../common/state.ts';
 import { asksRefusal } from '../common/validation.ts';
-import { addApp, appRemoved, attemptAdded, moveApp, recoverApp, removeAttempt } from './applications.ts';
+import {
+  addApp,
+  appRemoved,
+  attemptAdded,
+  attemptCopied,
+  moveApp,
+  recoverApp,
+  removeAttempt,
+  startHeld,
+} from './applications.ts';
 import { anyHeartbeatMayMatter, heartbeatMatters, placeEagerly, placeOnHeartbeat } from './placement.ts';
 import { place } from './placement-rules.ts';
 import { chooseVictims } from './preemption.ts';
@@ -58,6 +67,7 @@ export const fairScheduler: ResourceScheduler = {
     asksRefusal(state, app, asks, (...demand) => demandRefusal(state, app.queue, ...demand)),
   // Its AM limit is checked as each AM is placed.
   activateAll() {},
+  limitsChanged: startHeld,
   placeOnHeartbeat,
   placeEagerly,
   hasDemand(state: FSState) {
@@ -67,6 +77,7 @@ export const fairScheduler: ResourceScheduler = {
   chooseVictims,
 
   attemptAdded,
+  attemptCopied,
   appRemoved,
   containerCounted,
   askingChanged,

@@ -1,0 +1,76 @@
+// A remedy in words.
+import { counted } from '../../records/counted.ts';
+import { listed } from '../../records/finding.ts';
+import type { ApplicationId } from '../../records/ids.ts';
+import { describeResource } from '../../records/resource.ts';
+import type { WaitingReason } from '../../records/waiting.ts';
+import type { LiveApplication } from './applications.ts';
+import type { Payer } from './payers.ts';
+import { isUnlisted } from './totals.ts';
+import type { ProposedChange } from './trial.ts';
+
+const MOST_NAMED = 3;
+
+const REQUESTS = {
+  blacklist: 'have its master clear its blacklist',
+  'strict-locality': 'have it ask with relaxLocality',
+  'placement-constraint': 'have it ask without its placement constraint',
+};
+
+function describeChange(change: ProposedChange): string {
+  if (change.kind === 'request') return REQUESTS[change.without];
+  if (change.kind === 'nodes') {
+    const { count, capacity, label } = change;
+    return `add or bring back ${counted(count, 'node')} of ${describeResource(capacity)}${label && ` with the label "${label}"`}`;
+  }
+  const { key, value, restart } = change;
+  if (key.startsWith('yarn.')) return `set ${key} to ${value}${restart ? ' (which takes a restart)' : ''}`;
+  const dot = key.lastIndexOf('.');
+  return `set the <${key.slice(dot + 1)}> of ${key.slice(0, dot).replace(/^user\./, 'the user ')} to ${value}`;
+}
+
+function describePayers(payers: readonly Payer[], borrowed: number, preempts: boolean): string[] {
+  const nameOf = (payer: Payer): string =>
+    'user' in payer
+      ? `${isUnlisted(payer.application) ? 'an application' : payer.application} of ${payer.user} in ${payer.queue} (${payer.memory} MB)`
+      : `${payer.queue} (${payer.memory} MB${payer.kind === 'lends' ? ' unused' : ''})`;
+  const sentences: Record<Payer['kind'], (names: string) => string> = {
+    preempted: (names) => `Containers are preempted from ${names}.`,
+    'passed-over': (names) => `It takes room that would have gone to ${names}.`,
+    'gives-up': (names) => `The guarantee is taken from ${names}.`,
+    lends: (names) =>
+      `Nobody uses that room now, but ${borrowed} MB of it is guaranteed to ${names}, and comes back only ${preempts ? 'by preemption or ' : ''}as containers end.`,
+  };
+  return Object.entries(sentences).flatMap(([kind, sentence]) => {
+    const names = payers.filter((payer) => payer.kind === kind).map(nameOf);
+    return names.length > 0 ? sentence(listed(names, MOST_NAMED)) : [];
+  });
+}
+
+interface Facts {
+  readonly outcome: 'change' | 'wait' | 'refresh' | 'none';
+  readonly changes: readonly ProposedChange[];
+  readonly payers: readonly Payer[];
+  readonly borrowed: number;
+  readonly alsoServed: readonly ApplicationId[];
+  readonly obstacle?: WaitingReason;
+}
+
+export function describeRemedy(facts: Facts, { stage, asksForMaster }: LiveApplication, preempts: boolean): string[] {
+  const { outcome, changes, payers, borrowed, alsoServed, obstacle } = facts;
+  const gains = asksForMaster || stage !== 'active' ? 'starts' : 'gets a container';
+  if (outcome === 'none')
+    return [`No change that was tried is enough${obstacle ? `. In the end, ${obstacle.message}` : ''}.`];
+  const lead = {
+    change: `It ${gains} if you ${changes.map(describeChange).join(', and ')}.`,
+    wait: `It ${gains} with no change. If it goes on waiting, the cause is not in the ResourceManager's answers.`,
+    refresh: `It ${gains} as soon as the limit is checked again, which \`yarn rmadmin -refreshQueues\` does.`,
+  }[outcome];
+  const costs = describePayers(payers, borrowed, preempts);
+  const isFree = outcome === 'change' && costs.length === 0;
+  return [
+    lead,
+    ...(isFree ? ['No other application or queue loses anything.'] : costs),
+    ...(alsoServed.length > 0 ? [`The change also serves ${listed(alsoServed, MOST_NAMED)}.`] : []),
+  ];
+}

@@ -1,0 +1,158 @@
+// Why the applications of a real cluster wait, by our own scheduler's reasons on its rebuilt state.
+
+import { chooseApplication } from '../../client/names.ts';
+import { partitionsIn } from '../../hadoop/answers/capacity-keys.ts';
+import type { OpenSnapshot } from '../../hadoop/answers/snapshot.ts';
+import { labelIn, resourceIn } from '../../hadoop/answers/values.ts';
+import type { ApplicationId } from '../../records/ids.ts';
+import type { WaitingReason } from '../../records/waiting.ts';
+import type { ListedApplication, LiveApplication } from './applications.ts';
+import { type Payer, payersOf } from './payers.ts';
+import { RebuiltCluster } from './rebuilt.ts';
+import { searchRemedy } from './remedy.ts';
+import { describeRemedy } from './sentences.ts';
+import { type ClusterSource, snapshotOf } from './source.ts';
+import { isUnlisted } from './totals.ts';
+import type { ProposedChange } from './trial.ts';
+
+export interface Remedy {
+  /**
+   * `change`: it gets a container with `changes`. `wait`: it gets one with none. `refresh`: it gets one as soon as
+   * Hadoop looks at its limits again. `none`: no change that was tried is enough.
+   */
+  readonly outcome: 'change' | 'wait' | 'refresh' | 'none';
+  /** No one of them can be smaller while the others stay as they are. */
+  readonly changes: readonly ProposedChange[];
+  readonly payers: readonly Payer[];
+  /** How many MB further the queues go over their guarantees. */
+  readonly borrowed: number;
+  /** The other applications that get more than they would have. */
+  readonly alsoServed: readonly ApplicationId[];
+  /** With `none`, what is in the way after all that was tried. */
+  readonly obstacle?: WaitingReason;
+  /** All of that in words. */
+  readonly sentences: readonly string[];
+}
+
+export interface WaitingApplication extends ListedApplication {
+  readonly reasons: readonly WaitingReason[];
+  /** For the first reason. */
+  readonly remedy?: Remedy;
+  /** What the answers do not tell of it. */
+  readonly lacks: readonly string[];
+}
+
+export interface WhyReport {
+  readonly cluster: {
+    readonly source: string;
+    readonly takenAt: number;
+    readonly hadoopVersion: string;
+    readonly scheduler: 'capacity' | 'fair';
+  };
+  /** Oldest first. */
+  readonly applications: readonly WaitingApplication[];
+  /** What the answers do not tell of the cluster as a whole. */
+  readonly lacks: readonly string[];
+}
+
+export interface WhyOptions {
+  /** An id, or the number at its end. Default: all that wait. */
+  readonly application?: string;
+}
+
+/** A remedy takes about ten copies of the cluster. With none named, the oldest get one, within these. */
+const MOST_REMEDIES = 20;
+const NODES_AND_APPLICATIONS_COPIED = 10_000;
+
+const STALE_CONF =
+  'the keys that belong to no queue are as the ResourceManager read them when it started, since it does not tell of later changes';
+const UNCOUNTED = 'how many heartbeats it has passed up is not told, so the count here starts from none';
+const GUESSED_CONTAINERS =
+  "the sizes and nodes of other applications' containers are not told, so those that preemption takes are of their application's mean size";
+
+function remedyFor(cluster: RebuiltCluster, app: LiveApplication, reason: WaitingReason): Remedy {
+  const { unchanged, changes, changed } = searchRemedy(cluster, app, reason);
+  const isStale = reason.limit === 'am-limit' && !('limit' in reason.numbers);
+  const outcome = !changed.starts ? 'none' : changes.length > 0 ? 'change' : isStale ? 'refresh' : 'wait';
+  const label = cluster.present.reader.firstAskOf(app.id)?.label ?? app.masterLabel;
+  const {
+    payers = [],
+    borrowed = 0,
+    alsoServed = [],
+  } = changed.starts && changed.copy && unchanged.copy
+    ? payersOf(cluster, unchanged.copy.reader, changed.copy.reader, label)
+    : {};
+  const others = alsoServed.filter((id) => id !== app.id && !isUnlisted(id));
+  const facts = {
+    outcome,
+    changes,
+    payers,
+    borrowed,
+    alsoServed: others,
+    ...(changed.reason && { obstacle: changed.reason }),
+  } as const;
+  return { ...facts, sentences: describeRemedy(facts, app, cluster.config.preemption.enabled) };
+}
+
+/** Where Hadoop's own figure for a queue is not the copy's, the copy cannot be trusted on it. */
+function disagreements(
+  { snapshot, present, config }: RebuiltCluster,
+  { id, queue, masterLabel }: LiveApplication,
+): string[] {
+  const label = present.reader.firstAskOf(id)?.label ?? masterLabel;
+  const fields = snapshot.scheduler.queues.find(({ path }) => path === queue)?.fields;
+  const terms = fields && (config.fair ? fields : partitionsIn(fields).find((each) => labelIn(each) === label));
+  const ours = present.reader.queue(queue, label, 0);
+  if (!terms || !ours) return [];
+  const figures = [
+    ['guarantee', 'effectiveMinResource', ours.guaranteed],
+    ['maximum', 'effectiveMaxResource', ours.maximum],
+    ['fair share', 'fairResources', ours.fair?.fairShare],
+  ] as const;
+  return figures.flatMap(([name, key, own]) => {
+    const theirs = resourceIn(terms, key, [])?.memory;
+    const isOff = own && theirs !== undefined && Math.abs(theirs - own.memory) >= Math.max(1024, theirs / 100);
+    return isOff
+      ? `Hadoop gives ${theirs} MB as the ${name} of ${queue}, where yarnlet works out ${own.memory} MB`
+      : [];
+  });
+}
+
+export function explain(cluster: RebuiltCluster, named?: string): WhyReport {
+  const { snapshot, listed, live, present, nodes } = cluster;
+  const asked =
+    named === undefined ? present.reader.waitingApplications() : [chooseApplication([...listed.values()], named).id];
+  let remedies = Math.min(
+    MOST_REMEDIES,
+    Math.ceil(NODES_AND_APPLICATIONS_COPIED / (nodes.inService.length + live.size)),
+  );
+  const applications = asked.map((id): WaitingApplication => {
+    const [app, reasons] = [live.get(id), present.reader.why(id)];
+    const facts = { ...(listed.get(id) as ListedApplication), reasons, lacks: app?.lacks ?? [] };
+    if (!app || !reasons[0] || remedies-- <= 0) return facts;
+    const remedy = remedyFor(cluster, app, reasons[0]);
+    const preempts = remedy.payers.some(({ kind }) => kind === 'preempted');
+    const isByConf = ['user-parallel-apps', 'reservation', 'locality-delay'].includes(reasons[0].limit);
+    const lacks = [
+      ...facts.lacks,
+      ...disagreements(cluster, app),
+      ...(reasons[0].limit === 'locality-delay' ? [UNCOUNTED] : []),
+      ...(preempts ? [GUESSED_CONTAINERS] : []),
+      ...(isByConf && snapshot.scheduler.site && !snapshot.scheduler.isFair ? [STALE_CONF] : []),
+    ];
+    return { ...facts, remedy, lacks };
+  });
+  return { cluster: originOf(snapshot), applications, lacks: cluster.lacks };
+}
+
+export const originOf = ({ fields, name, scheduler }: OpenSnapshot): WhyReport['cluster'] => ({
+  source: fields.optionalText('source') ?? name,
+  takenAt: fields.whole('takenAt'),
+  hadoopVersion: fields.optionalText('hadoopVersion') ?? 'unknown',
+  scheduler: scheduler.isFair ? 'fair' : 'capacity',
+});
+
+export async function whyWaiting(source: ClusterSource, { application }: WhyOptions = {}): Promise<WhyReport> {
+  const snapshot = await snapshotOf(source, { ended: application !== undefined, first: application });
+  return explain(new RebuiltCluster(snapshot), application);
+}
