@@ -7,6 +7,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { removeTree } from '../../dist/cache/disk/files.js';
 import { appId, containerId, healthyApplication, inTimeOrder, line } from '../../test/replay/log-lines.js';
+import { spark, summary } from '../../test/simulate/histories.js';
 import { compileJava, FAST_JVM, finished, hadoopClasspath, hadoopJar, python, sparkHome } from '../peers/index.js';
 import { here, startCluster, yarnlet } from '../up/cluster.js';
 import { FAST_SUBMIT_OPTS, sparkEnvironment } from '../up/spark.js';
@@ -47,6 +48,18 @@ const FILES = {
   'capacity-scheduler.xml': queueFile(...shares(70), ['adhoc.maximum-capcity', 50], ['etl.ordering-policy', 'drf']),
   'old.xml': queueFile(...shares(70)),
   'new.xml': queueFile(...shares(60)),
+  'emr.json': JSON.stringify([
+    {
+      Classification: 'capacity-scheduler',
+      Properties: {
+        'yarn.scheduler.capacity.root.queues': 'default,etl',
+        'yarn.scheduler.capacity.root.default.capacity': '45',
+        'yarn.scheduler.capacity.root.etl.capacity': '55',
+      },
+    },
+  ]),
+  'rm-appsummary.log': [summary(1, 0), summary(2, 30)].join('\n'),
+  [`spark-events/${appId(2)}`]: [spark.start(2, 32), spark.added(1, 40), spark.end(90)].join('\n'),
   'trace.json': JSON.stringify({
     'job.queue.name': 'etl',
     'job.start.ms': 0,

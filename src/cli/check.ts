@@ -199,7 +199,10 @@ function describeReport(report: CheckReport): string {
 export function define(command: Command): void {
   command
     .description("Validate Hadoop's configuration files, and show the queues that they make")
-    .argument('<path>', 'a configuration directory, or one file by any name')
+    .argument(
+      '<path>',
+      "a configuration directory, or one file: Hadoop's XML, or as Ambari, EMR or Cloudera Manager keeps it",
+    )
     .option(
       '--from <old>',
       "also show what changes from this configuration, snapshot or ResourceManager's URL, and what refreshQueues would refuse",
