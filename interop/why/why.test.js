@@ -1,6 +1,7 @@
 // Makes applications wait on Hadoop's own ResourceManager, and does there what `why` proposes.
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { whyWaiting } from '../../dist/api/index.js';
+import { testCommands } from './commands.js';
 import { startHadoop } from './hadoop.js';
 import { CAPACITY_WAITS, FAIR_WAITS } from './waits.js';
 
@@ -68,8 +69,12 @@ describe.each([
     expect(reasons[wait.reason ?? 0]?.limit).toBe(wait.limit);
     expect(remedy.outcome).toBe(['heartbeat', 'locality-delay'].includes(wait.limit) ? 'wait' : 'change');
     expect(lacks.filter((lack) => lack.startsWith('Hadoop gives'))).toEqual([]);
+    // Here the same search follows those for the older applications, on one copy.
+    expect((await whyWaiting(hadoop.url)).applications).toContainEqual(report.applications[0]);
     const less = justShort(remedy.changes);
     if (less) expect(await startsWith(wait, app, less), `it must not start with ${less[0].value}`).toBe(false);
     expect(await startsWith(wait, app, remedy.changes)).toBe(true);
   });
 });
+
+describe('the commands', () => testCommands(() => hadoop));

@@ -10,9 +10,10 @@ export type { ListedApplication } from '../analysis/cluster/applications.ts';
 export type { ApplicationEffect, RunningEffects } from '../analysis/cluster/effects.ts';
 export type { ClusterSimulateOptions } from '../analysis/cluster/forecast.ts';
 export type { Payer } from '../analysis/cluster/payers.ts';
+export type { Remedy } from '../analysis/cluster/sentences.ts';
 export type { ClusterSource } from '../analysis/cluster/source.ts';
 export type { ProposedChange } from '../analysis/cluster/trial.ts';
-export type { Remedy, WaitingApplication, WhyOptions, WhyReport } from '../analysis/cluster/why.ts';
+export type { WaitingApplication, WhyOptions, WhyReport } from '../analysis/cluster/why.ts';
 export type { PlacementChange } from '../analysis/move.ts';
 export type { ReplayOptions } from '../analysis/replay/replay.ts';
 export type {

@@ -141,6 +141,13 @@ export class SchedulerReader {
     return app && describeApp(app);
   }
 
+  /** The MB that each holds, without its reservations. */
+  memoryByApplication(): Map<ApplicationId, number> {
+    const memory = new Map<ApplicationId, number>();
+    for (const [id, { allocated }] of this.#state.apps) memory.set(id, allocated.memory);
+    return memory;
+  }
+
   blacklistOf(id: ApplicationId): string[] {
     return [...(this.#state.apps.get(id)?.blacklist ?? [])].sort();
   }

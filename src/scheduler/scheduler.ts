@@ -211,8 +211,8 @@ function partsOf({ policies = {}, ...options }: SchedulerOptions): SchedulerPart
   };
 }
 
-export const copyScheduler = (config: SchedulerConfig, cluster: ClusterState, eager: boolean): SchedulerCopy =>
-  new SchedulerCopy(partsOf({}), config, cluster, eager);
+export const copyScheduler = (config: SchedulerConfig, cluster: ClusterState): SchedulerCopy =>
+  new SchedulerCopy(partsOf({}), config, cluster);
 
 /** The scheduler that its configuration names, as a service that owns the rm-containers. */
 export function scheduler(options: SchedulerOptions = {}) {

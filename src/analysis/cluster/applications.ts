@@ -142,8 +142,14 @@ function readLive(app: Fields, listed: ListedApplication, leaf: ListedQueue, sna
   const barred = attempt?.optionalText('nodesBlacklistedBySystem');
   if (barred && asksForMaster) lacks.push(LACKS.masterBlacklist(barred));
   if (!attempt && !asksForMaster && asks.some(({ count }) => count > 0)) lacks.push(LACKS.blacklist);
+  const { id, name, user, queue, state } = listed;
+  // Spread into so many fields, these would take as long as all the rest.
   return {
-    ...listed,
+    id,
+    name,
+    user,
+    queue,
+    state,
     priority: app.optionalWhole('priority', ANY_NUMBER) ?? 0,
     stage: holdsNothing && (asksForMaster || !isManaged) ? stageOf(diagnostics, leaf.fields, isFair) : 'active',
     asksForMaster,

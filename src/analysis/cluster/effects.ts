@@ -11,7 +11,7 @@ import type { Resource } from '../../records/resource.ts';
 import type { SchedulerConfig } from '../../records/scheduler-config.ts';
 import type { WaitingReason } from '../../records/waiting.ts';
 import type { SchedulerCopy } from '../../scheduler/scheduler.ts';
-import { leavesIn, memoryOf } from './payers.ts';
+import { leavesIn } from './payers.ts';
 import { RebuiltCluster } from './rebuilt.ts';
 import { onClusterSite } from './site.ts';
 import { playForward } from './trial.ts';
@@ -45,7 +45,11 @@ export interface RunningEffects {
 }
 
 const playedUnder = (cluster: RebuiltCluster, config: SchedulerConfig): SchedulerCopy =>
-  playForward(cluster, { config, needsPreemption: ({ reader }) => reader.waitingApplications().length > 0 });
+  playForward(
+    cluster,
+    { config, needsPreemption: ({ reader }) => reader.waitingApplications().length > 0 },
+    (copy) => copy,
+  );
 
 function overMaximumIn({ reader }: SchedulerCopy): RunningEffects['overMaximum'] {
   return reader
@@ -58,12 +62,9 @@ function overMaximumIn({ reader }: SchedulerCopy): RunningEffects['overMaximum']
 /** Both configurations are played forward, so that what would happen anyway is not put down to the change. */
 function effectsOf(cluster: RebuiltCluster, old: SchedulerConfig, next: SchedulerConfig): RunningEffects {
   const [before, after] = [playedUnder(cluster, old), playedUnder(cluster, next)];
+  const held = [cluster.present, before, after].map(({ reader }) => reader.memoryByApplication());
   const effects = [...cluster.live.values()].flatMap(({ id, name, user, queue }) => {
-    const [now, from, to] = [cluster.present, before, after].map(({ reader }) => memoryOf(reader, id)) as [
-      number,
-      number,
-      number,
-    ];
+    const [now = 0, from = 0, to = 0] = held.map((memory) => memory.get(id));
     const [reason] = after.reader.why(id);
     function effectOn(): ApplicationEffect['effect'] | undefined {
       if (after.refused.has(id)) return 'no-queue';

@@ -19,26 +19,34 @@ export type Payer =
 export const leavesIn = (queue: QueueReport | undefined): QueueReport[] =>
   queue ? (queue.leaf ? [queue] : queue.children.flatMap(leavesIn)) : [];
 
-export const memoryOf = (reader: SchedulerReader, id: ApplicationId): number =>
-  reader.application(id)?.allocated.memory ?? 0;
+/** What each application holds, in MB, and the leaves on one label. */
+export interface Standing {
+  readonly memory: ReadonlyMap<ApplicationId, number>;
+  readonly leaves: readonly QueueReport[];
+}
+
+export const standingIn = (reader: SchedulerReader, label: string): Standing => ({
+  memory: reader.memoryByApplication(),
+  leaves: leavesIn(reader.queue('root', label)),
+});
 
 const overGuarantee = ({ used, guaranteed }: QueueReport): number => used.memory - guaranteed.memory;
 const borrowedBy = (leaves: readonly QueueReport[]): number =>
   leaves.reduce((sum, leaf) => sum + Math.max(0, overGuarantee(leaf)), 0);
 
 /** The largest first, in each kind. `borrowed` is how much further the queues go over their guarantees. */
-export function payersOf(cluster: RebuiltCluster, unchanged: SchedulerReader, changed: SchedulerReader, label: string) {
-  const present = cluster.present.reader;
+export function payersOf(cluster: RebuiltCluster, unchanged: Standing, changed: Standing) {
+  const present = cluster.present.reader.memoryByApplication();
   const payers: Payer[] = [];
   const alsoServed: ApplicationId[] = [];
   for (const { id, user, queue } of cluster.live.values()) {
-    const [now, otherwise, then] = [memoryOf(present, id), memoryOf(unchanged, id), memoryOf(changed, id)];
+    const [now, otherwise, then] = [present.get(id) ?? 0, unchanged.memory.get(id) ?? 0, changed.memory.get(id) ?? 0];
     if (then < now) payers.push({ kind: 'preempted', application: id, user, queue, memory: now - then });
     else if (then < otherwise)
       payers.push({ kind: 'passed-over', application: id, user, queue, memory: otherwise - then });
     else if (then > otherwise) alsoServed.push(id);
   }
-  const [before, after] = [leavesIn(unchanged.queue('root', label)), leavesIn(changed.queue('root', label))];
+  const [before, after] = [unchanged.leaves, changed.leaves];
   const borrowed = Math.max(0, borrowedBy(after) - borrowedBy(before));
   const guarantees = new Map(before.map(({ path, guaranteed }) => [path, guaranteed.memory]));
   for (const leaf of after) {

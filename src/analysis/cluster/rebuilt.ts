@@ -30,7 +30,7 @@ export class RebuiltCluster {
   readonly lacks: string[];
   readonly settings: Map<string, string>;
   readonly config: SchedulerConfig;
-  /** The scheduler as it stands. It is never played forward. */
+  /** The scheduler as it stands. A trial puts back all that it does there. */
   readonly present: SchedulerCopy;
   readonly #states = new Map<boolean, ClusterState>();
   /** Queues that were made on demand need not add up as those of a file must. */
@@ -48,10 +48,10 @@ export class RebuiltCluster {
     this.settings = new Map(settingsOf(scheduler, true));
     this.#noteNoMasterShare(live);
     this.config = this.configOf(this.settings) as SchedulerConfig;
-    this.present = copyScheduler(this.config, this.state(), false);
+    this.present = copyScheduler(this.config, this.state());
     if (!this.#noteUserLimits(live)) return;
     this.config = this.configOf(this.settings) as SchedulerConfig;
-    this.present = copyScheduler(this.config, this.state(), false);
+    this.present = copyScheduler(this.config, this.state());
   }
 
   /** Undefined if Hadoop would refuse them. */

@@ -1,12 +1,14 @@
 // Finds the smallest change with which a waiting application gets a container, by trying changes on copies.
 import { templateOf } from '../../hadoop/answers/capacity-keys.ts';
 import { queueKey } from '../../records/finding.ts';
+import type { SchedulerConfig } from '../../records/scheduler-config.ts';
 import type { WaitingLimit, WaitingReason } from '../../records/waiting.ts';
 import type { SchedulerCopy } from '../../scheduler/scheduler.ts';
 import type { LiveApplication } from './applications.ts';
 import { type Lever, leversFor } from './levers.ts';
+import { type Standing, standingIn } from './payers.ts';
 import type { RebuiltCluster } from './rebuilt.ts';
-import { changedState, type ProposedChange, playForward } from './trial.ts';
+import { changedState, type Play, type ProposedChange, playForward } from './trial.ts';
 
 /** More limits than ever stand in one application's way. */
 const MOST_TURNS = 12;
@@ -18,20 +20,27 @@ const EASED_BY_PREEMPTION: readonly WaitingLimit[] = [
   'application-order',
 ];
 
-export interface Trial {
-  /** Absent if Hadoop would refuse the change. */
-  readonly copy?: SchedulerCopy;
+/** What a scheduler works into its totals, or does not read from its queues. */
+const NOT_OF_LIMITS = /\.weight$|preemption|monitor/i;
+
+interface Trial {
+  /** Set if Hadoop would refuse the change. */
+  readonly isRefused?: true;
   readonly starts: boolean;
-  /** Why it waits still. */
+  /** Why it waits still, and what could be done about that. */
   readonly reason?: WaitingReason;
+  readonly levers: readonly Lever[];
 }
 
-export interface Search {
-  /** What happens with no change. */
-  readonly unchanged: Trial;
-  readonly changes: readonly ProposedChange[];
-  readonly changed: Trial;
-}
+export type Search =
+  /** `unchanged` and `changed` are where the cluster comes to rest without the changes, and with them. */
+  | {
+      readonly starts: true;
+      readonly changes: readonly ProposedChange[];
+      readonly unchanged: Standing;
+      readonly changed: Standing;
+    }
+  | { readonly starts: false; readonly obstacle: WaitingReason | undefined };
 
 /** How far each lever has been moved, by name. */
 type Plan = ReadonlyMap<string, { readonly lever: Lever; readonly step: number }>;
@@ -58,10 +67,9 @@ class RemedySearch {
   readonly #app: LiveApplication;
   /** The ask that is to be served, unless the application has yet to start. */
   readonly #ask: WaitingReason['ask'];
-  /** Only the latest few trials are asked for again, and each holds a whole cluster. */
-  readonly #outcomes = new Map<string, boolean>();
-  #latest: { key: string; trial: Trial } | undefined;
-  #latestStart: { key: string; trial: Trial } | undefined;
+  /** By their changes. */
+  readonly #trials = new Map<string, Trial>();
+  readonly #configs = new Map<string, SchedulerConfig | undefined>();
 
   constructor(cluster: RebuiltCluster, app: LiveApplication, { ask }: WaitingReason) {
     this.#cluster = cluster;
@@ -69,23 +77,24 @@ class RemedySearch {
     this.#ask = ask;
   }
 
-  run(): Search {
-    const unchanged = this.#try(new Map());
-    let [plan, trial]: [Plan, Trial] = [new Map(), unchanged];
-    for (let turn = 0; !trial.starts; turn++) {
-      const lever = this.#leversIn(trial).find(({ name, steps }) => (plan.get(name)?.step ?? 0) < steps);
-      if (!lever || turn === MOST_TURNS) return { unchanged, changes: [], changed: trial };
+  run(label: string): Search {
+    let plan: Plan = new Map();
+    for (let turn = 0, trial = this.#try(plan); !trial.starts; turn++) {
+      const lever = trial.levers.find(({ name, steps }) => (plan.get(name)?.step ?? 0) < steps);
+      if (!lever || turn === MOST_TURNS) return { starts: false, obstacle: trial.reason };
       plan = this.#raise(plan, plan.get(lever.name)?.lever ?? lever);
       const next = this.#try(plan);
       // A value that Hadoop would refuse counts as used up, and changes nothing.
-      if (next.copy) trial = next;
-      else plan = moved(plan, { ...lever, changesAt: () => [] }, lever.steps);
+      if (next.isRefused) plan = moved(plan, { ...lever, changesAt: () => [] }, lever.steps);
+      else trial = next;
     }
     for (const { lever } of [...plan.values()]) plan = this.#lower(plan, lever);
+    const standingWith = (changes: readonly ProposedChange[]) =>
+      this.#play(changes, ({ reader }) => standingIn(reader, label)) as Standing;
     const changes = changesOf(plan).map((change) =>
       change.kind === 'setting' ? { ...change, key: throughTemplates(this.#cluster, change.key).written } : change,
     );
-    return { unchanged, changes, changed: this.#try(plan) };
+    return { starts: true, changes, unchanged: standingWith([]), changed: standingWith(changesOf(plan)) };
   }
 
   /** By doubling, until something else is in the way. A lever that is in the way a second time goes to its end. */
@@ -94,7 +103,7 @@ class RemedySearch {
       const raised = moved(plan, lever, step);
       if (step === lever.steps) return raised;
       const trial = this.#try(raised);
-      if (trial.starts || !this.#leversIn(trial).some(({ name }) => name === lever.name)) return raised;
+      if (trial.starts || !trial.levers.some(({ name }) => name === lever.name)) return raised;
     }
   }
 
@@ -103,45 +112,52 @@ class RemedySearch {
     let [fails, starts] = [-1, plan.get(lever.name)?.step ?? 0];
     while (starts - fails > 1) {
       const step = Math.ceil((fails + starts) / 2);
-      const lowered = moved(plan, lever, step);
-      if (this.#outcomes.get(JSON.stringify(changesOf(lowered))) ?? this.#try(lowered).starts) starts = step;
+      if (this.#try(moved(plan, lever, step)).starts) starts = step;
       else fails = step;
     }
     return moved(plan, lever, starts);
   }
 
-  #leversIn({ copy, reason }: Trial): Lever[] {
-    return copy && reason ? leversFor({ cluster: this.#cluster, app: this.#app, reader: copy.reader }, reason) : [];
-  }
-
   #try(plan: Plan): Trial {
     const changes = changesOf(plan);
     const key = JSON.stringify(changes);
-    const known = [this.#latest, this.#latestStart].find((each) => each?.key === key);
-    if (known) return known.trial;
-    const trial = this.#play(changes);
-    this.#outcomes.set(key, trial.starts);
-    this.#latest = { key, trial };
-    if (trial.starts) this.#latestStart = this.#latest;
+    const judge = (copy: SchedulerCopy): Trial => {
+      const reason = this.#obstacleIn(copy);
+      const situation = { cluster: this.#cluster, app: this.#app, reader: copy.reader };
+      return { starts: !reason, reason, levers: reason ? leversFor(situation, reason) : [] };
+    };
+    const trial = this.#trials.get(key) ?? this.#play(changes, judge) ?? { isRefused: true, starts: false, levers: [] };
+    this.#trials.set(key, trial);
     return trial;
   }
 
-  #play(changes: readonly ProposedChange[]): Trial {
+  #configWith(changes: readonly ProposedChange[]): SchedulerConfig | undefined {
     const cluster = this.#cluster;
     const values = changes.flatMap((change) =>
       change.kind === 'setting'
         ? throughTemplates(cluster, change.key).affected.map((key) => [key, change.value] as const)
         : [],
     );
-    const config = values.length > 0 ? cluster.configOf(new Map([...cluster.settings, ...values])) : cluster.config;
-    if (!config) return { starts: false };
-    const copy = playForward(cluster, {
+    if (values.length === 0) return cluster.config;
+    const key = JSON.stringify(values);
+    if (!this.#configs.has(key)) this.#configs.set(key, cluster.configOf(new Map([...cluster.settings, ...values])));
+    return this.#configs.get(key);
+  }
+
+  /** Undefined if Hadoop would refuse the changes. */
+  #play<Found>(changes: readonly ProposedChange[], look: (copy: SchedulerCopy) => Found): Found | undefined {
+    const config = this.#configWith(changes);
+    if (!config) return undefined;
+    const play: Play = {
       config,
+      isOfLimits: changes.every((change) => change.kind === 'setting' && !NOT_OF_LIMITS.test(change.key)),
       change: (state) => changedState(state, changes, this.#app.id),
-      needsPreemption: (each) => EASED_BY_PREEMPTION.some((limit) => limit === this.#obstacleIn(each)?.limit),
-    });
-    const reason = this.#obstacleIn(copy);
-    return { copy, starts: !reason, reason };
+      needsPreemption: (copy) => {
+        const limit = this.#obstacleIn(copy)?.limit;
+        return limit !== undefined && EASED_BY_PREEMPTION.includes(limit);
+      },
+    };
+    return playForward(this.#cluster, play, look);
   }
 
   /** Undefined once it has started, or its ask has been served at least once. */
@@ -155,5 +171,10 @@ class RemedySearch {
   }
 }
 
-export const searchRemedy = (cluster: RebuiltCluster, app: LiveApplication, reason: WaitingReason): Search =>
-  new RemedySearch(cluster, app, reason).run();
+/** `label` is that of the nodes for which the application waits. */
+export const searchRemedy = (
+  cluster: RebuiltCluster,
+  app: LiveApplication,
+  reason: WaitingReason,
+  label: string,
+): Search => new RemedySearch(cluster, app, reason).run(label);

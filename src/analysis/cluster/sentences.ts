@@ -1,4 +1,4 @@
-// A remedy in words.
+// What a search for a remedy has found, as data and in words.
 import { counted } from '../../records/counted.ts';
 import { listed } from '../../records/finding.ts';
 import type { ApplicationId } from '../../records/ids.ts';
@@ -8,6 +8,25 @@ import type { LiveApplication } from './applications.ts';
 import type { Payer } from './payers.ts';
 import { isUnlisted } from './totals.ts';
 import type { ProposedChange } from './trial.ts';
+
+export interface Remedy {
+  /**
+   * `change`: it gets a container with `changes`. `wait`: it gets one with none. `refresh`: it gets one as soon as
+   * Hadoop looks at its limits again. `none`: no change that was tried is enough.
+   */
+  readonly outcome: 'change' | 'wait' | 'refresh' | 'none';
+  /** No one of them can be smaller while the others stay as they are. */
+  readonly changes: readonly ProposedChange[];
+  readonly payers: readonly Payer[];
+  /** How many MB further the queues go over their guarantees. */
+  readonly borrowed: number;
+  /** The other applications that get more than they would have. */
+  readonly alsoServed: readonly ApplicationId[];
+  /** With `none`, what is in the way after all that was tried. */
+  readonly obstacle?: WaitingReason;
+  /** All of that in words. */
+  readonly sentences: readonly string[];
+}
 
 const MOST_NAMED = 3;
 
@@ -47,16 +66,11 @@ function describePayers(payers: readonly Payer[], borrowed: number, preempts: bo
   });
 }
 
-interface Facts {
-  readonly outcome: 'change' | 'wait' | 'refresh' | 'none';
-  readonly changes: readonly ProposedChange[];
-  readonly payers: readonly Payer[];
-  readonly borrowed: number;
-  readonly alsoServed: readonly ApplicationId[];
-  readonly obstacle?: WaitingReason;
-}
-
-export function describeRemedy(facts: Facts, { stage, asksForMaster }: LiveApplication, preempts: boolean): string[] {
+export function describeRemedy(
+  facts: Omit<Remedy, 'sentences'>,
+  { stage, asksForMaster }: LiveApplication,
+  preempts: boolean,
+): string[] {
   const { outcome, changes, payers, borrowed, alsoServed, obstacle } = facts;
   const gains = asksForMaster || stage !== 'active' ? 'starts' : 'gets a container';
   if (outcome === 'none')

@@ -46,23 +46,31 @@ export function changedState(state: ClusterState, changes: readonly ProposedChan
 
 export interface Play {
   readonly config: SchedulerConfig;
+  /** Whether the configuration differs from the cluster's only as `tryLimits` allows. */
+  readonly isOfLimits?: boolean;
   readonly change?: (state: ClusterState) => ClusterState;
   /** Asked after each step. Preemption runs, if it is on, for as long as this says that it could still matter. */
   readonly needsPreemption: (copy: SchedulerCopy) => boolean;
 }
 
-export function playForward(cluster: RebuiltCluster, { config, change = (state) => state, needsPreemption }: Play) {
+/** Gives what `look` finds at the end. The copy that it is shown may be put back afterwards. */
+export function playForward<Found>(cluster: RebuiltCluster, play: Play, look: (copy: SchedulerCopy) => Found): Found {
+  const { config, isOfLimits, change = (state) => state, needsPreemption } = play;
   function placed(settings: SchedulerConfig, apart: boolean): SchedulerCopy {
-    const copy = copyScheduler(settings, change(cluster.state(apart)), true);
+    const copy = copyScheduler(settings, change(cluster.state(apart)));
     copy.place();
     return copy;
   }
-  const plain = placed(config, false);
   const { preemption } = config;
-  if (!preemption.enabled || preemption.observeOnly || !needsPreemption(plain)) return plain;
+  const unlessPreempting = (copy: SchedulerCopy) =>
+    preemption.enabled && !preemption.observeOnly && needsPreemption(copy) ? undefined : { found: look(copy) };
+  const plain = isOfLimits
+    ? cluster.present.tryLimits(config, unlessPreempting)
+    : unlessPreempting(placed(config, false));
+  if (plain) return plain.found;
   // A round that is as long as a warning leaves out the rounds in which nothing would happen.
   const intervalMs = Math.max(preemption.intervalMs, preemption.waitBeforeKillMs);
   const copy = placed({ ...config, preemption: { ...preemption, intervalMs } }, true);
   for (let round = 0; round < PREEMPTION_ROUNDS && needsPreemption(copy); round++) copy.preempt();
-  return copy;
+  return look(copy);
 }

@@ -4,35 +4,14 @@ import { chooseApplication } from '../../client/names.ts';
 import { partitionsIn } from '../../hadoop/answers/capacity-keys.ts';
 import type { OpenSnapshot } from '../../hadoop/answers/snapshot.ts';
 import { labelIn, resourceIn } from '../../hadoop/answers/values.ts';
-import type { ApplicationId } from '../../records/ids.ts';
 import type { WaitingReason } from '../../records/waiting.ts';
 import type { ListedApplication, LiveApplication } from './applications.ts';
-import { type Payer, payersOf } from './payers.ts';
+import { payersOf } from './payers.ts';
 import { RebuiltCluster } from './rebuilt.ts';
 import { searchRemedy } from './remedy.ts';
-import { describeRemedy } from './sentences.ts';
+import { describeRemedy, type Remedy } from './sentences.ts';
 import { type ClusterSource, snapshotOf } from './source.ts';
 import { isUnlisted } from './totals.ts';
-import type { ProposedChange } from './trial.ts';
-
-export interface Remedy {
-  /**
-   * `change`: it gets a container with `changes`. `wait`: it gets one with none. `refresh`: it gets one as soon as
-   * Hadoop looks at its limits again. `none`: no change that was tried is enough.
-   */
-  readonly outcome: 'change' | 'wait' | 'refresh' | 'none';
-  /** No one of them can be smaller while the others stay as they are. */
-  readonly changes: readonly ProposedChange[];
-  readonly payers: readonly Payer[];
-  /** How many MB further the queues go over their guarantees. */
-  readonly borrowed: number;
-  /** The other applications that get more than they would have. */
-  readonly alsoServed: readonly ApplicationId[];
-  /** With `none`, what is in the way after all that was tried. */
-  readonly obstacle?: WaitingReason;
-  /** All of that in words. */
-  readonly sentences: readonly string[];
-}
 
 export interface WaitingApplication extends ListedApplication {
   readonly reasons: readonly WaitingReason[];
@@ -71,27 +50,28 @@ const GUESSED_CONTAINERS =
   "the sizes and nodes of other applications' containers are not told, so those that preemption takes are of their application's mean size";
 
 function remedyFor(cluster: RebuiltCluster, app: LiveApplication, reason: WaitingReason): Remedy {
-  const { unchanged, changes, changed } = searchRemedy(cluster, app, reason);
-  const isStale = reason.limit === 'am-limit' && !('limit' in reason.numbers);
-  const outcome = !changed.starts ? 'none' : changes.length > 0 ? 'change' : isStale ? 'refresh' : 'wait';
   const label = cluster.present.reader.firstAskOf(app.id)?.label ?? app.masterLabel;
-  const {
-    payers = [],
-    borrowed = 0,
-    alsoServed = [],
-  } = changed.starts && changed.copy && unchanged.copy
-    ? payersOf(cluster, unchanged.copy.reader, changed.copy.reader, label)
-    : {};
+  const found = searchRemedy(cluster, app, reason, label);
+  const described = (facts: Omit<Remedy, 'sentences'>): Remedy => ({
+    ...facts,
+    sentences: describeRemedy(facts, app, cluster.config.preemption.enabled),
+  });
+  if (!found.starts)
+    return described({
+      outcome: 'none',
+      changes: [],
+      payers: [],
+      borrowed: 0,
+      alsoServed: [],
+      obstacle: found.obstacle,
+    });
+  const { changes, unchanged, changed } = found;
+  const { payers, borrowed, alsoServed } = payersOf(cluster, unchanged, changed);
+  // A reason without numbers is that of a limit which held when Hadoop last looked.
+  const isStale = reason.limit === 'am-limit' && !('limit' in reason.numbers);
+  const outcome = changes.length > 0 ? 'change' : isStale ? 'refresh' : 'wait';
   const others = alsoServed.filter((id) => id !== app.id && !isUnlisted(id));
-  const facts = {
-    outcome,
-    changes,
-    payers,
-    borrowed,
-    alsoServed: others,
-    ...(changed.reason && { obstacle: changed.reason }),
-  } as const;
-  return { ...facts, sentences: describeRemedy(facts, app, cluster.config.preemption.enabled) };
+  return described({ outcome, changes, payers, borrowed, alsoServed: others });
 }
 
 /** Where Hadoop's own figure for a queue is not the copy's, the copy cannot be trusted on it. */
@@ -126,8 +106,10 @@ export function explain(cluster: RebuiltCluster, named?: string): WhyReport {
     MOST_REMEDIES,
     Math.ceil(NODES_AND_APPLICATIONS_COPIED / (nodes.inService.length + live.size)),
   );
-  const applications = asked.map((id): WaitingApplication => {
-    const [app, reasons] = [live.get(id), present.reader.why(id)];
+  // A trial makes the scheduler forget the search from which every reason comes.
+  const allReasons = asked.map((id) => [id, present.reader.why(id)] as const);
+  const applications = allReasons.map(([id, reasons]): WaitingApplication => {
+    const app = live.get(id);
     const facts = { ...(listed.get(id) as ListedApplication), reasons, lacks: app?.lacks ?? [] };
     if (!app || !reasons[0] || remedies-- <= 0) return facts;
     const remedy = remedyFor(cluster, app, reasons[0]);

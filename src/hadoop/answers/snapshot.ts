@@ -49,7 +49,7 @@ export const DIAGNOSTICS = {
 };
 
 const SITE_KEYS =
-  /^yarn\.(scheduler\.(?!capacity\.root\.|configuration\.|fair\.allocation\.file|queue-placement-rules)|resource-types|resourcemanager\.(monitor\.capacity\.preemption\.|scheduler\.monitor\.enable$|nodemanagers\.heartbeat-interval-ms$)|cluster\.max-application-priority$|acl\.enable$)/;
+  /^yarn\.(scheduler\.(?!capacity\.root\.|configuration\.|fair\.allocation\.file|queue-placement-rules)|resource-types|resourcemanager\.(monitor\.capacity\.preemption\.|scheduler\.monitor\.enable$|nodemanagers\.heartbeat-interval-ms$)|cluster\.max-application-priority$|acl\.enable$|nm\.liveness-monitor\.expiry-interval-ms$)/;
 
 /** Whether a snapshot keeps this key of `/conf`. */
 export const isSiteKey = (key: string): boolean => SITE_KEYS.test(key);

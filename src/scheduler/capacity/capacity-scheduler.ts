@@ -10,7 +10,7 @@ import { headroomOf, limitFor, masterLimit, noteOverMaximum, usagesOverMaximum, 
 import { anyHeartbeatMayMatter, heartbeatMatters, placeEagerly, placeOnHeartbeat } from './placement.ts';
 import { chooseVictims } from './preemption.ts';
 import { chooseQueue, destinationOf, leafFor } from './queue-choice.ts';
-import { emptyState, measuredUsage, usageOf } from './queues.ts';
+import { emptyState, measuredUsage, setLimits, usageOf } from './queues.ts';
 import { whyWaiting } from './reasons.ts';
 import { refreshQueues, restore, save } from './restore.ts';
 import type { CSApp, CSAttempt, CSContainer, CSQueueUsage, CSState } from './state.ts';
@@ -77,6 +77,7 @@ export const capacityScheduler: ResourceScheduler = {
   asksRefusal,
   activateAll,
   limitsChanged,
+  setLimits,
   placeOnHeartbeat,
   placeEagerly,
   hasDemand: ({ root }: CSState) => [...root.usages.values()].some(isAsking),
@@ -86,7 +87,7 @@ export const capacityScheduler: ResourceScheduler = {
     countStage(state, attempt, 1);
     unhold(state, attempt.app);
   },
-  attemptCopied: (state: CSState, attempt: CSAttempt) => countStage(state, attempt, 1),
+  countCopied: countStage,
   appRemoved: (state: CSState, app: CSApp) => leaveQueue(state, app),
   containerCounted,
   askingChanged: listAskingApp,

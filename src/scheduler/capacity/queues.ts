@@ -1,5 +1,6 @@
-import { isLeaf, type QueueConfig } from '../../records/queue-config.ts';
+import { allQueues, isLeaf, type QueueConfig } from '../../records/queue-config.ts';
 import { NO_RESOURCE } from '../../records/resource.ts';
+import type { SchedulerConfig } from '../../records/scheduler-config.ts';
 import { float } from '../common/arithmetic.ts';
 import type { Partition, QueueCapacity } from '../common/model.ts';
 import { enrolQueue, lineage, unenrolQueue } from '../common/queues.ts';
@@ -31,6 +32,13 @@ export function emptyState(scheduler: ResourceScheduler, { config, eager, timeli
 function forgetCapacities(state: CSState): void {
   for (const usage of state.root.usages.values()) usage.capacities = undefined;
   state.revision++;
+}
+
+export function setLimits(state: CSState, config: SchedulerConfig): void {
+  if (config === state.config) return;
+  Object.assign(state, { config });
+  for (const each of allQueues(config.root)) Object.assign(state.queues.get(each.path) ?? {}, { config: each });
+  forgetCapacities(state);
 }
 
 export function addCreatedQueue(state: CSState, parent: CSQueue, config: QueueConfig): CSQueue {

@@ -65,6 +65,8 @@ export abstract class SchedulerState {
   /** Rises with each change that could alter a placement, so that a fruitless search is not repeated. */
   revision = 0;
   recovery: Recovery | undefined;
+  /** Whether one offer can cover many nodes. It must not change once there is a partition. */
+  offersMany: boolean;
 
   constructor(
     readonly scheduler: ResourceScheduler,
@@ -73,6 +75,7 @@ export abstract class SchedulerState {
     readonly timeline: boolean | undefined,
     readonly epoch = 0,
   ) {
+    this.offersMany = eager || config.multiNodePlacement;
     this.math = new Arithmetic(config.calculator, config.minimumAllocation, config.fair?.incrementAllocation);
   }
 }
@@ -111,6 +114,8 @@ export interface ResourceScheduler {
   activateAll(state: SchedulerState): void;
   /** The same, for those that a limit on running applications holds too. */
   limitsChanged(state: SchedulerState): void;
+  /** For a copy: takes a configuration of the same queues, and starts nothing. */
+  setLimits(state: SchedulerState, config: SchedulerConfig): void;
   placeOnHeartbeat(step: Step, node: Node, periodic: boolean): void;
   placeEagerly(step: Step): void;
   /** Whether an attempt that may get containers asks for any. */
@@ -119,8 +124,8 @@ export interface ResourceScheduler {
 
   // The common part tells of each change that it has made, so that totals and orders can follow.
   attemptAdded(state: SchedulerState, attempt: Attempt): void;
-  /** In place of that, for an attempt of another scheduler's. It keeps the stage that it has there. */
-  attemptCopied(state: SchedulerState, attempt: Attempt): void;
+  /** In place of that, for an attempt of another scheduler's. It keeps the stage that it has there, and is taken out to change that. */
+  countCopied(state: SchedulerState, attempt: Attempt, sign: Sign): void;
   appRemoved(state: SchedulerState, app: App): void;
   containerCounted(state: SchedulerState, container: SchedulerContainer, sign: Sign): void;
   /** An active attempt has begun, or ceased, to ask for something of this queue and partition. */

@@ -9,8 +9,7 @@ import type { SchedulerState } from './state.ts';
 export function partitionFor(state: SchedulerState, label: string): Partition {
   let partition = state.partitions.get(label);
   if (partition) return partition;
-  const offersMany = state.eager || state.config.multiNodePlacement;
-  partition = new Partition(label, offersMany ? new OpenNodes<Node>(state.math) : undefined);
+  partition = new Partition(label, state.offersMany ? new OpenNodes<Node>(state.math) : undefined);
   state.partitions.set(label, partition);
   return partition;
 }

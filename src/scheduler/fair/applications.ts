@@ -6,6 +6,7 @@ import { plus, type Resource } from '../../records/resource.ts';
 import type { Caller, RecoveredApplication, SchedulerSubmission } from '../../records/scheduler-messages.ts';
 import { endAttempt, transferApp } from '../common/applications.ts';
 import { addTo, type Sign, shifted } from '../common/arithmetic.ts';
+import { isMaster } from '../common/containers.ts';
 import { defaultLabelOf, lineage, maximumAllocationOf, maySubmit } from '../common/queues.ts';
 import { place } from './placement-rules.ts';
 import { leafRefusal, provideLeaf, pruneCreatedQueue } from './queues.ts';
@@ -120,11 +121,12 @@ export function attemptAdded(state: FSState, attempt: FSAttempt): void {
   startIfAllowed(state, attempt.app);
 }
 
-export function attemptCopied(state: FSState, attempt: FSAttempt): void {
-  attempt.app.startedAt = attempt.startedAt;
+export function countCopied(state: FSState, attempt: FSAttempt, sign: Sign): void {
+  const { app } = attempt;
   // No AM limit here keeps an attempt from being active.
   if (attempt.stage === 'inactive') attempt.stage = 'active';
-  countAttempt(state, attempt, 1);
+  if (sign > 0) Object.assign(app, { startedAt: attempt.startedAt, hasMaster: [...app.containers].some(isMaster) });
+  countAttempt(state, attempt, sign);
 }
 
 export function removeAttempt(step: FSStep, attempt: FSAttempt): void {

@@ -8,7 +8,7 @@ import {
   addApp,
   appRemoved,
   attemptAdded,
-  attemptCopied,
+  countCopied,
   moveApp,
   recoverApp,
   removeAttempt,
@@ -20,7 +20,7 @@ import { chooseVictims } from './preemption.ts';
 import { emptyState, measuredUsage, usageOf } from './queues.ts';
 import { rerank, waitsForMaster } from './ranking.ts';
 import { whyWaiting } from './reasons.ts';
-import { refreshQueues, restore, save } from './restore.ts';
+import { refreshQueues, restore, save, setLimits } from './restore.ts';
 import { availableIn, fairShareOf, headroomOf, masterLimit } from './shares.ts';
 import { type FSApp, type FSQueue, type FSState, isAsking } from './state.ts';
 import {
@@ -68,6 +68,7 @@ export const fairScheduler: ResourceScheduler = {
   // Its AM limit is checked as each AM is placed.
   activateAll() {},
   limitsChanged: startHeld,
+  setLimits,
   placeOnHeartbeat,
   placeEagerly,
   hasDemand(state: FSState) {
@@ -77,7 +78,7 @@ export const fairScheduler: ResourceScheduler = {
   chooseVictims,
 
   attemptAdded,
-  attemptCopied,
+  countCopied,
   appRemoved,
   containerCounted,
   askingChanged,

@@ -2,6 +2,7 @@
 import type { AnyActorLogic } from 'xstate';
 import { elementKey } from '../../records/fair-config.ts';
 import type { Finding } from '../../records/finding.ts';
+import { allQueues } from '../../records/queue-config.ts';
 import type { SchedulerConfig } from '../../records/scheduler-config.ts';
 import { bySubmission } from '../common/model.ts';
 import { restoreApp, restoreNodesAndContainers, saveScheduler } from '../common/saved.ts';
@@ -71,4 +72,13 @@ export function refreshQueues({ state, parts }: FSStep, next: SchedulerConfig): 
   noteOverMaximum(state);
   startHeld(state);
   return [];
+}
+
+export function setLimits(state: FSState, config: SchedulerConfig): void {
+  if (config === state.config) return;
+  Object.assign(state, { config, rankedFor: undefined });
+  for (const each of allQueues(config.root))
+    Object.assign(state.queues.get(each.path) ?? {}, { config: each, fair: each.fair });
+  state.sharesRevision++;
+  state.revision++;
 }

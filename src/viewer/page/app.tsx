@@ -89,10 +89,12 @@ export function App({ feed, isLive, charts, title, choices, change }: Props) {
   const place = places[active] as Place;
   const rows = Math.max(...shown.map(({ steps }) => steps.length));
   const hasKind = (kind: string): boolean => runs.some(({ ofKind }) => ofKind.has(kind));
+  // A real cluster is shown at one moment, with no steps and no actors of its own.
+  const isStill = feed.finished && hasKind('scheduler') && runs.every(({ steps }) => steps.length === 0);
 
   const views: Record<string, false | ((place: Place, index: number) => preact.JSX.Element)> = {
-    Sequence: (own) => <Sequence place={own} {...{ lanes, parting, rows }} />,
-    Chart: (own) => <ChartView place={own} charts={charts} />,
+    Sequence: !isStill && ((own) => <Sequence place={own} {...{ lanes, parting, rows }} />),
+    Chart: !isStill && ((own) => <ChartView place={own} charts={charts} />),
     Cluster: hasKind('scheduler') && ((own) => <Cluster place={own} />),
     Cache: hasKind('tracker') && ((own) => <Cache place={own} />),
     Report: notes.length + tables.length > 0 && ((own, index) => <Report place={own} tables={index ? [] : tables} />),
@@ -100,10 +102,10 @@ export function App({ feed, isLive, charts, title, choices, change }: Props) {
   const tabs = Object.keys(views).filter((name) => views[name]);
   // The report has a bug's story, and is all that is left of a finding in the part of a long run that was not kept.
   const opensOnReport = !findings.every(isKept) || chapters.some(({ facts }) => facts.length > 0);
-  const tab = tabs.find((name) => name === choices.tab) ?? (opensOnReport ? 'Report' : 'Sequence');
+  const tab = tabs.find((name) => name === choices.tab) ?? (opensOnReport ? 'Report' : (tabs[0] as string));
   const showsStory = tab === 'Report' && chapters.length > 0 && !place.filter;
   const view = views[tab] || undefined;
-  const withTree = treeWanted ?? innerWidth >= ROOM_FOR_TREE[runs.length > 1 ? 'two' : 'one'];
+  const withTree = isStill ? undefined : (treeWanted ?? innerWidth >= ROOM_FOR_TREE[runs.length > 1 ? 'two' : 'one']);
   const elapsedMs = timeBetween(place.run.steps.find(isDated) ?? place.run.steps[0], place.run.step(cursor));
 
   return (
@@ -135,17 +137,21 @@ export function App({ feed, isLive, charts, title, choices, change }: Props) {
             </section>
           ))}
         </main>
-        <aside aria-label="Details" onWheel={place.stay} onTouchMove={place.stay}>
-          <StepDetails place={place} />
-          <ActorDetails
-            place={place}
-            charts={tab === 'Chart' ? undefined : charts}
-            pinned={pinned !== undefined}
-            hasLogs={feed.hasLogs}
-          />
-        </aside>
+        {!isStill && (
+          <aside aria-label="Details" onWheel={place.stay} onTouchMove={place.stay}>
+            <StepDetails place={place} />
+            <ActorDetails
+              place={place}
+              charts={tab === 'Chart' ? undefined : charts}
+              pinned={pinned !== undefined}
+              hasLogs={feed.hasLogs}
+            />
+          </aside>
+        )}
       </div>
-      <Transport {...{ stops, cursor, last, notes, elapsedMs, following, goTo }} follow={() => goTo(undefined)} />
+      {!isStill && (
+        <Transport {...{ stops, cursor, last, notes, elapsedMs, following, goTo }} follow={() => goTo(undefined)} />
+      )}
     </>
   );
 }

@@ -61,7 +61,8 @@ interface ToolbarProps {
   readonly tab: string;
   readonly query: string;
   readonly withIdle: boolean;
-  readonly withTree: boolean;
+  /** Undefined if there are no actors to show. */
+  readonly withTree: boolean | undefined;
   readonly change: Change;
   filterBy(query: string): void;
   setTreeWanted(withTree: boolean): void;
@@ -76,9 +77,11 @@ export function Toolbar(props: ToolbarProps) {
   const hasIdle = useMemo(() => runs.some(({ steps }) => steps.some(({ idle }) => idle)), [runs]);
   return (
     <div class="toolbar">
-      <button type="button" class="button" aria-pressed={withTree} onClick={() => setTreeWanted(!withTree)}>
-        Actor tree
-      </button>
+      {withTree !== undefined && (
+        <button type="button" class="button" aria-pressed={withTree} onClick={() => setTreeWanted(!withTree)}>
+          Actor tree
+        </button>
+      )}
       <Tabs names={tabs} chosen={tab} choose={(name) => change({ tab: name })} />
       {hasIdle && (
         <label>
