@@ -19,7 +19,7 @@ import {
   noteCompletions,
   noteLaunches,
   removeNode,
-  repeatKillOrders,
+  repeatOrders,
   setDraining,
   updateNode,
   writeOffUnreported,
@@ -154,7 +154,7 @@ const handlers: StepHandlers = {
   },
   NODE_RESTARTED(step, { nodeId, keptWork }) {
     const node = step.state.nodes.get(nodeId);
-    if (node) (keptWork ? repeatKillOrders : writeOffUnreported)(step, node);
+    if (node) (keptWork ? repeatOrders : writeOffUnreported)(step, node);
   },
   NODE_RESOURCE_UPDATE(step, { node: info }) {
     const node = step.state.nodes.get(info.id);

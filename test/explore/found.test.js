@@ -7,6 +7,8 @@ import { explore } from '../../src/hosts/explore/explore.ts';
 import { rm } from '../../src/records/addresses.ts';
 import { send } from '../../src/runtime/effects.ts';
 
+const { allocate, external, job, register, resize, restartNode, shutDown, start, startDaemon, stopDaemon } = stimuli;
+
 test('a container that a restart loses before it was ever reported is written off, with no wait for its expiry', () => {
   const scenario = clusterScenario({
     name: 'lost-unreported',
@@ -63,7 +65,6 @@ test.each([
   ['never returns waits for its expiry', []],
   ['has forgotten the master counts as a failure', [stimuli.startDaemon('nm/node1')]],
 ])('a recovered attempt whose node %s', (_, returning) => {
-  const { job, startDaemon, stopDaemon } = stimuli;
   const scenario = workloadScenario({
     name: 'both-daemons-crash',
     nodes: [2],
@@ -81,4 +82,39 @@ test.each([
   const clients = { first, user: [stimuli.failAttempt(1)] };
   const scenario = workloadScenario({ name: 'early-fail', nodes: [], store: true, setup, clients });
   expect(explore(scenario).violation).toBeNull();
+});
+
+test('a node that restarts before it has acted on a decrease is told of it again', () => {
+  const scenario = workloadScenario({
+    name: 'decrease-lost-in-restart',
+    nodes: [2],
+    setup: [
+      ...[external(1, { managed: false }), register(1), allocate(1, 0, { count: 1, size: 2 }), allocate(1, 1)],
+      start(1, 1, { size: 2, serves: true }),
+    ],
+    clients: { caller: [resize(1, 2, 2, 1, 0)], crash: [restartNode('node1')] },
+    budgets: { timers: [{ type: 'HEARTBEAT_DUE', times: 1 }] },
+  });
+  expect(explore(scenario)).toMatchObject({ verdict: 'proved' });
+});
+
+test('a recovered master that registers as its node leaves for good waits for its expiry', () => {
+  const scenario = workloadScenario({
+    name: 'registered-without-its-node',
+    nodes: [1],
+    store: true,
+    setup: [external(1, { process: { serves: true } })],
+    clients: { outage: [stopDaemon('rm'), shutDown('node1'), startDaemon('rm'), register(1)] },
+  });
+  expect(explore(scenario, { walks: 20 }).violation).toBeNull();
+});
+
+test('a node that has written a container off may report its end after another restart', () => {
+  const scenario = workloadScenario({
+    name: 'vanished-and-then-ended',
+    nodes: [1],
+    setup: [job(1, { managed: false })],
+    clients: { restarts: [restart('node1'), restartNode('node1')] },
+  });
+  expect(explore(scenario, { walks: 300 }).violation).toBeNull();
 });

@@ -1,6 +1,7 @@
 import type { AmrmClientContext } from '../../machines/amrm-client.ts';
 import type { RMNodeContext } from '../../machines/rm-node.ts';
 import { nm, rm } from '../../records/addresses.ts';
+import type { NodeId } from '../../records/ids.ts';
 import type { SchedulingMessage } from '../../records/scheduler-messages.ts';
 import type { Envelope } from '../../runtime/bus.ts';
 import type { Invariant } from '../../runtime/invariant.ts';
@@ -20,15 +21,21 @@ function awaitingReceipt(view: SystemView): Set<string> {
   return new Set(owed.map(({ completion }) => completion.id));
 }
 
+function returningIn(message: SchedulingMessage): NodeId | undefined {
+  if (message.type === 'NODE_ADDED') return message.node.id;
+  return message.type === 'NODE_RESTARTED' ? message.nodeId : undefined;
+}
+
 export const heartbeatInvariants: readonly Invariant[] = [
   {
     name: 'completion-queued-once',
     says: "A completion stands in the scheduler's queue at most once, however often its node reports it.",
     holds: 'always',
-    reads: ['messages:NODE_ADDED', 'messages:NODE_UPDATE'],
+    reads: ['messages:NODE_ADDED', 'messages:NODE_RESTARTED', 'messages:NODE_UPDATE'],
     subjectOf({ message }: Envelope) {
       const update = message as SchedulingMessage;
-      if (update.type === 'NODE_ADDED') return update.node.id;
+      const returning = returningIn(update);
+      if (returning !== undefined) return returning;
       return update.type === 'NODE_UPDATE' && update.completed.length > 0 ? update.nodeId : undefined;
     },
     *check(view) {
@@ -37,8 +44,8 @@ export const heartbeatInvariants: readonly Invariant[] = [
         const update = message as SchedulingMessage;
         if (to !== rm.scheduler) continue;
         // A node that comes back is new to its RMNode, and so are its completions.
-        if (update.type === 'NODE_ADDED')
-          queued = new Set([...queued].filter((it) => !it.endsWith(` ${update.node.id}`)));
+        const returning = returningIn(update);
+        if (returning !== undefined) queued = new Set([...queued].filter((it) => !it.endsWith(` ${returning}`)));
         if (update.type !== 'NODE_UPDATE') continue;
         for (const { id } of update.completed) {
           const report = `${id} on ${update.nodeId}`;

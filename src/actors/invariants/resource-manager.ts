@@ -13,11 +13,12 @@ export const resourceManagerInvariants: readonly Invariant[] = [
     name: 'attempts-end-with-their-master',
     says: "An attempt whose ApplicationMaster's container dies ends.",
     holds: 'settled',
-    reads: ['app-attempt', 'scheduler'],
+    reads: ['app-attempt', 'scheduler', 'rm-node'],
     *check(view) {
       for (const { value, context } of lifecycles<AppAttemptContext>(view, 'app-attempt')) {
         // A recovered attempt cannot know that the container is gone until its node returns, and expires otherwise.
-        if (value === 'LAUNCHED' && context.startedIn !== undefined) continue;
+        const isUnheard = value === 'LAUNCHED' || !view.snapshot(rm.node(context.masterContainer?.nodeId ?? ''));
+        if (isUnheard && context.startedIn !== undefined) continue;
         const scheduler = schedulerIn(view);
         const app = context.master.managed && scheduler?.application(applicationOfAttempt(context.id));
         if (!app || scheduler?.containersOf(app.id).some(({ master }) => master)) continue;

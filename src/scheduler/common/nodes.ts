@@ -20,7 +20,7 @@ import {
 } from './containers.ts';
 import { byNodeId, Node, Rack, type SchedulerContainer } from './model.ts';
 import { recoverAbsentMasters, recoverCompleted, recoverRunning } from './recovery.ts';
-import { noteSize } from './resizing.ts';
+import { noteSize, repeatSize } from './resizing.ts';
 import type { SchedulerState, Step } from './state.ts';
 import { changeNode, countContainer, partitionFor } from './usage.ts';
 
@@ -119,9 +119,10 @@ export function writeOffUnreported(step: Step, node: Node): void {
 }
 
 /** A node that restarts may have heard an order, and not yet have acted on it. */
-export function repeatKillOrders({ out }: Step, { info, stopping }: Node): void {
+export function repeatOrders(step: Step, { info, stopping, containers }: Node): void {
   for (const containerId of [...stopping.keys()].sort())
-    out.send(rm.node(info.id), { type: 'CLEANUP_CONTAINER', containerId });
+    step.out.send(rm.node(info.id), { type: 'CLEANUP_CONTAINER', containerId });
+  for (const container of inOrder(containers)) repeatSize(step, container);
 }
 
 export function setDraining(step: Step, node: Node, draining: boolean): void {

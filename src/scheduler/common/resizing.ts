@@ -45,6 +45,11 @@ function tellNode({ out }: Step, container: SchedulerContainer): void {
   out.send(rm.node(container.node.info.id), { type: 'UPDATE_CONTAINER', update });
 }
 
+/** An increase that the node has yet to confirm is the ApplicationMaster's to bring. */
+export function repeatSize(step: Step, container: SchedulerContainer): void {
+  if (versionOf(container) > 0 && !container.resizing?.confirmed) tellNode(step, container);
+}
+
 function decrease(step: Step, container: SchedulerContainer, resource: Resource, after?: number): void {
   const { attempt } = container.app;
   dropIncrease(step, container);
