@@ -1,4 +1,6 @@
 import type { Envelope } from './bus.ts';
+import type { Output } from './stepper.ts';
+import type { Stepped } from './system-events.ts';
 import type { ActorView, SystemView } from './view.ts';
 
 /** Something that must be true of a system. Every host and the tests check the same ones. */
@@ -17,6 +19,17 @@ export interface Invariant {
   subjectOf?(part: ActorView | Envelope): string | undefined;
   /** Yields a sentence for each breach. */
   check(view: SystemView): Iterable<string>;
+}
+
+/** With all that the actor put out in that step. A lifecycle that a service steps itself has the service's. */
+export interface TakenStep extends Stepped {
+  readonly outputs: readonly Output[];
+}
+
+/** Something that must be true of each step. The explorer checks it, once for each distinct step. */
+export interface StepInvariant extends Pick<Invariant, 'name' | 'says'> {
+  /** A sentence, if the step breaks it. */
+  check(step: TakenStep): string | undefined;
 }
 
 export interface Breach {

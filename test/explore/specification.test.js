@@ -39,7 +39,17 @@ const CASES = [
   [
     'masters-are-told-what-happened',
     oneJob,
-    changing('CONTAINER_DONE', ({ completion }) => ({ completion: { ...completion, exitStatus: -102 } })),
+    changing('CONTAINER_COMPLETED', ({ completion }) => ({ completion: { ...completion, exitStatus: -102 } })),
+  ],
+  [
+    'nodes-tell-how-it-ended',
+    oneJob,
+    changing('CONTAINER_DONE', ({ completion }) => ({ completion: { ...completion, exitStatus: 3 } })),
+  ],
+  [
+    'clients-send-progress',
+    { clients: { user: [scripted(1, [{ type: 'progress' }], { managed: false })] } },
+    changing('ALLOCATE_CALL', () => ({ progress: 0 })),
   ],
   ['calls-are-refused-for-cause', oneJob, changing('ALLOCATE_CALL', () => ({ responseId: 2 }))],
   ['masters-hear-of-every-end', oneJob, losing('CONTAINER_FINISHED')],
@@ -83,7 +93,7 @@ test('a search finds the completion that YARN-10393 loses, in a scenario that wa
 });
 
 test('a live cluster is held to it', async () => {
-  const route = changing('CONTAINER_DONE', ({ completion }) => ({ completion: { ...completion, exitStatus: 0 } }));
+  const route = changing('CONTAINER_COMPLETED', ({ completion }) => ({ completion: { ...completion, exitStatus: 0 } }));
   const cluster = await createCluster({ logDir: tempDir(), specification: true, wiring: inject({ route }, wiring) });
   try {
     await cluster.submit({ command: ['false'] });

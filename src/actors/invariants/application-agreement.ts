@@ -3,7 +3,9 @@
 import type { AmrmClientContext } from '../../machines/amrm-client.ts';
 import { type AppContext, currentAttempt } from '../../machines/app.ts';
 import type { JobMasterContext } from '../../machines/job-master.ts';
-import { rm } from '../../records/addresses.ts';
+import type { RMNodeContext } from '../../machines/rm-node.ts';
+import { nm, rm } from '../../records/addresses.ts';
+import { hasMember } from '../../records/bag.ts';
 import { applicationOfAttempt } from '../../records/ids.ts';
 import { amrmOf } from '../../records/master-place.ts';
 import type { Invariant } from '../../runtime/invariant.ts';
@@ -34,6 +36,9 @@ function* applicationDisagreements(view: SystemView): Iterable<string> {
       ['its attempt', stage(attempt)],
       ['its session', ofSession],
     );
+    for (const { context: node } of lifecycles<RMNodeContext>(view, 'rm-node'))
+      if (node.applications.includes(id) && !hasMember(context.nodes, node.node.id))
+        yield `${id} does not know that ${node.node.id} has its files.`;
     const scheduled = schedulerIn(view)?.application(id);
     yield* disagreement(
       `The attempt, queue and priority of ${id}`,
@@ -51,7 +56,22 @@ function* masterDisagreements(view: SystemView): Iterable<string> {
       yield `${address} never exits.`;
     if (value !== 'WORKING') continue;
     const wanted = [...(wantedBy(amrmOf(place))?.values() ?? [])].reduce((sum, { remaining }) => sum + remaining, 0);
-    const running = serviceAt<JobMasterState>(view, address)?.running.size ?? 0;
+    const tasks = [...(serviceAt<JobMasterState>(view, address)?.running.keys() ?? [])];
+    const running = tasks.length;
+    const client = lifecycleAt<AmrmClientContext>(view, amrmOf(place));
+    for (const id of client?.value === 'IDLE' ? tasks : []) {
+      const { nodeId, state } = schedulerIn(view)?.container(id) ?? {};
+      const isHeld = serviceAt<AmrmClientState>(view, amrmOf(place))?.held?.has(id) ?? true;
+      if (!isHeld) yield `${address} waits for ${id}, which has ended.`;
+      if (state === 'ACQUIRED' && view.snapshot(nm.statusUpdater(nodeId ?? ''))?.value === 'IDLE')
+        yield `${address} neither starts nor releases ${id}.`;
+    }
+    if (client && ended > 0)
+      yield* disagreement(
+        `The progress of ${address}`,
+        ['itself', ended / plan.count],
+        ['its client', client.context.progress],
+      );
     if (ended >= plan.count || view.snapshot(amrmOf(place))?.value === 'DISMISSED')
       yield `${address} never unregisters.`;
     yield* disagreement(
@@ -80,13 +100,13 @@ export const applicationAgreement: readonly Invariant[] = [
   atRest(
     'applications-are-known-as-they-are',
     'An application, its attempt, its session and the scheduler agree on its state and queue.',
-    ['app', 'app-attempt', 'am-service', 'scheduler'],
+    ['app', 'app-attempt', 'am-service', 'scheduler', 'rm-node'],
     applicationDisagreements,
   ),
   atRest(
     'masters-want-what-they-lack',
     'A job has a container or a request for each unfinished task, and a client keeps each open request.',
-    ['job-master', 'amrm-client', 'app-manager', MONITOR],
+    ['job-master', 'amrm-client', 'app-manager', 'scheduler', 'status-updater', MONITOR],
     masterDisagreements,
   ),
 ];

@@ -4,6 +4,7 @@ import { specification } from '../specification/monitor.ts';
 import { applicationAgreement } from './application-agreement.ts';
 import { askInvariants } from './asks.ts';
 import { heartbeatInvariants } from './heartbeats.ts';
+import { leftoverInvariants } from './leftovers.ts';
 import { localizationInvariants } from './localization.ts';
 import { nodeAgreement } from './node-agreement.ts';
 import { nodeManagerInvariants } from './node-manager.ts';
@@ -24,4 +25,5 @@ export const invariants: readonly Invariant[] = [
   ...progressInvariants,
   ...nodeAgreement,
   ...applicationAgreement,
+  ...leftoverInvariants,
 ];

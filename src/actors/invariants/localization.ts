@@ -24,6 +24,23 @@ const nodeOf = ({ address }: ActorView): string | undefined => address.split('/'
 
 const usesFiles = ({ snapshot }: ActorView): boolean => (snapshot.context as ContainerContext).arrived !== EMPTY_BAG;
 
+/** It reads the messages under way, which leaves a search few orders to skip, so only generated scenarios have it. */
+export const noUnwantedDownloads: Invariant = {
+  name: 'no-unwanted-downloads',
+  says: 'A download that the cache has given up is cancelled.',
+  holds: 'always',
+  reads: ['tracker', 'localizer', 'requests', 'messages:ABANDON'],
+  *check(view) {
+    if (view.messages().some(({ message }) => message.type === 'ABANDON')) return;
+    for (const { request, cancelled } of view.requests()) {
+      if (request.port !== 'download' || cancelled) continue;
+      const entry = entryOf(view, request.nodeId, request.resource.key);
+      if (!entry || contextOf(entry).generation !== request.downloadId)
+        yield `${request.nodeId} goes on fetching ${displayUrl(request.resource.source.url)} for nobody.`;
+    }
+  },
+};
+
 export const localizationInvariants: readonly Invariant[] = [
   {
     name: 'no-dead-cache-entries',

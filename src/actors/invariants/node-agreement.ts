@@ -113,6 +113,31 @@ function* sizeDisagreements(view: SystemView): Iterable<string> {
   }
 }
 
+/** A node and the ResourceManager are each told of a new size by the operator, so only each one's own actors agree. */
+function* capacityDisagreements(view: SystemView): Iterable<string> {
+  for (const { node, open } of services<ContainerManagerState>(view, 'node-manager')) {
+    const updater = lifecycleAt<StatusUpdaterContext>(view, nm.statusUpdater(node.id));
+    if (!open || !updater) continue;
+    yield* disagreement(
+      `The memory of ${node.id}`,
+      ['itself', node.capacity.memory],
+      ['its launcher', serviceAt<LauncherState>(view, nm.launcher(node.id))?.capacity.memory],
+      ['its status updater', updater.context.node.capacity.memory],
+    );
+    if (historyIn(view)?.nodes.get(node.id)?.unhealthy && updater.context.health.healthy)
+      yield `${node.id} has failed its health check, and takes itself for healthy.`;
+  }
+  for (const { context } of lifecycles<RMNodeContext>(view, 'rm-node')) {
+    const { id, capacity } = context.node;
+    yield* disagreement(
+      `The memory of ${id}`,
+      ['its RMNode', capacity.memory],
+      ['the registry', (serviceAt<NodeRegistryState>(view, rm.nodes)?.nodes.get(id) ?? context).node.capacity.memory],
+      ['the scheduler', (schedulerIn(view)?.node(id) ?? context.node).capacity.memory],
+    );
+  }
+}
+
 function* strayCopies(view: SystemView): Iterable<string> {
   for (const { nodeId, cache } of services<TrackerState>(view, 'tracker')) {
     const onDisk = historyIn(view)?.nodes.get(nodeId);
@@ -144,6 +169,12 @@ export const nodeAgreement: readonly Invariant[] = [
     "A NodeManager's actors agree on its applications and containers.",
     ['node-manager', 'status-updater', 'launcher', 'application', 'container'],
     disagreementsOnNodes,
+  ),
+  atRest(
+    'capacities-are-known-as-they-are',
+    "The actors of each daemon agree on a node's size, and the node knows whether it is healthy.",
+    ['node-manager', 'status-updater', 'launcher', 'rm-node', 'node-registry', 'scheduler', MONITOR],
+    capacityDisagreements,
   ),
   atRest(
     'disks-hold-what-is-cached',

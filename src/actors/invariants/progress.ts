@@ -1,11 +1,14 @@
 // No actor rests where it should go on, and whatever waits has a timer set.
 
 import type { AppAttemptContext } from '../../machines/app-attempt.ts';
-import { rm } from '../../records/addresses.ts';
+import type { StatusUpdaterContext } from '../../machines/status-updater.ts';
+import { nm, rm } from '../../records/addresses.ts';
 import { applicationOfAttempt } from '../../records/ids.ts';
 import type { Invariant } from '../../runtime/invariant.ts';
-import { lifecycles, type SystemView, serviceAt } from '../../runtime/view.ts';
+import { lifecycles, type SystemView, serviceAt, services } from '../../runtime/view.ts';
 import { schedulerIn } from '../../scheduler/reader.ts';
+import type { SchedulerState } from '../../scheduler/scheduler.ts';
+import type { LauncherState } from '../node-manager/launcher.ts';
 import type { AmServiceState } from '../resource-manager/am-service.ts';
 import type { AppManagerState } from '../resource-manager/app-manager.ts';
 import { atRest, disagreement, listed } from './at-rest.ts';
@@ -87,6 +90,9 @@ function* missingDeadlines(view: SystemView): Iterable<string> {
     .flatMap(({ containers }) => containers)
     .find(({ state }) => state === 'ACQUIRED');
   if (unused && timersOf(rm.scheduler).length === 0) yield `${unused.id} is unused, and can never expire.`;
+  const believed = serviceAt<SchedulerState>(view, rm.scheduler)?.timersSet ?? [];
+  const set = view.requests().flatMap(({ owner, name }) => (owner === rm.scheduler ? name : []));
+  yield* disagreement("The scheduler's timers", ['itself', listed(believed)], ['its host', listed(set)]);
   const live = serviceAt<AppManagerState>(view, rm.apps)?.live ?? new Map<string, never>();
   const timed = timersOf(rm.apps);
   for (const id of timed) if (!live.has(id)) yield `${id} has ended, and its lifetime is still watched.`;
@@ -102,12 +108,30 @@ function* unstartedMasters(view: SystemView): Iterable<string> {
     const containers = schedulerIn(view)?.containersOf(applicationOfAttempt(id)) ?? [];
     const waiting = value === 'SCHEDULED' && containers.find((each) => each.master && each.state !== 'RESERVED');
     if (waiting) yield `${id} never collects ${waiting.id}, which is for its master.`;
+    const nodeId = context.masterContainer?.nodeId;
+    const isReachable = nodeId === undefined || view.snapshot(nm.manager(nodeId)) !== undefined;
+    if (value === 'ALLOCATED' && isReachable) yield `${id} never has its master launched.`;
     const isRun = view.snapshot(rm.unmanagedMaster(id)) ?? view.snapshot(rm.launchedMaster(id));
-    // Only yarnlet's own masters are known not to end before they register.
-    const isOwn = !master.managed && master.command?.actor === 'job-master';
-    if (value === 'LAUNCHED' && isOwn && !isRun && !context.epoch) yield `The master of ${id} is never started.`;
+    if (value === 'LAUNCHED' && !master.managed && master.command && !isRun)
+      yield `The master of ${id} is never started.`;
+  }
+  for (const { nodeId, running } of services<LauncherState>(view, 'launcher')) {
+    for (const [id, { isActor }] of running)
+      if (isActor && !view.snapshot(`${nm.launcher(nodeId)}/${id}`)) yield `${id} runs, and has no master in it.`;
   }
 }
+
+/** It holds only where no message is lost, so only generated scenarios without periodic heartbeats have it. */
+export const nodesSayGoodbye: Invariant = atRest(
+  'nodes-say-goodbye',
+  'The ResourceManager knows of a node that has shut down, with no wait for its expiry.',
+  ['status-updater', 'rm-node'],
+  function* (view) {
+    for (const { value, context } of lifecycles<StatusUpdaterContext>(view, 'status-updater'))
+      if (value === 'STOPPED' && view.snapshot(rm.node(context.node.id)))
+        yield `${context.node.id} has shut down, and its RMNode lives on.`;
+  },
+);
 
 export const progressInvariants: readonly Invariant[] = [
   atRest(
@@ -119,7 +143,7 @@ export const progressInvariants: readonly Invariant[] = [
   atRest(
     'masters-are-started',
     "An attempt collects its master's container, or starts its unmanaged master.",
-    ['app-attempt', 'scheduler', 'job-master'],
+    ['app-attempt', 'scheduler', 'job-master', 'launcher', 'node-manager'],
     unstartedMasters,
   ),
   atRest(

@@ -1,14 +1,46 @@
 import type { AmrmClientContext } from '../../machines/amrm-client.ts';
+import type { AppContext } from '../../machines/app.ts';
 import { rm } from '../../records/addresses.ts';
 import { applicationOfAttempt, attemptOfContainer } from '../../records/ids.ts';
 import { type StoredAppState, storeKey } from '../../records/stored-applications.ts';
 import type { Invariant } from '../../runtime/invariant.ts';
-import { lifecycles, serviceAt } from '../../runtime/view.ts';
+import { lifecycleAt, lifecycles, type SystemView, serviceAt } from '../../runtime/view.ts';
 import { schedulerIn } from '../../scheduler/reader.ts';
 import type { AmrmClientState } from '../master/amrm-client.ts';
+import type { AppManagerState } from '../resource-manager/app-manager.ts';
 import type { StateStoreState } from '../resource-manager/state-store.ts';
+import { readApplications } from '../resource-manager/stored-state.ts';
+import { atRest, disagreement, listed } from './at-rest.ts';
+
+function* staleEntries(view: SystemView): Iterable<string> {
+  const entries = serviceAt<StateStoreState>(view, rm.store)?.entries;
+  const manager = serviceAt<AppManagerState>(view, rm.apps);
+  if (!entries || !manager) return;
+  const { unfinished } = readApplications([...entries]);
+  yield* disagreement(
+    'The applications that have not ended',
+    ['the app manager', listed(manager.live.keys())],
+    ['the store', listed(unfinished.map(({ submission }) => submission.id))],
+  );
+  for (const { submission, startedAt, stored, expiresAt } of unfinished) {
+    const { id, lifetimeMs } = submission;
+    const app = lifecycleAt<AppContext>(view, rm.app(id))?.context;
+    const storedExpiry = expiresAt ?? (lifetimeMs === undefined ? undefined : startedAt + lifetimeMs);
+    yield* disagreement(
+      `The queue, priority and expiry of ${id}`,
+      ['the ResourceManager', `${app?.queue} ${app?.priority} ${manager.live.get(id)?.expiresAt}`],
+      ['the store', `${stored.state?.queue} ${stored.state?.priority} ${storedExpiry}`],
+    );
+  }
+}
 
 export const recoveryInvariants: readonly Invariant[] = [
+  atRest(
+    'store-is-current',
+    'The state store has each application that has not ended, and no other, with its queue, priority and expiry.',
+    ['state-store', 'app-manager', 'app'],
+    staleEntries,
+  ),
   {
     name: 'released-containers-stop',
     says: 'No container runs on once its ApplicationMaster has released it, or has heard that it is over.',

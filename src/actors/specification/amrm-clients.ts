@@ -105,11 +105,10 @@ export const amrmClients: Section = {
       'An AMRM client makes each call that its master wants, and hands over or gives back each container that it gets.',
       function* (history, { isCalling, isHeard }) {
         for (const { attemptId, attempt, containers } of allocatingAttempts(history, isCalling)) {
-          const { blacklist = [], blacklistWanted = [], progress, progressWanted, outcomeWanted } = attempt;
+          const { blacklist = [], blacklistWanted = [], outcomeWanted } = attempt;
           const lead = `The client of ${attemptId} never`;
           if (canonicalText(new Set(blacklist)) !== canonicalText(new Set(blacklistWanted)))
             yield `${lead} sends its blacklist.`;
-          if (progress !== progressWanted) yield `${lead} sends its progress.`;
           if (outcomeWanted) yield `${lead} unregisters.`;
           for (const [id, each] of containers) {
             if (each.grantedOn === undefined) continue;
@@ -122,6 +121,14 @@ export const amrmClients: Section = {
             if (isOpen && each.toStop && !each.stopped) yield `${lead} stops ${id}.`;
           }
         }
+      },
+    ),
+    eventually(
+      'clients-send-progress',
+      "A master's progress goes with its client's next call.",
+      function* (history, { isCalling }) {
+        for (const { attemptId, attempt } of allocatingAttempts(history, isCalling))
+          if (attempt.progress !== attempt.progressWanted) yield `The client of ${attemptId} never sends its progress.`;
       },
     ),
   ],

@@ -41,6 +41,7 @@ export const causeWatchers: readonly Watcher[] = [
   }),
   ...watch<StatusUpdaterMessage>(AT.statusUpdater, {
     HEALTH_CHANGED(history, message, sighting) {
+      nodeIn(history, nodeAt(sighting.to)).unhealthy = !message.health.healthy || undefined;
       if (!message.health.healthy) troubleNode(history, message, sighting);
     },
     RESTART: troubleNode,
@@ -92,7 +93,8 @@ function noteExpiry(history: History): void {
 
 function interrupt(history: History): void {
   history.resourceManagerDown = true;
-  for (const application of history.applications.values()) if (application.terms) application.interrupted = true;
+  for (const application of history.applications.values())
+    if (application.terms) Object.assign(application, { interrupted: true, killedSince: undefined });
 }
 
 /** Whether a ResourceManager has lost the application. */

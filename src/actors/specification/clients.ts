@@ -1,6 +1,8 @@
 // What ApplicationClientProtocol promises, after its Javadoc and that of ApplicationSubmissionContext,
 // FinalApplicationStatus and ApplicationReport. A result is seen as it enters the reports, and as a client is told it.
 
+import type { JobPlan } from '../../machines/job-master.ts';
+import type { Submission } from '../../records/application.ts';
 import { attemptNumber } from '../../records/ids.ts';
 import type { AppEnded, AppEvent, AppManagerMessage, AppRecord } from '../../records/resource-manager-messages.ts';
 import { canonicalText } from '../../runtime/canonical.ts';
@@ -15,6 +17,11 @@ const trueResults = always(
 );
 
 const resultOf = ({ state, finalStatus, diagnostics }: AppRecord) => ({ state, finalStatus, diagnostics });
+
+function tasksOf({ master }: Submission): number | undefined {
+  const command = master.managed ? master.launch.command : master.command;
+  return command?.kind === 'actor' && command.actor === 'job-master' ? (command.input as JobPlan).count : undefined;
+}
 
 function* flawsInAttempts(history: History, application: ApplicationHistory, record: AppRecord): Iterable<string> {
   const listed = new Map(record.attempts.map((each) => [each.id, each]));
@@ -51,6 +58,11 @@ function* flawsIn(history: History, application: ApplicationHistory, record: App
   if (state === 'FINISHED') {
     const { outcomes = [], outcomeWanted, registrant } = application.attempts.get(last?.id ?? '') ?? {};
     if (!outcomes.some((each) => isSameOutcome(each, record))) yield 'with an outcome that its master never gave';
+    const done = [...application.containers.values()].filter(({ reported }) => reported === 0).length;
+    if (finalStatus === 'SUCCEEDED' && done < (application.terms?.tasks ?? 0))
+      yield `as a success, though only ${done} of its tasks succeeded`;
+    const hadItsTime = last && (masterMayHaveFailed(history, last.id) || masterMayBeTaken(history, last.id));
+    if (application.terms?.managed && !application.interrupted && !hadItsTime) yield 'while its master is tidying up';
     if (outcomeWanted && outcomes.length > 1) yield 'after its AMRM client has changed the outcome';
     if (last?.endpoint?.rpcPort !== registrant?.endpoint.rpcPort && !application.interrupted)
       yield 'without the endpoint that its master registered';
@@ -100,7 +112,8 @@ export const clients: Section = {
         // A ResourceManager that has forgotten it would use the ids of its attempts and containers again.
         if (isForgotten(history, id)) application.unjudged = true;
         if (application.terms) return;
-        application.terms = { managed: master.managed, maxAttempts, neverRetried, failuresValidityMs };
+        const tasks = tasksOf(submission);
+        application.terms = { managed: master.managed, maxAttempts, neverRetried, failuresValidityMs, tasks };
         if (lifetimeMs !== undefined) setLifetime(application, now + lifetimeMs, now);
       },
       SET_EXPIRY(history, { applicationId, expiresAt }, _, now) {
@@ -115,6 +128,7 @@ export const clients: Section = {
         // While it reads the state store, the app manager holds back the kills that it gets.
         if (!AT.apps.test(from) || application.hasLifetime || history.hasStore)
           application.kills = new Set(application.kills).add(diagnostics);
+        if (application.interrupted && history.hasStore) application.killedSince = true;
       },
     }),
     ...watch<AppEnded>(AT.anywhere, {
@@ -128,8 +142,8 @@ export const clients: Section = {
       'An application that is killed, outlives its lifetime or is unregistered by its master comes to an end.',
       function* (history, { isHeard }) {
         for (const [id, application] of history.resourceManagerDown ? [] : judgedApplications(history)) {
-          const { terms, result, interrupted, kills, outlived, attempts } = application;
-          if (!terms || result || interrupted || mayBeFinishing(application, isHeard)) continue;
+          const { terms, result, interrupted, killedSince, kills, outlived, attempts } = application;
+          if (!terms || result || (interrupted && !killedSince) || mayBeFinishing(application, isHeard)) continue;
           if (kills || outlived) yield `${id} was killed, and never ends.`;
           else if ([...attempts.values()].some(({ unregistered }) => unregistered))
             yield `The master of ${id} has unregistered and gone, and the application never ends.`;

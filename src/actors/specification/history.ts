@@ -96,13 +96,19 @@ export interface AttemptHistory {
 }
 
 export interface ApplicationHistory {
-  terms?: Pick<Submission, 'maxAttempts' | 'neverRetried' | 'failuresValidityMs'> & { readonly managed: boolean };
+  terms?: Pick<Submission, 'maxAttempts' | 'neverRetried' | 'failuresValidityMs'> & {
+    readonly managed: boolean;
+    /** How many a job has. */
+    readonly tasks?: number;
+  };
   /** The diagnostics of each kill that reached it. */
   kills?: Set<string>;
   hasLifetime?: true;
   outlived?: true;
   /** A ResourceManager that knew of it has stopped. */
   interrupted?: true;
+  /** A kill has reached it since then. */
+  killedSince?: true;
   result?: Pick<AppRecord, 'state' | 'finalStatus' | 'diagnostics'>;
   /** Part of its history is not on record, so nothing is said of it. */
   unjudged?: true;
@@ -115,6 +121,8 @@ export interface NodeHistory {
   /** It was lost, stopped, unhealthy or decommissioned at some time, which excuses the loss of any container on it. */
   troubled?: true;
   restarted?: true;
+  /** Its latest health check failed, and it has not been started since. */
+  unhealthy?: true;
   downloadFailed?: true;
   /** The downloads under way by id, and the copies on disk by path. */
   readonly downloads: Map<number, Copy>;

@@ -33,6 +33,11 @@ const undisturbed = always(
   'A container is refused or killed only for a cause, and its files and directory stay for as long as it runs.',
 );
 
+const trueEnds = always(
+  'nodes-tell-how-it-ended',
+  'A process that ends by itself keeps its exit status, and any other end has a reason in words.',
+);
+
 /** A launch context may hold secrets, so only its digest is kept. */
 const digestOf = ({ user, spec }: Omit<Launch, 'links'>): string =>
   bytesToHex(sha256(utf8ToBytes(canonicalText([user, spec])))).slice(0, 12);
@@ -60,6 +65,14 @@ function flawIn(history: History, node: NodeHistory, launch: Launch): string | u
       return node.copies.get(launch.links[name] ?? '')?.key !== key;
     }) ?? [];
   return name === undefined ? undefined : `runs without the file ${name} that it asked for`;
+}
+
+function flawInEnd(history: History, node: NodeHistory, { id, exitStatus, diagnostics }: Completion) {
+  const { exitStatus: own, killed, hasRetry, runs } = containerIn(history, id);
+  if (exitStatus < 0 && diagnostics === '') return `ends with ${exitStatus}, and without a word of why`;
+  // A node that restarts may have been killing it, and one that is to run again may be killed in between.
+  const isOwnEnd = own !== undefined && !killed && !node.restarted && runs === 1 && (own === 0 || hasRetry === false);
+  return isOwnEnd && own !== exitStatus ? `exited with ${own}, and its node says ${exitStatus}` : undefined;
 }
 
 function noteLoss(history: History, node: NodeHistory, what: string, uses: (id: ContainerId) => boolean): void {
@@ -110,13 +123,19 @@ const watchers = [
       const container = containerIn(history, containerId);
       if (container.startedOn) container.stopped = true;
     },
+    CONTAINER_DONE(history, { completion }, { to }) {
+      const flaw = flawInEnd(history, nodeIn(history, nodeAt(to)), completion);
+      if (flaw) trueEnds.breach(history, applicationOfContainer(completion.id), `${completion.id} ${flaw}.`);
+    },
     STOP_DAEMON(history, _, { to }) {
-      const { downloads, copies, directories, processes } = nodeIn(history, nodeAt(to));
-      for (const each of [downloads, copies, directories, processes]) each.clear();
+      const node = nodeIn(history, nodeAt(to));
+      for (const each of [node.downloads, node.copies, node.directories, node.processes]) each.clear();
+      node.unhealthy = undefined;
     },
     RESTART_DAEMON(history, _, { to }) {
       const node = nodeIn(history, nodeAt(to));
       node.restarted = true;
+      node.unhealthy = undefined;
       node.downloads.clear();
     },
   }),
@@ -187,6 +206,7 @@ export const processes: Section = {
   invariants: [
     asAsked.invariant,
     undisturbed.invariant,
+    trueEnds.invariant,
     eventually(
       'launched-containers-run',
       'A container that its node has taken runs, unless it is killed, a file cannot be fetched, or others fill the node.',

@@ -33,6 +33,8 @@ export function subjectsOf({ to, message: seen }: Envelope): string[] {
       return idsOf(message.requests);
     case 'START_CONTAINER':
       return [message.container.id];
+    case 'CONTAINER_DONE':
+      return [message.completion.id];
     case 'PROCESS_EXITED':
       return [message.containerId, nodeAt(to)];
     case 'OPEN': {

@@ -159,6 +159,17 @@ export class LocalSteps {
     return firstBreach(own, { snapshot, actors: () => [actor], messages: () => [], requests: () => [] });
   }
 
+  #judge(event: AnySystemEvent, actor: RunningActor): Breach | undefined {
+    const { stepInvariants } = this.#scenario;
+    if (event.type !== 'stepped' || !stepInvariants) return undefined;
+    const step = { ...event, outputs: actor.outputs };
+    for (const { name, check } of stepInvariants) {
+      const detail = check(step);
+      if (detail) return { invariant: name, detail };
+    }
+    return undefined;
+  }
+
   #run(component: ComponentOf<'actor'>, envelope: Envelope): LocalStep {
     const { address, kind } = component.content;
     const message = messageFor(address, envelope);
@@ -172,7 +183,7 @@ export class LocalSteps {
     });
     const childEvents = actor.outputs.flatMap((output) => (output.type === 'CHILD' ? output.event : []));
     for (const each of [event, ...childEvents]) {
-      const breach = breachIn(each, envelope);
+      const breach = breachIn(each, envelope) ?? this.#judge(each, actor);
       if (breach) return breach;
       this.#witness(each);
     }

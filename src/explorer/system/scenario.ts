@@ -2,7 +2,7 @@ import type { AnyActorLogic } from 'xstate';
 import type { Envelope } from '../../runtime/bus.ts';
 import { isAtOrBeneath, type Message, type PortRequest, parentAddress } from '../../runtime/effects.ts';
 import { InputError } from '../../runtime/errors.ts';
-import type { Breach, Invariant } from '../../runtime/invariant.ts';
+import type { Breach, Invariant, StepInvariant } from '../../runtime/invariant.ts';
 import type { OpenRequest } from '../../runtime/port-requests.ts';
 import type { AnySystemEvent, SystemEvent } from '../../runtime/system-events.ts';
 import type { ActorView, SystemView } from '../../runtime/view.ts';
@@ -81,6 +81,8 @@ export interface SystemSpec {
   /** Narrows the search: these messages are delivered before anything else happens, in one fixed order. */
   readonly prompt?: (envelope: Envelope) => boolean;
   readonly invariants?: readonly ScenarioInvariant[];
+  /** @internal Generated scenarios have some. */
+  readonly stepInvariants?: readonly StepInvariant[];
   /** Things that must happen in some run, so that the scenario cannot pass by doing nothing. */
   readonly canHappen?: Readonly<Record<string, (event: SystemEvent) => boolean>>;
 }

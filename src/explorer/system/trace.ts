@@ -39,10 +39,11 @@ export const builtInBreach = (invariant: keyof typeof BUILT_IN_INVARIANTS, detai
   detail,
 });
 
-export function violationOf({ invariants }: SystemSpec, found: Counterexample<TraceStep> | null): Violation | null {
+export function violationOf(scenario: SystemSpec, found: Counterexample<TraceStep> | null): Violation | null {
   if (!found) return null;
   const { invariant, detail, trace } = found;
-  const own = invariants?.find(({ name }) => name === invariant);
+  const { invariants = [], stepInvariants = [] } = scenario;
+  const own = [...invariants, ...stepInvariants].find(({ name }) => name === invariant);
   const says = own?.says ?? BUILT_IN_INVARIANTS[invariant as keyof typeof BUILT_IN_INVARIANTS] ?? '';
   return { invariant, says, detail, trace };
 }

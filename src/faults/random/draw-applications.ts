@@ -69,24 +69,29 @@ function drawDeeds(dice: Dice, setting: Setting): Deed[] {
   return [...(dice.uses('idle masters') ? [] : work.flat()), ...dice.pick(endings)];
 }
 
+const drawAsking = (dice: Dice, largest: number) => ({
+  count: dice.between(0, 1),
+  size: dice.pick([1, 1, 1, largest + 8]),
+});
+
+/** A call that may be early, late, repeated or out of step. */
+export const drawStrayCall = (dice: Dice, number: number, caller: string, largest: number): Call =>
+  dice.pick([
+    call('register', number, { caller, isRetry: dice.chance(0.5) }),
+    call('allocate', number, dice.between(0, 2), { caller, ...drawAsking(dice, largest) }),
+    call('allocate', number, dice.between(0, 1), { caller }),
+    call('finish', number, { caller }),
+  ]);
+
 /** A master's calls, made without waiting for the answers, and some of them wrongly. */
 function drawCalls(dice: Dice, number: number, { largest }: Setting): Call[] {
-  const asking = () => ({ count: dice.between(0, 1), size: dice.pick([1, 1, 1, largest + 8]) });
   const proper = [
     call('register', number),
-    ...dice.times(0, 2, (turn) => call('allocate', number, turn - 1, asking())),
+    ...dice.times(0, 2, (turn) => call('allocate', number, turn - 1, drawAsking(dice, largest))),
     ...dice.times(0, 1, () => call('finish', number)),
   ];
-  for (const turn of dice.times(0, 4, (each) => each)) {
-    const caller = `call${turn}`;
-    const stray = dice.pick([
-      call('register', number, { caller, isRetry: dice.chance(0.5) }),
-      call('allocate', number, dice.between(0, 2), { caller, ...asking() }),
-      call('allocate', number, dice.between(0, 1), { caller }),
-      call('finish', number, { caller }),
-    ]);
+  for (const stray of dice.times(0, 4, (turn) => drawStrayCall(dice, number, `call${turn}`, largest)))
     proper.splice(dice.chance(0.5) ? proper.length : dice.between(0, proper.length), 0, stray);
-  }
   return proper;
 }
 
@@ -151,6 +156,7 @@ export function drawApplication(dice: Dice, number: number, setting: Setting): [
   const wishes = [
     dice.with('failed attempts', () => call('failAttempt', number), 0.08),
     dice.with('waiting users', () => call('awaitEnd', number)),
+    dice.with('flushes', () => call('flush'), 0.04),
     dice.with('lifetimes', () => call('setExpiry', number, dice.pick([0, 2000]))),
     dice.with('priorities', () => call('prioritize', number, dice.between(0, 3))),
     dice.with('moves', () => call('move', number, dice.pick(setting.queues))),

@@ -5,7 +5,7 @@ import type { Workload } from './workload.ts';
 const ESSENTIAL = new Set(['call', 'args', 'type', 'times', 'nodes', 'resourceManager']);
 /** A queue's settings depend on each other. */
 const INDIVISIBLE = new Set(['queues', 'preemption', 'topology', 'placement', 'fileSizes']);
-const COUNTS = new Set(['count', 'times', 'drops', 'duplicates', 'failedDownloads', 'failedProcesses']);
+const COUNTS = new Set(['count', 'times', 'drops', 'duplicates', 'failedDownloads', 'failedProcesses', 'failedWrites']);
 
 /** Each value that is one step simpler: the large steps first. */
 function* simpler(value: unknown, field = ''): Iterable<unknown> {

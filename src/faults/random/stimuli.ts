@@ -34,6 +34,12 @@ export interface JobTerms extends ApplicationTerms {
   readonly maxLosses?: number;
 }
 
+export interface ExternalTerms extends ApplicationTerms {
+  readonly process?: ProcessTerms;
+  /** Of the master's container, in GB. Default 1. */
+  readonly size?: number;
+}
+
 const firstAttemptOf = (application: number) => attemptId(nthApplication(application), 1);
 
 const containerOf = (application: number, number: number) => containerId(firstAttemptOf(application), number);
@@ -66,10 +72,10 @@ export const exitHosted = (number: number, node: NodeId): Stimulus =>
   } as never);
 
 /** An application whose master is a process, or is not managed. `register`, `allocate` and `finish` speak for it. */
-export function external(number: number, terms: ApplicationTerms & { readonly process?: ProcessTerms } = {}): Stimulus {
-  const { process = {}, managed = true, topology, ...rest } = terms;
+export function external(number: number, terms: ExternalTerms = {}): Stimulus {
+  const { process = {}, size = 1, managed = true, topology, ...rest } = terms;
   const master: Submission['master'] = managed
-    ? { managed, resource: gigabytes(1), launch: launchSpecOf(process) }
+    ? { managed, resource: gigabytes(size), launch: launchSpecOf(process) }
     : { managed };
   const submission = { id: nthApplication(number), name: 'external', user: 'alice', queue: 'default', ...rest, master };
   return send(rm.apps, { type: 'SUBMIT', submission });
@@ -134,6 +140,8 @@ export const failAttempt = (number: number): Stimulus =>
 
 export const awaitEnd = (number: number): Stimulus =>
   send(rm.apps, { type: 'AWAIT_APP', applicationId: nthApplication(number), replyTo: `${USER}/${number}` });
+
+export const flush = (): Stimulus => send(rm.apps, { type: 'FLUSH', replyTo: `${USER}/flush` });
 
 /** The clock stands still at 0, so only a lifetime that ends then is ever over. */
 export const setExpiry = (number: number, expiresAt: number): Stimulus =>

@@ -46,8 +46,11 @@ export interface ClusterSpec extends Omit<Scenario, 'wiring' | 'actors'> {
   readonly nodes: readonly (number | NodeSpec)[];
   /** False leaves NodeManagers on their own. */
   readonly resourceManager?: boolean;
-  /** Gives the ResourceManager a state store, so that it keeps its work when it is stopped and started. */
-  readonly store?: boolean;
+  /**
+   * Gives the ResourceManager a state store, so that it keeps its work when it is stopped and started. A `durable` one
+   * waits for a disk, which may fail.
+   */
+  readonly store?: boolean | 'durable';
   readonly scheduler?: SchedulerSpec;
   /** The Fair Scheduler, in place of `scheduler`. */
   readonly fairScheduler?: FairSpec;
@@ -108,8 +111,8 @@ export function clusterScenario(spec: ClusterSpec): Scenario {
     wiring: withMonitor({ logic: { ...wiring.logic, ...logic } }),
     actors: [
       ...(specification ? [MONITOR_ACTOR] : []),
-      ...(hasRm ? resourceManager(config, { eager, responseIdModulus, store }) : []),
-      ...(store ? recoveryActors() : []),
+      ...(hasRm ? resourceManager(config, { eager, responseIdModulus, store: Boolean(store) || undefined }) : []),
+      ...(store ? recoveryActors({ durable: store === 'durable' }) : []),
       ...nodeManagers,
     ],
     invariants: [...shippedInvariants, ...(spec.invariants ?? [])],

@@ -10,14 +10,15 @@ import type {
   ProcessAnswer,
   ProcessRequest,
 } from '../../records/ports.ts';
+import type { StoreAnswer } from '../../records/state-store.ts';
 import type { Message, PortRequest } from '../../runtime/effects.ts';
 import type { Scenario } from './scenario.ts';
 
 const EXIT_ON_SIGTERM = 143;
 
 export interface PortOutcome {
-  readonly message: DownloadAnswer | DirectoryAnswer | ProcessAnswer;
-  readonly spends?: 'failedDownloads' | 'failedProcesses';
+  readonly message: DownloadAnswer | DirectoryAnswer | ProcessAnswer | StoreAnswer;
+  readonly spends?: 'failedDownloads' | 'failedProcesses' | 'failedWrites';
 }
 
 /** No actor can tell when such a request is done, so it is closed as it is opened. */
@@ -69,10 +70,16 @@ function processOutcomes(scenario: Scenario, { launch }: ProcessRequest, pending
   ];
 }
 
+const STORE_OUTCOMES: PortOutcome[] = [
+  { message: { type: 'STORE_WRITTEN' } },
+  { message: { type: 'STORE_FAILED', diagnostics: 'The disk is full.' }, spends: 'failedWrites' },
+];
+
 /** The answers that a request other than a timer can get next. */
 export function outcomesOf(scenario: Scenario, pending: PendingRequest): PortOutcome[] {
   const { request } = pending;
   if (request.port === 'download') return downloadOutcomes(scenario, request, pending);
   if (request.port === 'process') return processOutcomes(scenario, request, pending);
+  if (request.port === 'store') return STORE_OUTCOMES;
   return request.port === 'directory' ? [{ message: { type: 'APPLICATION_INITED' } }] : [];
 }

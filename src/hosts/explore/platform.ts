@@ -47,14 +47,18 @@ function counterOf(address: string, holder: object): string | undefined {
 export function onYarn(scenario: Scenario, downloads?: Set<string>): HostedScenario {
   checkScenario(scenario);
   const platform: Platform = {
-    ports: ['timer', 'download', 'delete', 'directory', 'process', 'resize'] satisfies PortRequest['port'][],
+    ports: ['timer', 'download', 'delete', 'directory', 'process', 'resize', 'store'] satisfies PortRequest['port'][],
     outcomesOf(pending) {
       if (pending.request.port === 'download') downloads?.add(pending.request.resource.source.url);
       return outcomesOf(scenario, pending);
     },
     hasNoAnswer,
     isLastAnswer,
-    unspent: { failedDownloads: 'nothing was downloaded', failedProcesses: 'no process ran' },
+    unspent: {
+      failedDownloads: 'nothing was downloaded',
+      failedProcesses: 'no process ran',
+      failedWrites: 'no store wrote to a disk',
+    },
     crossesNetwork,
     isMonitored,
     subjectsOf,

@@ -10,6 +10,8 @@ export const HEARTBEAT_TIMERS: readonly string[] = ['HEARTBEAT_DUE', 'ALLOCATE_D
 export interface Budgets extends SystemBudgets {
   readonly failedDownloads?: number;
   readonly failedProcesses?: number;
+  /** Of a state store that is `durable`. */
+  readonly failedWrites?: number;
 }
 
 /** A system, the work that it is given, and what may go wrong. It says nothing about order. */

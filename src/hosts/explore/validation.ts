@@ -38,6 +38,7 @@ const BUDGETS = {
   duplicates: budget,
   failedDownloads: budget,
   failedProcesses: budget,
+  failedWrites: budget,
   timers: v.optional(v.array(fields({ type: v.string(), of: text, times: wholeNumber(0) }))),
 } satisfies Record<keyof Budgets, unknown>;
 
@@ -60,6 +61,7 @@ const ScenarioSchema = fields({
   runsUntilKilled: test,
   tryFirst: v.optional(v.array(v.union([v.string(), v.looseObject({ message: v.looseObject({ type: v.string() }) })]))),
   invariants: v.optional(v.array(Invariant)),
+  stepInvariants: v.optional(v.array(v.unknown())),
   canHappen: v.optional(byName(ofType('function'))),
 } satisfies Record<keyof Scenario, unknown>);
 

@@ -65,7 +65,11 @@ export function addNode(step: Step, info: NodeInfo, occupied: readonly RunningCo
   const node = enterNode(state, info, true);
   const { revision } = state;
   state.scheduler.activateAll(state);
-  for (const running of occupied) if (!recoverRunning(step, node, running)) stopStray(step, info.id, running, false);
+  for (const running of occupied) {
+    // A node may have come back smaller than it was.
+    if (!recoverRunning(step, node, running))
+      stopStray(step, info.id, running, !state.math.fits(running.resource, node.free));
+  }
   changeNode(state, node, { draining: false });
   noteCompletions(step, info.id, report.completed ?? []);
   recoverAbsentMasters(step, node, report);
