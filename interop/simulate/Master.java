@@ -3,6 +3,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.yarn.api.protocolrecords.FinishApplicationMasterRequest;
 import org.apache.hadoop.yarn.api.records.*;
 import org.apache.hadoop.yarn.client.api.AMRMClient.ContainerRequest;
 import org.apache.hadoop.yarn.client.api.impl.AMRMClientImpl;
@@ -106,7 +107,9 @@ final class Master {
   }
 
   private void finish() throws Exception {
-    client.unregisterApplicationMaster(FinalApplicationStatus.SUCCEEDED, "", "");
+    // The client would sleep between this call and its confirmation, and hold up the thread that all nodes share.
+    rm.getApplicationMasterService().finishApplicationMaster(
+        FinishApplicationMasterRequest.newInstance(FinalApplicationStatus.SUCCEEDED, "", ""));
     Timers.after(job.plan.exitMs(), () -> {
       exit.run();
       job.noteExit();

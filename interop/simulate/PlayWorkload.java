@@ -1,5 +1,7 @@
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.EOFException;
 import java.io.File;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +20,8 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttempt;
  * and ApplicationMasters call its protocols within this JVM, so that a run needs little CPU.
  *
  * The arguments are the workload's file and the file for the results. The first job runs alone, and pays for loading
- * classes. Then READY is printed, and the clock starts when the standard input ends.
+ * classes. Then READY is printed, and the clock starts with the first byte of the standard input. If that ends, so
+ * does the run.
  */
 public final class PlayWorkload extends ResourceManager {
   record Workload(int nodes, int nodeMemory, List<Job.Plan> jobs) {}
@@ -49,7 +52,8 @@ public final class PlayWorkload extends ResourceManager {
     Timers.after(0, all.get(0)::submit);
     all.get(0).result.get();
     System.out.println("READY");
-    System.in.readAllBytes();
+    if (System.in.read() < 0) throw new EOFException();
+    new Thread(PlayWorkload::endWithInput).start();
 
     Timers.forgetLateness();
     for (Job job : all.subList(1, all.size())) Timers.after(job.plan.atMs(), job::submit);
@@ -58,6 +62,15 @@ public final class PlayWorkload extends ResourceManager {
     // Lets the last application's end reach the log.
     Thread.sleep(1000);
     return results;
+  }
+
+  private static void endWithInput() {
+    try {
+      System.in.readAllBytes();
+      throw new EOFException();
+    } catch (IOException end) {
+      Timers.fail(end);
+    }
   }
 
   @Override

@@ -37,6 +37,8 @@ async function start(directory, configuration, workload, classes) {
     flags: ['-Djava.net.preferIPv4Stack=true', '-Xms256m'],
     cwd: directory,
     timeout: PATIENCE_MS,
+    // Linux shares the processors among sessions, so in one of its own a JVM that mostly sleeps is woken on time.
+    detached: true,
   });
   const ended = finished(jvm).then(({ code, stderr }) => {
     if (code !== 0) throw new Error(`Hadoop did not finish the jobs in ${directory}:\n${stderr}`);
@@ -56,7 +58,7 @@ export async function playOnHadoop(workload, runs) {
     }
     await Promise.all(
       started.map(({ jvm, ended }, index) =>
-        Promise.all([ended, sleep(index * STAGGER_MS).then(() => jvm.stdin.end())]),
+        Promise.all([ended, sleep(index * STAGGER_MS).then(() => jvm.stdin.write('\n'))]),
       ),
     );
   } finally {

@@ -3,33 +3,47 @@ import { randomInt, randomLcg, randomLogNormal, randomUniform } from 'd3-random'
 
 const GB = 1024;
 
-/** The cluster, how many times over each queue's `jobs` are drawn, and the time within which they arrive. */
-export const FULL = { nodes: 32, nodeMemory: 8 * GB, share: 1, arrivalMs: 180_000 };
+const CLUSTER = { nodes: 48, nodeMemory: 8 * GB };
+const ARRIVAL_MS = 150_000;
 
 /**
- * Each queue's jobs come in bursts of `burst` jobs, from any of its users. A wave is the range of its task count, its
- * tasks' median seconds, their memory and their priority.
+ * Each queue's jobs come from any of its users, in bursts of `burst` jobs, `during` a part of the time. A wave is the
+ * range of its task count, its tasks' median seconds, their memory and their priority.
  */
 const QUEUES = {
+  // Large executors that stay for long. They come first and borrow the whole cluster, which preemption can undo.
+  science: { jobs: 64, users: 4, burst: 16, during: [0, 0.1], waves: (draw) => [[[2, 5], 40, draw(2, 3) * GB, 1]] },
   // Maps, and then larger reduces.
   etl: {
-    jobs: 60,
+    jobs: 120,
     users: 2,
     burst: 10,
+    during: [0.15, 1],
     waves: () => [
       [[6, 20], 10, GB, 20],
       [[1, 4], 10, 2 * GB, 10],
     ],
   },
-  // A few large executors that stay for long.
-  science: { jobs: 40, users: 4, burst: 4, waves: (draw) => [[[2, 6], 35, draw(2, 3) * GB, 1]] },
   // Rounds of like tasks, which neither size nor priority tells apart.
-  reports: { jobs: 60, users: 3, burst: 15, waves: (draw) => Array(draw(2, 3)).fill([[3, 10], 7, GB, 1]) },
-  adhoc: { jobs: 100, users: 8, burst: 1, waves: (draw) => [[[1, 10], 8, draw(1, 2) * GB, 1]] },
-  ingest: { jobs: 60, users: 1, burst: 6, waves: () => [[[4, 12], 12, GB, 1]] },
+  reports: {
+    jobs: 90,
+    users: 3,
+    burst: 15,
+    during: [0.15, 1],
+    waves: (draw) => Array(draw(2, 3)).fill([[3, 10], 7, GB, 1]),
+  },
+  adhoc: { jobs: 150, users: 8, burst: 1, during: [0.15, 1], waves: (draw) => [[[1, 10], 8, draw(1, 2) * GB, 1]] },
+  ingest: { jobs: 90, users: 1, burst: 6, during: [0.15, 1], waves: () => [[[4, 12], 12, GB, 1]] },
 };
 
-export function workloadOf(seed, { nodes, nodeMemory, share, arrivalMs } = FULL) {
+/** The job that runs alone before the others, so that none of them waits for classes to load. */
+export const warmUpFor = (job) => ({
+  ...job,
+  startUpMs: 500,
+  waves: [{ memory: GB, priority: 1, pauseMs: 0, taskMs: [100] }],
+});
+
+export function workloadOf(seed) {
   const source = randomLcg(seed);
   const draw = (least, most) => randomInt.source(source)(least, most + 1)();
   const within = randomUniform.source(source)();
@@ -42,11 +56,12 @@ export function workloadOf(seed, { nodes, nodeMemory, share, arrivalMs } = FULL)
     taskMs: Array.from({ length: draw(least, most) }, () => Math.round(1000 * seconds * spread())),
   });
 
-  const jobs = Object.entries(QUEUES).flatMap(([queue, { jobs: count, users, burst, waves }]) => {
-    const bursts = Math.ceil((count * share) / burst);
+  const jobs = Object.entries(QUEUES).flatMap(([queue, { jobs: count, users, burst, during, waves }]) => {
+    const bursts = Math.ceil(count / burst);
     // Each burst falls somewhere in its own part of the time.
-    const starts = Array.from({ length: bursts }, (_, index) => ((index + within()) * arrivalMs) / bursts);
-    return Array.from({ length: count * share }, (_, index) => ({
+    const [from, until] = during.map((part) => part * ARRIVAL_MS);
+    const starts = Array.from({ length: bursts }, (_, index) => from + ((index + within()) * (until - from)) / bursts);
+    return Array.from({ length: count }, (_, index) => ({
       queue,
       user: `${queue}${draw(1, users)}`,
       atMs: Math.round(starts[Math.floor(index / burst)]) + draw(0, 3000),
@@ -57,6 +72,5 @@ export function workloadOf(seed, { nodes, nodeMemory, share, arrivalMs } = FULL)
     }));
   });
   jobs.sort((a, b) => a.atMs - b.atMs);
-  const warmUp = { ...jobs[0], startUpMs: 500, waves: [{ memory: GB, priority: 1, pauseMs: 0, taskMs: [100] }] };
-  return { nodes, nodeMemory, jobs: [warmUp, ...jobs] };
+  return { ...CLUSTER, jobs: [warmUpFor(jobs[0]), ...jobs] };
 }

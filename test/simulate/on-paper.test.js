@@ -19,15 +19,16 @@ test('a lone job waits for one heartbeat', async () => {
   expect(result.queues[0].usedMemory.slice(0, 3)).toEqual([1024, 2048, 2048]);
 });
 
+// The heartbeat that reports the first one's exit frees its room. The limits on applications lift just after it.
 test.each([
   ['cluster-full', conf(2), 57_000],
-  ['am-limit', conf(8, { default: { capacity: 100, 'maximum-am-resource-percent': 0.125 } }), 57_000],
-  ['queue-parallel-apps', conf(8, { default: { capacity: 100, 'max-parallel-apps': 1 } }), 57_000],
+  ['am-limit', conf(8, { default: { capacity: 100, 'maximum-am-resource-percent': 0.125 } }), 58_000],
+  ['queue-parallel-apps', conf(8, { default: { capacity: 100, 'max-parallel-apps': 1 } }), 58_000],
   ['queue-maximum', conf(8, { default: { capacity: 25, 'maximum-capacity': 25 }, other: 75 }), 57_000],
 ])('a second job is held back by %s until the first ends at 62 s', async (limit, configuration, waitMs) => {
   const { byId } = await simulated([job('a', 0, [task(60)]), job('b', 5, [task(1)])], { conf: configuration });
   expect(byId.b.waitMs).toBe(waitMs);
-  expect(byId.b.causes[0]).toMatchObject({ limit, ms: waitMs });
+  expect(byId.b.causes[0]).toMatchObject({ limit, ms: 57_000 });
 });
 
 test('a job that only stands in line is charged to the limit at the head of it', async () => {
@@ -55,7 +56,7 @@ test('reduces wait for maps, a DAG for its delays, and a stream for its end', as
     { conf: conf(4) },
   );
   expect([byId.mr.runMs, byId.dag.runMs, byId.stream.runMs, byId.stream.containers]).toEqual([
-    23_000, 41_000, 35_000, 4,
+    24_000, 41_000, 35_000, 4,
   ]);
 });
 

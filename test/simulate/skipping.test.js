@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { conf, fairConf, job, PREEMPTION, save, simulated, task } from './fixtures.js';
+import { logOf } from './log-of.js';
 
 // Round times are common, so that heartbeats, submissions and ends often fall on one millisecond.
 const seconds = (most) =>
@@ -102,6 +103,37 @@ test.each(Object.keys(CONFS))(
     expect(Object.values(seen)).not.toContain(0);
   },
 );
+
+const loggedApps = fc.record({
+  at: seconds(20),
+  queue: fc.constantFrom('a', 'b'),
+  waves: fc.array(fc.array(seconds(15), { minLength: 1, maxLength: 6 }), { minLength: 1, maxLength: 2 }),
+});
+
+test.each(Object.keys(CONFS))('%s: nor does it for masters that send stale counts', async (kind) => {
+  await fc.assert(
+    fc.asyncProperty(
+      fc.array(loggedApps, { minLength: 2, maxLength: 3 }),
+      options,
+      CONFS[kind],
+      async (drawn, others, conf) => {
+        const apps = drawn.map(({ at, queue, waves }) => {
+          const startOf = (wave) => at + 2 + 20 * wave;
+          return {
+            at,
+            queue,
+            satisfied: waves.map((_, wave) => startOf(wave) + 1),
+            tasks: waves.flatMap((lengths, wave) => lengths.map((length) => [startOf(wave), startOf(wave) + length])),
+          };
+        });
+        const [log, settings] = [save(logOf(apps)), { ...others, conf }];
+        const skipping = await simulated([log], settings);
+        expect(await simulated([log], { ...settings, everyHeartbeat: true, onStep: undefined })).toEqual(skipping);
+      },
+    ),
+    { seed: 9, numRuns: 8, endOnFailure: true },
+  );
+});
 
 test('masters that fall silent together expire in the same order, whoever called last', async () => {
   const trace = save(

@@ -8,6 +8,8 @@ import { APPLICATION_ID, CONTAINER_ID, parseTransition, TRANSITION_HINT, type Tr
 type Fact =
   | { readonly type: 'accepted'; readonly id: string; readonly user: string; readonly queue: string }
   | { readonly type: 'named'; readonly id: string; readonly name: string }
+  /** Its ApplicationMaster has lowered an ask to 0. */
+  | { readonly type: 'satisfied'; readonly id: string }
   | {
       readonly type: 'sized';
       readonly id: string;
@@ -63,6 +65,7 @@ const FACTS: readonly (readonly [RegExp, (groups: Groups) => Fact | Fact[]])[] =
     new RegExp(`registered with capability: ${SIZE}, assigned nodeId ([^,\\s"]+)(?:, node labels \\{ ([\\w-]+))?`),
     ([size, nodeId, label]) => ({ type: 'node', nodeId, capacity: resourceFrom(size), label }),
   ],
+  [new RegExp(`checking for deactivate of application :(${APPLICATION_ID})`), ([id]) => ({ type: 'satisfied', id })],
   [/Resolved (\S+) to (\/[^\s"]+)/, ([host, rack]) => ({ type: 'rack', host, rack })],
 ];
 
@@ -74,6 +77,7 @@ const HINTS = [
   'Accepted application ',
   'with capability: ',
   'Resolved ',
+  'deactivate of ',
   SUMMARY_START,
   ...RESTART_HINTS,
 ];

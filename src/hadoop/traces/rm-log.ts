@@ -3,7 +3,8 @@ import { type LogFile, LogScan } from '../logs/scan.ts';
 import { type SchedulerEntry, schedulerParser } from '../logs/scheduler-entries.ts';
 import type { Transition } from '../logs/transitions.ts';
 import type { OnBytes } from '../text-stream.ts';
-import { closeTogetherMs, jobFromLog, type LoggedApp } from './logged-app.ts';
+import { jobFromLog, type LoggedApp } from './logged-app.ts';
+import { LoggedGrants } from './logged-grants.ts';
 import { LoggedNodes } from './logged-nodes.ts';
 import type { Reading, TraceJob } from './workload.ts';
 
@@ -20,12 +21,13 @@ class LogReader {
   readonly jobs: TraceJob[] = [];
   readonly #apps = new Map<string, LoggedApp>();
   readonly #ended = new Set<LoggedApp>();
-  readonly #lastRelease = { onNode: new Map<string, number>(), inQueue: new Map<string, number>() };
+  readonly #grants: LoggedGrants;
   readonly #reading: Reading;
   #now = 0;
 
   constructor(reading: Reading) {
     this.#reading = reading;
+    this.#grants = new LoggedGrants(reading);
   }
 
   take(entry: SchedulerEntry): void {
@@ -39,14 +41,20 @@ class LogReader {
       case 'named':
         Object.assign(this.#apps.get(entry.id) ?? {}, { name: entry.name });
         break;
+      case 'satisfied':
+        Object.assign(this.#apps.get(entry.id) ?? {}, { satisfiedAt: entry.at });
+        break;
       case 'sized': {
-        const container = this.#apps.get(applicationOfContainer(entry.id))?.containers.get(entry.id);
-        if (!container) break;
+        const app = this.#apps.get(applicationOfContainer(entry.id));
+        const container = app?.containers.get(entry.id);
+        if (!app || !container) break;
         container.resource ??= entry.resource;
         container.priority ??= entry.priority;
         if (container.nodeId || !entry.nodeId) break;
         container.nodeId = entry.nodeId;
-        container.followsRelease ||= this.#isRecent(this.#lastRelease.onNode.get(entry.nodeId), container.allocatedAt);
+        // A line that comes only with the container's end can no longer tell what went before its grant.
+        if (container.acquiredAt !== undefined) break;
+        container.followsRelease = this.#grants.followsReleaseNearby(app.queue, entry.nodeId, container.allocatedAt);
         break;
       }
       case 'node':
@@ -76,10 +84,6 @@ class LogReader {
     if (app.acceptedAt === undefined) return;
     if (!app.endedAt) this.#reading.assume('Applications that had not ended run only for as long as they had so far.');
     this.jobs.push(jobFromLog(app, app.acceptedAt, app.endedAt ?? this.#now, this.#reading));
-  }
-
-  #isRecent(releasedAt: number | undefined, at: number): boolean {
-    return releasedAt !== undefined && at - releasedAt <= closeTogetherMs(this.#reading);
   }
 
   #transition(step: Transition): void {
@@ -116,18 +120,20 @@ class LogReader {
     const container = app.containers.get(id);
     if (!container) {
       if (to !== 'ALLOCATED') return;
-      const followsRelease = this.#isRecent(this.#lastRelease.inQueue.get(app.queue), at);
+      const followsRelease = this.#grants.followsAnyRelease(at);
       // The scheduler's thread can log the first container before the attempt has logged that it waits for one.
       const isMaster = !app.isUnmanaged && (app.containers.size === 0 || app.awaitsMaster === true);
-      app.containers.set(id, { allocatedAt: at, isMaster, followsRelease });
+      const passedOverAt = isMaster ? undefined : this.#grants.serve(app, at);
+      app.containers.set(id, { allocatedAt: at, isMaster, followsRelease, passedOverAt, satisfiedAt: app.satisfiedAt });
       app.awaitsMaster = false;
     } else if (to === 'ACQUIRED') {
       container.acquiredAt = at;
       if (container.isMaster) app.awaitsMaster = false;
-    } else if (CONTAINER_ENDS.includes(to)) {
+    } else if (to === 'RUNNING') container.hasRun = true;
+    else if (CONTAINER_ENDS.includes(to)) {
       container.endedAt ??= at;
-      this.#lastRelease.inQueue.set(app.queue, at);
-      if (container.nodeId) this.#lastRelease.onNode.set(container.nodeId, at);
+      container.endedAs ??= to;
+      this.#grants.release(app.queue, container.nodeId, at);
     }
   }
 }
@@ -150,7 +156,7 @@ export async function* loggedJobs(
   yield* reader.jobs;
   for (const node of reader.nodes.nodes()) reading.addNode(node);
   reading.assume(
-    'A log does not show asks. A container granted right after another, or right after room was made, is taken ' +
-      'to have been waiting; any other was asked for just then. Each runs as long as it did, and prefers no host.',
+    'A log does not show when containers were asked for, so that is worked out from when they were granted and ' +
+      'when room was made. Each runs as long as it did, and prefers no host.',
   );
 }

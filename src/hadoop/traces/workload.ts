@@ -40,6 +40,11 @@ export interface TraceJob {
   readonly lifeMs?: number;
   /** Whether each task starts again when it ends, until `lifeMs` is up. */
   readonly repeats?: boolean;
+  /**
+   * Whether it talks as Hadoop's AMRM client does: once a heartbeat, with the counts that it had left after the last
+   * one. Those overlook what was granted since, so it is given containers that it has to release (YARN-1902).
+   */
+  readonly sendsStaleCounts?: boolean;
   /** From submission to the first container, on the real cluster. */
   readonly recordedWaitMs?: number;
 }

@@ -45,13 +45,18 @@ export class HeartbeatRing implements NewsCounter {
       }
       this.time = this.#timeOf(this.#position);
       const node = this.#takeTurn();
-      if (node.isUp && (node.hasNews || !this.#skips)) return node;
+      const isDue = this.#isDue(node, this.time);
+      if (node.isUp && isDue && (node.hasNews || !this.#skips)) return node;
       if (isNewRevision) {
         this.#revision = scheduler.revision;
         this.#turnsToCheck = this.nodes.length;
       }
       if (this.#turnsToCheck === 0) continue;
-      if (node.isUp && scheduler.heartbeatMatters(node.info.id)) return node;
+      if (node.isUp && scheduler.heartbeatMatters(node.info.id)) {
+        if (isDue) return node;
+        this.#turnsToCheck = this.nodes.length;
+        continue;
+      }
       this.#turnsToCheck = isNewRevision && !scheduler.anyHeartbeatMayMatter() ? 0 : this.#turnsToCheck - 1;
     }
     return undefined;
@@ -61,6 +66,14 @@ export class HeartbeatRing implements NewsCounter {
   lastTurns(): Map<SimulatedNode, number> {
     const wait = (position: number): number => (position < this.#position ? 0 : this.#intervalMs);
     return new Map(this.nodes.map((node, position) => [node, this.#timeOf(position) - wait(position)]));
+  }
+
+  /**
+   * A NodeManager starts its interval anew after an extra heartbeat. Here it keeps its place in the ring, and takes
+   * the turn that is nearest to that time.
+   */
+  #isDue(node: SimulatedNode, time: number): boolean {
+    return time - node.lastExtraBeatAt >= this.#intervalMs / 2;
   }
 
   #timeOf(position: number): number {

@@ -109,7 +109,11 @@ export class SimulatedMaster {
     const task = this.#running.get(id);
     if (this.#phase !== 'running' || !task) return;
     const app = this.#app;
-    if (this.#world.host.hasStore) this.#unread.set(id, exitStatus);
+    if (this.#world.host.hasStore) {
+      this.#unread.set(id, exitStatus);
+      // What is unread decides whether an outage holds it up.
+      this.#planBeat();
+    }
     const isFinished = exitStatus === ExitStatus.SUCCESS && !app.job.repeats;
     if (isFinished) app.noteFinished(task);
     if (!isFinished || app.finishedContainers >= (this.#stages.at(-1)?.after ?? app.plannedContainers))
@@ -125,10 +129,11 @@ export class SimulatedMaster {
   }
 
   #begin(): void {
-    const { lifeMs } = this.#app.job;
+    const { lifeMs, sendsStaleCounts } = this.#app.job;
     this.#phase = 'running';
     this.#registeredAt = this.#world.host.now();
     if (lifeMs) this.#later(lifeMs, () => this.#planBeat());
+    if (sendsStaleCounts) this.#openDueStages();
     this.#beat();
   }
 
@@ -149,29 +154,38 @@ export class SimulatedMaster {
     if (this.#nextBeat) this.#nextBeat.act = undefined;
     this.#nextBeat = undefined;
     if (this.#phase !== 'running') return;
-    this.#allocate(NONE, NONE);
+    if (this.#app.job.sendsStaleCounts && !this.#world.host.isDown) this.#sendChanges();
+    else this.#allocate(NONE, NONE);
     if (!this.#world.skipsIdleHeartbeats) this.#planBeat();
   }
 
-  /** Asks go in a second call, right after the grants are collected, so that none is granted twice. */
   #read({ responseId, granted, completed }: AllocateResponse): void {
     const app = this.#app;
     const now = this.#world.host.now();
     this.#responseId = responseId;
     for (const container of granted) this.#launch(container);
     for (const { id, exitStatus } of completed) this.#readEnd(id, exitStatus);
-    while ((this.#stages.at(-1)?.after ?? Number.POSITIVE_INFINITY) <= app.finishedContainers) {
-      this.#open(this.#stages.pop() as Stage);
-    }
+    this.#openDueStages();
     const hasLivedItsLife = now >= this.#registeredAt + (app.job.lifeMs ?? 0);
     if (hasLivedItsLife && (app.job.repeats || app.isDone)) {
       this.#finish(app.job.wrapUpMs ?? 0, SUCCESS);
       return;
     }
-    if (this.#wanted.length + granted.length === 0) return;
-    for (const [task, count] of this.#wanted.splice(0)) this.#requests.add(task, count, now);
-    const asks = this.#requests.takeChanges();
-    if (asks.length + this.#unwanted.length > 0) this.#allocate(asks, this.#unwanted.splice(0));
+    if (this.#wanted.length + this.#unwanted.length === 0 && !this.#requests.hasChanges) return;
+    if (app.job.sendsStaleCounts) this.#planBeat();
+    // A second call, right after the grants are collected, has none granted twice.
+    else this.#sendChanges();
+  }
+
+  #sendChanges(): void {
+    for (const [task, count] of this.#wanted.splice(0)) this.#requests.add(task, count, this.#world.host.now());
+    this.#allocate(this.#requests.takeChanges(), this.#unwanted.splice(0));
+  }
+
+  #openDueStages(): void {
+    while ((this.#stages.at(-1)?.after ?? Number.POSITIVE_INFINITY) <= this.#app.finishedContainers) {
+      this.#open(this.#stages.pop() as Stage);
+    }
   }
 
   #readEnd(id: ContainerId, exitStatus: number): void {
@@ -199,7 +213,7 @@ export class SimulatedMaster {
 
   #launch(container: Container): void {
     const { id, resource, nodeId, priority } = container;
-    const request = this.#requests.take(container);
+    const request = this.#requests.take(container, this.#app.job.sendsStaleCounts);
     const node = this.#world.nodes.get(nodeId);
     if (!request || !node?.isUp) {
       this.#unwanted.push(id);

@@ -28,7 +28,7 @@ export class SimulatedNode {
   readonly address: string;
   isUp = true;
   hasNews = false;
-  lastExtraBeatAt = 0;
+  lastExtraBeatAt = Number.NEGATIVE_INFINITY;
   /** Replaced on each change, because the RMNode keeps the last one that it was sent. */
   running: readonly Process[] = NONE;
   readonly #host: VirtualSystem;
@@ -81,7 +81,8 @@ export class SimulatedNode {
       nodeId: this.info.id,
       generation: this.#generation,
       responseId: this.#responseId,
-      periodic: completed === NONE,
+      // Hadoop counts an extra heartbeat towards locality delays like any other.
+      periodic: true,
       health: HEALTHY,
       running: this.running,
       completed,

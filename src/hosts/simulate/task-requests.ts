@@ -40,13 +40,17 @@ export class TaskRequests {
     this.#noteChange(request);
   }
 
-  /** Takes the request that a grant is for. */
-  take(container: Container): TaskRequest | undefined {
+  get hasChanges(): boolean {
+    return this.#changed.size > 0;
+  }
+
+  /** Takes the request that a grant is for. With `resends`, its rows are sent again even if the scheduler has them right. */
+  take(container: Container, resends = false): TaskRequest | undefined {
     const open = this.#table.match(container);
     if (!open) return undefined;
     this.#table.retire(open, 1);
     // The scheduler has lowered the rows that the grant itself matched.
-    if (open.request.hosts && container.locality !== 'NODE_LOCAL') this.#noteChange(open.request);
+    if (resends || (open.request.hosts && container.locality !== 'NODE_LOCAL')) this.#noteChange(open.request);
     return open.request as TaskRequest;
   }
 
