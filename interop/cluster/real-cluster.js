@@ -22,7 +22,7 @@ const QUEUES = {
 };
 
 /** Real Hadoop: two ResourceManagers, two NodeManagers and HDFS, on 127.0.0.1. */
-export async function startRealCluster({ heartbeatMs = 100, queues = {} } = {}) {
+export async function startRealCluster({ heartbeatMs = 100, queues = {}, site = {} } = {}) {
   const directory = mkdtempSync(join(tmpdir(), 'yarnlet-hadoop-'));
   const logFile = join(directory, 'hadoop.log');
   const resources = join(directory, 'resources');
@@ -31,7 +31,7 @@ export async function startRealCluster({ heartbeatMs = 100, queues = {} } = {}) 
   // Each ResourceManager reads these again when it becomes active, in place of those that the test jars carry.
   for (const [name, keys] of Object.entries({
     'core-site': {},
-    'yarn-site': {},
+    'yarn-site': site,
     'capacity-scheduler': { ...QUEUES, ...queues },
   })) {
     writeFileSync(join(resources, `${name}.xml`), configurationXml(Object.entries(keys)));
@@ -70,7 +70,12 @@ export async function startRealCluster({ heartbeatMs = 100, queues = {} } = {}) 
     confDir(changes = {}) {
       const confDir = mkdtempSync(join(directory, 'conf-'));
       const all = Object.entries({ ...settings, ...changes });
-      for (const [name, prefix] of Object.entries({ core: /^(fs|hadoop|ipc)\./, hdfs: /^dfs\./, yarn: /^yarn\./ })) {
+      for (const [name, prefix] of Object.entries({
+        core: /^(fs|hadoop|ipc)\./,
+        hdfs: /^dfs\./,
+        yarn: /^yarn\./,
+        mapred: /^mapreduce\./,
+      })) {
         writeFileSync(join(confDir, `${name}-site.xml`), configurationXml(all.filter(([key]) => prefix.test(key))));
       }
       return confDir;

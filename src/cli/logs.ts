@@ -5,7 +5,7 @@ import type { ClusterClient } from '../client/cluster-client.ts';
 import { applicationNamed } from '../client/names.ts';
 import { startOfTail } from '../client/tail.ts';
 import { type ApplicationId, applicationOfContainer, type ContainerId } from '../records/ids.ts';
-import { InputError } from '../runtime/errors.ts';
+import { ClusterError, InputError } from '../runtime/errors.ts';
 import { repeatable, wholeNumber } from './arguments.ts';
 import { addConnectOptions, type ConnectFlags, connected } from './connect.ts';
 import { plainText, printJson, say } from './terminal.ts';
@@ -33,6 +33,12 @@ interface Target {
   readonly isForgotten?: boolean;
 }
 
+/** One who has followed an application to its end has seen its logs, even if the cluster no longer serves them. */
+const loggedContainers = (client: ClusterClient, { application }: Target, isFirst: boolean) =>
+  client
+    .loggedContainers(application, say)
+    .catch((failure) => (!isFirst && failure instanceof ClusterError ? undefined : Promise.reject(failure)));
+
 async function* piecesOf(
   client: ClusterClient,
   target: Target,
@@ -43,7 +49,7 @@ async function* piecesOf(
   for (let isFirst = true; ; isFirst = false) {
     // Read before the logs, so that the last round misses nothing.
     const over = target.isForgotten || (await client.application(target.application)).over;
-    const logged = target.container ? [target.container] : await client.loggedContainers?.(target.application);
+    const logged = target.container ? [target.container] : await loggedContainers(client, target, isFirst);
     const known = target.isForgotten ? [] : await client.containers(target.application);
     const running = new Set(known.filter(({ exitCode }) => exitCode === undefined).map(({ id }) => id));
     for (const container of logged ?? known.map(({ id }) => id)) {
@@ -95,7 +101,7 @@ async function targetNamed(client: ClusterClient, name: string | undefined): Pro
 async function forgottenTarget(client: ClusterClient, name = ''): Promise<Target | undefined> {
   const container = name.startsWith('container_') ? name : undefined;
   const application = container ? applicationOfContainer(container) : name;
-  const logged = (await client.loggedContainers?.(application).catch(() => undefined)) ?? [];
+  const logged = (await client.loggedContainers(application).catch(() => undefined)) ?? [];
   return logged.some((id) => id === (container ?? id)) ? { application, container, isForgotten: true } : undefined;
 }
 
@@ -111,9 +117,9 @@ async function logs(client: ClusterClient, name: string | undefined, flags: Logs
   }
   const isOneLog = target.container !== undefined && flags.file?.length === 1;
   if (await print(pieces, !isOneLog)) return;
-  if (!client.loggedContainers && (await client.containers(target.application)).length === 0) {
-    const advice = `\`yarn logs -applicationId ${target.application}\` reads aggregated logs`;
-    return say(`a ResourceManager lists only running containers, and there are none; ${advice}.`);
+  const isListed = target.container || (await client.loggedContainers(target.application).catch(() => undefined));
+  if (!isListed && (await client.containers(target.application)).length === 0) {
+    return say(`a ResourceManager lists only running containers, and ${target.application} has none.`);
   }
   const place = flags.file ? ` in ${flags.file.join(' or ')}` : '';
   say(`${target.container ?? target.application} has written nothing${place}.`);

@@ -27,8 +27,8 @@ export interface ClusterClient {
   application(id: ApplicationId): Promise<ApplicationSummary>;
   /** Running and ended, in the order of their ids. */
   containers(id: ApplicationId): Promise<ContainerSummary[]>;
-  /** All that have logs, if the cluster can say: it remembers logs for longer than containers. */
-  loggedContainers?(id: ApplicationId): Promise<ContainerId[]>;
+  /** All that have logs, or undefined if the cluster cannot yet say. It remembers logs for longer than containers. */
+  loggedContainers(id: ApplicationId, warn?: (warning: string) => void): Promise<ContainerId[] | undefined>;
   nodes(): Promise<NodeSummary[]>;
   queues(): Promise<LeafSummary[]>;
   why(id: ApplicationId): Promise<readonly Pick<WaitingReason, 'message' | 'key'>[]>;

@@ -59,6 +59,15 @@ export interface RemoteApplication
   readonly currentAttempt?: AttemptId;
   /** Set if `allocated` and `containers` are 0 only because they were not told, as to a caller who may not view it. */
   readonly usageUnknown?: true;
+  /** How far its nodes have come in gathering its logs. */
+  readonly logAggregation?:
+    | 'DISABLED'
+    | 'NOT_START'
+    | 'RUNNING'
+    | 'RUNNING_WITH_FAILURE'
+    | 'SUCCEEDED'
+    | 'FAILED'
+    | 'TIME_OUT';
 }
 
 export interface ApplicationResult extends Outcome {

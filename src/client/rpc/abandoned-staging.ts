@@ -5,12 +5,11 @@ import { hostname, networkInterfaces } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../../cache/disk/files.ts';
 import { hasEnded } from '../../hadoop/wire/convert/reports.ts';
-import { HadoopException } from '../../hadoop/wire/exceptions.ts';
 import type { ApplicationId } from '../../records/ids.ts';
 import { stagingRoot } from './hdfs-paths.ts';
 import type { RemoteSettings } from './settings.ts';
 import { type WebFileStatus, WebHdfs } from './web-hdfs.ts';
-import type { YarnClient } from './yarn-client.ts';
+import { isUnknownApplication, type YarnClient } from './yarn-client.ts';
 
 /** The 1 is this format's version. Any other name is left alone. */
 const NAME = /^(application_\d+_\d+)\.1\.(\w+)\.(\w+)\.([1-9]\d*)$/;
@@ -57,9 +56,8 @@ async function isAbandoned(directory: WebFileStatus, settings: RemoteSettings, y
   try {
     return hasEnded(await yarn.application(id));
   } catch (failure) {
-    const isUnknown = failure instanceof HadoopException && failure.className.endsWith('.ApplicationNotFoundException');
     const isOld = Date.now() - directory.modificationTime > LONGEST_STAGING_MS;
-    return isUnknown && isOld && !isOfThisMachine && cluster === clusterId(settings);
+    return isUnknownApplication(failure) && isOld && !isOfThisMachine && cluster === clusterId(settings);
   }
 }
 

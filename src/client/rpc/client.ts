@@ -7,6 +7,7 @@ import type { RemoteApplication, RemoteQueue } from '../../records/reports.ts';
 import type { ApplicationSummary, LeafSummary } from '../../records/summaries.ts';
 import { InputError } from '../../runtime/errors.ts';
 import type { ClusterClient } from '../cluster-client.ts';
+import { EndedLogs } from './ended-logs.ts';
 import { listLogs, readLog } from './node-logs.ts';
 import type { RemoteSettings } from './settings.ts';
 import { YarnClient } from './yarn-client.ts';
@@ -41,6 +42,7 @@ function leavesOf(queue: RemoteQueue, live: readonly RemoteApplication[]): LeafS
 
 export function rpcClient(settings: RemoteSettings, yarn = new YarnClient(settings)): ClusterClient {
   const webAddresses = new Map<ContainerId, string>();
+  const ended = new EndedLogs(settings, yarn);
   const locationOf = (containerId: ContainerId) => ({ containerId, httpAddress: webAddresses.get(containerId) ?? '' });
 
   const application = (id: ApplicationId): Promise<RemoteApplication> =>
@@ -76,10 +78,15 @@ export function rpcClient(settings: RemoteSettings, yarn = new YarnClient(settin
         ? [{ message: found.diagnostics }]
         : [];
     },
-    logs: (container) => listLogs(settings, locationOf(container)),
+    loggedContainers: (id, warn) => ended.containers(id, warn),
+    async logs(container) {
+      const logs = ended.listed(container) ?? (await listLogs(settings, locationOf(container)));
+      return logs.length > 0 || webAddresses.has(container) ? logs : ended.search(container);
+    },
     async *readLog(container, name, start, end) {
       let left = end - start;
-      for await (const chunk of readLog(settings, { ...locationOf(container), name }, start)) {
+      const source = { ...locationOf(container), name };
+      for await (const chunk of ended.read(container, name, start) ?? readLog(settings, source, start)) {
         yield chunk.subarray(0, left);
         left -= chunk.length;
         if (left <= 0) return;

@@ -3,18 +3,15 @@
 import { accessSync, constants, createReadStream } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { type LogsInfo, logsFromWire } from '../../hadoop/wire/rest.ts';
+import { logsFromWire } from '../../hadoop/wire/rest.ts';
 import { logFiles } from '../../hosts/live/log-files.ts';
 import { applicationOfContainer, type ContainerId } from '../../records/ids.ts';
 import type { LogSummary } from '../../records/summaries.ts';
 import { ClusterError } from '../../runtime/errors.ts';
-import { UnreachableError } from '../errors.ts';
 import { request } from '../http.ts';
+import { logParts } from './log-parts.ts';
 import type { RemoteSettings } from './settings.ts';
 
-/** A NodeManager wraps a log in a heading and a trailer. The heading gives the file's whole length. */
-const HEADING = /^LogLength:(\d+)\nLogContents:\n/m;
-const LONGEST_HEADING = 4096;
 /** Asked for beyond what is new, because the file may grow between learning its length and reading it. */
 const MARGIN_BYTES = 16_384;
 
@@ -32,17 +29,28 @@ export interface LogSource extends LogLocation {
   readonly name: string;
 }
 
+function get(settings: RemoteSettings, { containerId, httpAddress, signal }: LogLocation, path: string, query = {}) {
+  const url = `${settings.nodeWebScheme}://${httpAddress}/ws/v1/node/containers/${containerId}/logs${path}`;
+  const headers = { accept: path ? '*/*' : 'application/json' };
+  return request(settings.http, url, { query, headers, signal });
+}
+
+/** The root of the log server to which a node sends those who ask for logs that it no longer has. */
+export async function logServerOfNode(settings: RemoteSettings, location: LogLocation): Promise<string | undefined> {
+  const { statusCode, headers } = (await get(settings, location, '')).resume();
+  return statusCode === 307 ? /^(https?:.*)\/containers\//.exec(headers.location ?? '')?.[1] : undefined;
+}
+
 /** Undefined if the node has no such log. */
 async function ask(
   settings: RemoteSettings,
-  { containerId, httpAddress, signal }: LogLocation,
+  location: LogLocation,
   path: string,
   query = {},
 ): Promise<IncomingMessage | undefined> {
+  const { containerId, httpAddress } = location;
   if (!httpAddress) return undefined;
-  const url = `${settings.nodeWebScheme}://${httpAddress}/ws/v1/node/containers/${containerId}/logs${path}`;
-  const headers = { accept: path ? '*/*' : 'application/json' };
-  const response = await request(settings.http, url, { query, headers, signal });
+  const response = await get(settings, location, path, query);
   const { statusCode = 0 } = response;
   if (statusCode === 200) return response;
   response.resume();
@@ -57,34 +65,10 @@ async function tailOf(settings: RemoteSettings, source: LogSource, size: number)
   const { httpAddress, name } = source;
   const response = await ask(settings, source, `/${encodeURIComponent(name)}`, { size: `${-size}` });
   if (!response) return undefined;
-  const chunks: AsyncIterator<Buffer> = response[Symbol.asyncIterator]();
-  const next = (): Promise<IteratorResult<Buffer>> =>
-    chunks.next().catch(() => {
-      throw new UnreachableError(`${httpAddress} cut the log short.`);
-    });
-  let head = Buffer.alloc(0);
-  let heading: RegExpExecArray | null = null;
-  while (!heading) {
-    const { done, value } = await next();
-    if (done || head.length > LONGEST_HEADING) {
-      response.destroy();
-      throw new LogRefused(`${httpAddress} did not answer as a NodeManager does.`);
-    }
-    head = Buffer.concat([head, value]);
-    heading = HEADING.exec(head.toString('latin1', 0, LONGEST_HEADING));
-  }
-  const length = Number(heading[1]);
-  const start = Math.max(0, length - size);
-  const first = head.subarray(heading.index + heading[0].length);
-  async function* bytes(from: number): AsyncIterable<Buffer> {
-    for (let [chunk, at]: [Buffer, number] = [first, start]; ; chunk = (await next()).value) {
-      if (!chunk) throw new ClusterError(`${httpAddress} cut the log short.`);
-      yield chunk.subarray(Math.max(0, from - at), length - at);
-      at += chunk.length;
-      if (at >= length) return;
-    }
-  }
-  return { start, length, bytes, close: () => response.destroy() };
+  const part = await logParts(response, httpAddress, size)();
+  if (part) return { ...part, close: () => response.destroy() };
+  response.destroy();
+  throw new LogRefused(`${httpAddress} did not answer as a NodeManager does.`);
 }
 
 /** A node on this machine may run as another user, whose files only its web server can give us. */
@@ -107,13 +91,15 @@ export const localLog = (settings: RemoteSettings, { containerId, name }: LogSou
     .map((dir) => `${dir}/${name}`)
     .find(isReadable);
 
+/** A task's results pass through its log directory. */
+export const isUsersLog = ({ name }: LogSummary): boolean => !name.startsWith('.yarnlet-');
+
 export async function listLogs(settings: RemoteSettings, location: LogLocation): Promise<LogSummary[]> {
   const local = (await Promise.all(localLogDirs(settings, location.containerId).map(logFiles))).flat();
   if (local.length > 0) return local;
   const response = await ask(settings, location, '');
-  const logs = logsFromWire((response && ((await json(response)) as LogsInfo)) ?? {});
-  // A task's results pass through its log directory.
-  return logs.filter(({ name }) => !name.startsWith('.yarnlet-'));
+  const logs = logsFromWire(response && (await json(response)));
+  return logs.filter(isUsersLog);
 }
 
 /** A log's bytes from `offset` on: from the disk if the node is on this machine, and otherwise from its web server. */

@@ -88,6 +88,7 @@ export async function readSettings(conf: Conf, options: Partial<RetryPolicy> & {
   ];
   const timeoutMs = retry.timeoutMs ?? (numberAt(properties, 'ipc.client.rpc-timeout.ms', 0) || 60_000);
   return {
+    conf,
     properties,
     user,
     http: { user, timeoutMs },

@@ -28,6 +28,9 @@ const isOver = ({ application }: Report): boolean => hasEnded(application);
 /** Hadoop has no way to push news, so we ask: soon after something has happened, and less often while nothing does. */
 export const pollDelay = (quietPolls: number): number => Math.min(FIRST_POLL_MS * 1.3 ** quietPolls, LONGEST_POLL_MS);
 
+export const isUnknownApplication = (failure: unknown): boolean =>
+  failure instanceof HadoopException && failure.className.endsWith('.ApplicationNotFoundException');
+
 function masterToWire(master: Submission['master']) {
   if (!master.managed) return { unmanaged: true, launch: {} };
   const [resource, label] = [resourceToWire(master.resource), master.label];
@@ -76,9 +79,7 @@ export class YarnClient {
         return;
       } catch (failure) {
         // Hadoop acknowledges a submission before it has stored it, so a failover may lose it.
-        const isLost =
-          failure instanceof HadoopException && failure.className.endsWith('.ApplicationNotFoundException');
-        if (!isLost || submissions === MOST_SUBMISSIONS) throw failure;
+        if (!isUnknownApplication(failure) || submissions === MOST_SUBMISSIONS) throw failure;
       }
     }
   }

@@ -39,14 +39,25 @@ export interface FairQueueInfo extends Texts<'queueName'>, Partial<Numbers<'numA
 /** Hadoop writes a list of one as the item alone. */
 type OneOrMany<Item> = Item | Item[];
 
-export interface LogsInfo {
-  readonly containerLogsInfo?: OneOrMany<{
-    containerLogInfo?: OneOrMany<{ fileName: string; fileSize: string | number }>;
-  }>;
+interface ContainerLogsInfo {
+  readonly containerId?: string;
+  readonly containerLogInfo?: OneOrMany<{ fileName: string; fileSize: string | number }>;
 }
 
-export const logsFromWire = ({ containerLogsInfo = [] }: LogsInfo): LogSummary[] =>
-  [containerLogsInfo]
-    .flat()
-    .flatMap(({ containerLogInfo = [] }) => containerLogInfo)
-    .map(({ fileName, fileSize }) => ({ name: fileName, size: Number(fileSize) }));
+/** A list comes bare, under its items' name, or from Hadoop 3.5 on under the list's name as well. */
+export function listFromWire<Item>(answer: unknown, itemName: string): Item[] {
+  if (Array.isArray(answer)) return answer;
+  const fields: Record<string, unknown> = Object(answer);
+  const holder = [fields, ...Object.values(fields).map(Object)].find((each) => itemName in each);
+  return [holder?.[itemName] ?? []].flat();
+}
+
+/** A container may come several times. */
+export const containerLogsFromWire = (answer: unknown): [container: string, LogSummary[]][] =>
+  listFromWire<ContainerLogsInfo>(answer, 'containerLogsInfo').map(({ containerId = '', containerLogInfo = [] }) => [
+    containerId,
+    [containerLogInfo].flat().map(({ fileName, fileSize }) => ({ name: fileName, size: Number(fileSize) })),
+  ]);
+
+export const logsFromWire = (answer: unknown): LogSummary[] =>
+  containerLogsFromWire(answer).flatMap(([, logs]) => logs);

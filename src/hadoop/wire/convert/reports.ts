@@ -30,6 +30,7 @@ export function applicationFromWire(report: Read<typeof wire.ApplicationReportPr
     finishedAt: report.finishTime || undefined,
     // Before the first attempt Hadoop gives a made-up id, with negative numbers.
     currentAttempt: (currentAttempt?.attempt ?? 0) > 0 ? attemptIdFromWire(currentAttempt) : undefined,
+    logAggregation: report.logAggregation,
     allocated: amount(usage?.used),
     containers: Math.max(0, usage?.usedContainers ?? 0),
     ...((usage?.usedContainers ?? -1) < 0 && ['ACCEPTED', 'RUNNING'].includes(state) && { usageUnknown: true }),

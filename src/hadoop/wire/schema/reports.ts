@@ -106,7 +106,15 @@ export const ApplicationReportProto = message('ApplicationReport', {
   tags: [20, string, 'repeated'],
   logAggregation: [
     21,
-    enumeration('LogAggregationStatus', { DISABLED: 1, NOT_START: 2, RUNNING: 3, SUCCEEDED: 4, FAILED: 5 }),
+    enumeration('LogAggregationStatus', {
+      DISABLED: 1,
+      NOT_START: 2,
+      RUNNING: 3,
+      SUCCEEDED: 4,
+      FAILED: 5,
+      TIME_OUT: 6,
+      RUNNING_WITH_FAILURE: 7,
+    }),
   ],
   unmanaged: [22, bool],
   priority: [23, Priority],
