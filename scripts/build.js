@@ -23,6 +23,8 @@ const bundle = (name, plugins = []) =>
     target: 'node20',
     // Prefer ES builds, which can be shaken: rxjs's CommonJS build alone takes longer to load than all the rest.
     alias: { rxjs: './node_modules/rxjs/dist/esm/index.js' },
+    // koffi finds its native part from where it is installed. Both are loaded only for a secured cluster.
+    external: ['koffi', 'jks-js'],
     mainFields: ['module', 'main'],
     minifySyntax: true,
     minifyWhitespace: true,

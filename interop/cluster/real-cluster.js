@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { configurationXml } from '../../dist/hadoop/config/load.js';
 import { compileJava, startJava } from '../peers/index.js';
 
-const LOG_SETTINGS = `log4j.rootLogger=INFO,file
+export const LOG_SETTINGS = `log4j.rootLogger=INFO,file
 log4j.logger.org.apache.hadoop.yarn.server.nodemanager.containermanager.localizer.LocalizedResource=DEBUG
 log4j.appender.file=org.apache.log4j.ConsoleAppender
 log4j.appender.file.target=System.err

@@ -6,7 +6,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { removeTree } from '../cache/disk/files.ts';
-import { sameBytes } from '../hadoop/wire/digest-md5.ts';
+import { sameBytes } from '../hadoop/wire/digest-layer.ts';
 import { sized, vint } from '../hadoop/wire/writable.ts';
 import type { ApplicationId } from '../records/ids.ts';
 import { messageOf } from '../runtime/errors.ts';

@@ -3,7 +3,7 @@ import { connect } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { afterEach, expect, test } from 'vitest';
-import { answerChallenge } from '../../src/hadoop/wire/digest-md5.ts';
+import { digestClient } from '../../src/hadoop/wire/digest-md5.ts';
 import { CallId, Frame, FrameReader, frame, preamble } from '../../src/hadoop/wire/frames.ts';
 import { RpcClient } from '../../src/hadoop/wire/rpc-client.ts';
 import { clientProtocol } from '../../src/hadoop/wire/schema/client-protocol.ts';
@@ -65,7 +65,7 @@ async function admitted() {
   };
   socket.write(negotiation);
   const { auths } = (await receive()).received.next(RpcSasl);
-  const { response } = answerChallenge(auths[0].challenge, token);
+  const response = await digestClient(token).initiate(auths[0], 'authentication');
   socket.write(request(CallId.SASL, RpcSasl.encode({ state: 'INITIATE', token: response })));
   await receive();
   socket.write(request(CallId.CONTEXT, Buffer.alloc(0)));

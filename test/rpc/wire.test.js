@@ -5,7 +5,7 @@ import { containerIdFromWire, containerIdToWire } from '../../src/hadoop/wire/co
 import { launchFromWire, submissionFromWire } from '../../src/hadoop/wire/convert/launch.ts';
 import { askFromWire } from '../../src/hadoop/wire/convert/resources.ts';
 import { readCredentials, writeCredentials } from '../../src/hadoop/wire/credentials.ts';
-import { answerChallenge, Challenge } from '../../src/hadoop/wire/digest-md5.ts';
+import { Challenge, digestClient } from '../../src/hadoop/wire/digest-md5.ts';
 import { HadoopException } from '../../src/hadoop/wire/exceptions.ts';
 import { ConnectionClosed, Frame, FrameReader, frame } from '../../src/hadoop/wire/frames.ts';
 import {
@@ -96,21 +96,25 @@ describe('frames', () => {
 });
 
 describe('DIGEST-MD5', () => {
-  test('each side proves the password to the other', () => {
-    const challenge = new Challenge();
-    const { response, expected } = answerChallenge(challenge.bytes, token);
-    expect(challenge.verify(response, () => token.password)).toEqual({ identifier: token.identifier, proof: expected });
+  const answer = ({ bytes }, client) => client.initiate({ challenge: bytes }, 'authentication');
+
+  test('each side proves the password to the other', async () => {
+    const [challenge, client] = [new Challenge(), digestClient(token)];
+    const response = await answer(challenge, client);
+    const { identifier, proof } = challenge.verify(response, () => token.password);
+    expect([identifier, client.complete(proof)]).toEqual([token.identifier, undefined]);
+    expect(() => client.complete(Buffer.from('rspauth=0'))).toThrow('does not know the token');
     expect(challenge.verify(response, () => Buffer.from('other'))).toBeUndefined();
   });
 
-  test('a response that was overheard is no use on another connection', () => {
-    const { response } = answerChallenge(new Challenge().bytes, token);
+  test('a response that was overheard is no use on another connection', async () => {
+    const response = await answer(new Challenge(), digestClient(token));
     expect(new Challenge().verify(response, () => token.password)).toBeUndefined();
   });
 
-  test('no change to a response with the wrong password passes', () => {
+  test('no change to a response with the wrong password passes', async () => {
     const challenge = new Challenge();
-    const { response } = answerChallenge(challenge.bytes, { ...token, password: Buffer.from('guess') });
+    const response = await answer(challenge, digestClient({ ...token, password: Buffer.from('guess') }));
     fc.assert(
       fc.property(damaged(response), (changed) => challenge.verify(changed, () => token.password) === undefined),
       SEEDED,

@@ -9,7 +9,7 @@ export const IPC_VERSION = 9;
 export const PROTOCOL_VERSION = 1;
 export const PREAMBLE_BYTES = 7;
 const MAGIC = 'hrpc';
-const LENGTH_BYTES = 4;
+export const LENGTH_BYTES = 4;
 export const NOTHING = Buffer.alloc(0);
 
 /** The ids of the frames that are not calls. */

@@ -7,7 +7,7 @@ import {
 } from '../../hadoop/wire/convert/ids.ts';
 import { resourceFromWire, resourceToWire } from '../../hadoop/wire/convert/resources.ts';
 import { type Token, TokenKind } from '../../hadoop/wire/credentials.ts';
-import { sameBytes } from '../../hadoop/wire/digest-md5.ts';
+import { sameBytes } from '../../hadoop/wire/digest-layer.ts';
 import { exception } from '../../hadoop/wire/exceptions.ts';
 import {
   ClientTokenIdentifier,

@@ -73,6 +73,8 @@ export const nameNodeProtocol = protocol('org.apache.hadoop.hdfs.protocol.Client
     { located: [1, LocatedBlock, 'required'] },
   ],
   complete: [{ path, client: [2, string, 'required'], last: [3, Block], fileId: [4, int64] }, { done: [1, bool] }],
+  getDelegationToken: [{ renewer: [1, string, 'required'] }, { token: [1, Token] }],
+  cancelDelegationToken: [{ token: [1, Token, 'required'] }, {}],
   mkdirs: [{ path, permission: [2, Permission, 'required'], makesParents: [3, bool, 'required'] }, {}],
   rename2: [{ path, to: [2, string, 'required'], overwrites: [3, bool, 'required'] }, {}],
 });

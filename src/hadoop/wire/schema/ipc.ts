@@ -30,7 +30,7 @@ export const RpcResponseHeader = message('RpcResponseHeader', {
   errorCode: [6, RpcErrorCode],
 });
 
-const SaslAuth = message('SaslAuth', {
+export const SaslAuth = message('SaslAuth', {
   method: [1, string, 'required'],
   mechanism: [2, string, 'required'],
   protocol: [3, string],
@@ -41,7 +41,7 @@ const SaslAuth = message('SaslAuth', {
 export const RpcSasl = message('RpcSasl', {
   state: [
     2,
-    enumeration('SaslState', { SUCCESS: 0, NEGOTIATE: 1, INITIATE: 2, CHALLENGE: 3, RESPONSE: 4 }),
+    enumeration('SaslState', { SUCCESS: 0, NEGOTIATE: 1, INITIATE: 2, CHALLENGE: 3, RESPONSE: 4, WRAP: 5 }),
     'required',
   ],
   token: [3, bytes],
