@@ -9,6 +9,7 @@ import { demandUtf8Arguments, repeatable, wholeNumber } from './arguments.ts';
 import { addClusterOptions, type ClusterFlags, clusterOptions, STOP_SIGNALS } from './cluster-flags.ts';
 import { followJob } from './job-display.ts';
 import { describeResult } from './job-result.ts';
+import { addLoginOptions, type LoginFlags, loginOf } from './login.ts';
 import { printJson, say } from './terminal.ts';
 import { addWatchOptions, type Watch, type WatchOptions, watching } from './watch.ts';
 
@@ -18,6 +19,7 @@ const INPUT_UNREAD =
 interface RunFlags
   extends ClusterFlags,
     WatchOptions,
+    LoginFlags,
     Pick<JobOptions, 'memory' | 'vcores' | 'env' | 'queue' | 'name' | 'retries'> {
   containers: number;
   file?: string[];
@@ -65,7 +67,7 @@ async function clusterFor(flags: RunFlags, watch?: Watch): Promise<Submitter> {
   const observe = async (system: System) => void watch?.record().follow(system.unsummarized);
   if (flags.connect === undefined) return startCluster(clusterOptions(flags), { observe });
   const { connect } = await import('../client/rpc/connect.ts');
-  const cluster = await connect(flags.connect, { logDir: flags.logs, onWarning: say });
+  const cluster = await connect(flags.connect, { ...loginOf(flags), logDir: flags.logs, onWarning: say });
   watch?.record().follow(cluster.client.system.unsummarized);
   return cluster;
 }
@@ -130,5 +132,5 @@ export function define(command: Command): void {
     .action((words: string[], flags: RunFlags) =>
       watching(flags, 'yarnlet run', (watch) => run(words, flags, watch), pathsOf(words, flags)),
     );
-  addWatchOptions(addClusterOptions(command));
+  addWatchOptions(addClusterOptions(addLoginOptions(command)));
 }

@@ -16,7 +16,7 @@ export interface HttpCaller {
   /** For Kerberos. It shows a credential only to the origins that it has been told to `admit`. */
   readonly spnego?: Spnego;
   /** For HTTPS with the cluster's own authority. */
-  readonly agent?: () => Promise<Agent>;
+  readonly agent?: () => Promise<Agent | undefined>;
 }
 
 interface Call extends Pick<RequestOptions, 'method' | 'signal'> {

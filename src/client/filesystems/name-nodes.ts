@@ -39,7 +39,7 @@ function membersOf(nameservice: string, properties: Properties): NameNodeId[] {
   return ids.length > 0 ? ids.map((id) => [nameservice, id]) : [[nameservice]];
 }
 
-const hasProxyProvider = ({ hostname }: URL, properties: Properties): boolean =>
+export const hasProxyProvider = ({ hostname }: URL, properties: Properties): boolean =>
   !!textAt(properties, `dfs.client.failover.proxy.provider.${hostname}`);
 
 /** A nameservice may have the name of a machine, which a port then shows to be meant. */
@@ -100,7 +100,10 @@ function configuredNameNodes(properties: Properties) {
 
 /** The origin of each web server that serves a URL's filesystem. */
 export async function webOriginsOf(url: URL, properties: Properties): Promise<string[]> {
-  const isSecure = textAt(properties, 'dfs.http.policy')?.toUpperCase() === 'HTTPS_ONLY';
+  const policy = textAt(properties, 'dfs.http.policy')?.toUpperCase();
+  const isKerberized = textAt(properties, 'hadoop.security.authentication')?.toLowerCase() === 'kerberos';
+  // Tokens and cookies go in the clear only where there is no other way.
+  const isSecure = policy === 'HTTPS_ONLY' || (policy === 'HTTP_AND_HTTPS' && isKerberized);
   const service = url.protocol === 'swebhdfs:' || (url.protocol === 'hdfs:' && isSecure) ? 'https' : 'http';
   const originOf = (endpoint: Endpoint): string => `${service}://${spelled(endpoint)}`;
   if (isNameservice(url, properties)) {

@@ -5,8 +5,10 @@ import { HadoopException } from '../../hadoop/wire/exceptions.ts';
 import { ConnectionClosed } from '../../hadoop/wire/frames.ts';
 import type { Protocol, Read, Written } from '../../hadoop/wire/proto.ts';
 import { RpcClient } from '../../hadoop/wire/rpc-client.ts';
+import type { Protection, SaslClient } from '../../hadoop/wire/sasl.ts';
 import type { Endpoint } from '../../records/node.ts';
-import { kerberosRefusal, UnreachableError } from '../errors.ts';
+import { InputError } from '../../runtime/errors.ts';
+import { UnreachableError } from '../errors.ts';
 import type { RetryPolicy } from './settings.ts';
 
 /** A server that has never answered is more likely misnamed than failing over, so it gets less time. */
@@ -19,7 +21,8 @@ export interface ChannelOptions {
   /** Tried in turn. */
   readonly endpoints: readonly Endpoint[];
   /** Asked at each new connection, because tokens are replaced as they age. */
-  readonly identity: () => Token | string;
+  readonly identity: (endpoint: Endpoint) => Token | SaslClient | string;
+  readonly protection?: Protection;
   readonly retry: RetryPolicy;
   /** How long to keep trying a server that has never answered. */
   readonly firstContactMs?: number;
@@ -87,12 +90,22 @@ export class Channel<Of extends Protocol> {
 
   #connect(): Connection<Of> {
     if (this.#connection) return this.#connection;
-    const { endpoints, identity } = this.#options;
+    const { endpoints, identity, protection } = this.#options;
     const abort = new AbortController();
     const endpoint = endpoints[this.#position % endpoints.length] as Endpoint;
-    const client = RpcClient.connect(this.#protocol, { ...endpoint, identity: identity(), signal: abort.signal });
-    this.#connection = { client, abort, used: false };
-    return this.#connection;
+    const client = RpcClient.connect(this.#protocol, {
+      ...endpoint,
+      identity: identity(endpoint),
+      protection,
+      signal: abort.signal,
+    });
+    const connection = { client, abort, used: false };
+    this.#connection = connection;
+    // After a refused login the next call connects anew, and so finds the ticket of a `kinit` that was run meanwhile.
+    client.catch((failure) => {
+      if (failure instanceof InputError && this.#connection === connection) this.#connection = undefined;
+    });
+    return connection;
   }
 
   #giveUp(connection: Connection<Of>): void {
@@ -104,13 +117,17 @@ export class Channel<Of extends Protocol> {
 
   /** Throws a failure that another try would only meet again. */
   #whyRetry(failure: unknown, connection: Connection<Of>): string {
-    if (failure instanceof ConnectionClosed) return failure.message;
+    // The second is a KDC that does not answer.
+    if (failure instanceof ConnectionClosed || failure instanceof UnreachableError) return failure.message;
     if (!(failure instanceof HadoopException)) throw failure;
     if (TRY_ELSEWHERE.test(failure.className)) {
       connection.used = false;
       return failure.message;
     }
     if (failure.fatal) this.#giveUp(connection);
-    throw /not enabled.*KERBEROS/s.test(failure.message) ? kerberosRefusal() : failure;
+    if (!/not enabled.*KERBEROS/s.test(failure.message)) throw failure;
+    throw new InputError(
+      `The ${this.#options.name} demands Kerberos, and hadoop.security.authentication is not kerberos. Give the cluster's own configuration directory.`,
+    );
   }
 }

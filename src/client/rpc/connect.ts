@@ -2,16 +2,17 @@ import type { Observable } from 'rxjs';
 import type { Conf } from '../../hadoop/config/read.ts';
 import type { SystemEvent } from '../../runtime/system-events.ts';
 import type { ClusterSettings } from '../options.ts';
+import type { SecurityOptions } from '../security/security.ts';
 import { Submitter } from '../submitter.ts';
 import { type RemoteSettings, type RetryPolicy, readSettings } from './settings.ts';
 import { submittingRpcClient } from './submitting-client.ts';
 import { YarnClient } from './yarn-client.ts';
 
 /** `timeoutMs` is 60 s by default, and `maxWaitMs` is `yarn.resourcemanager.connect.max-wait.ms`. */
-export interface ConnectOptions extends Partial<RetryPolicy>, Pick<ClusterSettings, 'logDir' | 'onWarning'> {
-  /** The name to give under simple authentication. Default: `HADOOP_USER_NAME`, or the user of this process. */
-  readonly user?: string;
-}
+export interface ConnectOptions
+  extends Partial<RetryPolicy>,
+    SecurityOptions,
+    Pick<ClusterSettings, 'logDir' | 'onWarning'> {}
 
 /** A cluster somewhere else: real Hadoop, or `yarnlet up`. Make one with `connect`. */
 export class RemoteCluster extends Submitter {
@@ -30,8 +31,8 @@ export class RemoteCluster extends Submitter {
 }
 
 /**
- * Reads a Hadoop configuration, and gives the cluster that it names. Nothing is dialled until the first call.
- * A cluster that demands Kerberos is refused with an `InputError`.
+ * Reads a Hadoop configuration, and gives the cluster that it names. The cluster is not dialled until the first call.
+ * Under Kerberos it rejects with an `InputError` if there is no ticket to be had.
  */
 export async function connect(conf: Conf, options: ConnectOptions = {}): Promise<RemoteCluster> {
   return new RemoteCluster(await readSettings(conf, options), options);

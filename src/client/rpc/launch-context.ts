@@ -47,7 +47,8 @@ export const resourcesToWire = (resources: NonNullable<LaunchSpec['resources']>)
     value: { url: urlToWire(url), type, visibility, pattern, timestamp, size: -1 },
   }));
 
-export function launchToWire(spec: LaunchSpec): Written<typeof wire.LaunchContext> {
+/** `tokens` are for a spec that has no credentials of its own. */
+export function launchToWire(spec: LaunchSpec, tokens?: Uint8Array): Written<typeof wire.LaunchContext> {
   const { command, environment = {}, resources = {}, credentials } = spec;
   if (command.kind === 'actor') throw new InputError('An actor cannot run in a container of another cluster.');
   const isShell = command.kind === 'shell';
@@ -58,6 +59,6 @@ export function launchToWire(spec: LaunchSpec): Written<typeof wire.LaunchContex
       value: isShell ? value : exported(key, value),
     })),
     resources: resourcesToWire(resources),
-    credentials: credentials === undefined ? undefined : Buffer.from(credentials, 'base64'),
+    credentials: credentials === undefined ? tokens : Buffer.from(credentials, 'base64'),
   };
 }

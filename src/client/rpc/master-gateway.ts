@@ -61,15 +61,16 @@ export class MasterGateway {
   #lastAnswer: { readonly responseId: number; readonly reply: MasterReply } | undefined;
 
   constructor(options: MasterGatewayOptions) {
-    const { schedulerEndpoints: endpoints, retry } = options.settings;
+    const { schedulerEndpoints: endpoints, retry, security } = options.settings;
     this.options = options;
-    this.nodes = new NodeGateway(retry);
+    this.nodes = new NodeGateway(options.settings);
     this.tasks = new RemoteTasks({ ...options, nodes: this.nodes });
     this.#token = options.token;
     this.#channel = new Channel(masterProtocol, {
       name: 'ResourceManager',
       endpoints,
       retry,
+      protection: security.protection,
       identity: () => this.#token,
     });
   }
@@ -135,11 +136,12 @@ export class MasterGateway {
     };
     // Hadoop tells an unmanaged master that it is unregistered before it has stored that. After a failover the attempt
     // then waits for its master again, which the token in its report shows.
-    for (let polls = 0, isAwaited = true; ; polls++) {
-      if (isAwaited) await this.#channel.call('finishApplicationMaster', request);
+    for (let polls = 0, isAwaited: boolean = true; ; polls++) {
+      const answer = isAwaited ? await this.#channel.call('finishApplicationMaster', request) : undefined;
       const { application, masterToken } = await yarn.report(applicationOfAttempt(attemptId));
       if (hasEnded(application)) return;
-      isAwaited = masterToken !== undefined;
+      // A master that has a container is never shown that token, but is told the truth.
+      isAwaited = masterToken !== undefined || answer?.unregistered === false;
       await sleep(pollDelay(polls));
     }
   }

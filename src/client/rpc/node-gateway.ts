@@ -11,7 +11,7 @@ import { messageOf } from '../../runtime/errors.ts';
 import { UnreachableError } from '../errors.ts';
 import { Channel } from './channel.ts';
 import { launchToWire, resourcesToWire } from './launch-context.ts';
-import type { RetryPolicy } from './settings.ts';
+import type { RemoteSettings, RetryPolicy } from './settings.ts';
 
 /** A node that stays away is better left to the ResourceManager, which will place the container elsewhere. */
 const NODE_MAX_WAIT_MS = 10_000;
@@ -19,6 +19,7 @@ const NODE_MAX_WAIT_MS = 10_000;
 /** One attempt's line to the NodeManagers, with the tokens that came with its grants. */
 export class NodeGateway {
   readonly #retry: RetryPolicy;
+  readonly #security: RemoteSettings['security'];
   readonly #nodes = new Map<
     NodeId,
     { endpoint: Endpoint; token: Token; channel?: Channel<typeof containerProtocol> }
@@ -26,7 +27,8 @@ export class NodeGateway {
   readonly #grants = new Map<ContainerId, { nodeId: NodeId; token: Token }>();
   readonly #started = new Set<ContainerId>();
 
-  constructor(retry: RetryPolicy) {
+  constructor({ retry, security }: RemoteSettings) {
+    this.#security = security;
     this.#retry = { ...retry, maxWaitMs: Math.min(retry.maxWaitMs, NODE_MAX_WAIT_MS) };
   }
 
@@ -48,13 +50,16 @@ export class NodeGateway {
     return this.#started.has(id);
   }
 
-  async start(containerId: ContainerId, spec: LaunchSpec): Promise<StartReply> {
+  async start(containerId: ContainerId, spec: LaunchSpec, tokens?: Uint8Array): Promise<StartReply> {
     this.#started.add(containerId);
     try {
       const { nodeId, token } = present(this.#grants.get(containerId), `grant of ${containerId}`);
       const channel = this.#channelTo(nodeId);
-      const [refused] = (await channel.call('startContainers', { requests: [{ token, launch: launchToWire(spec) }] }))
-        .failed;
+      const { realUser } = this.#security;
+      // A node's web server may not know of proxy users, and then takes the one who fetches the logs for the real user.
+      const acls = realUser ? [{ access: 'VIEW_APP' as const, acl: realUser }] : [];
+      const launch = { ...launchToWire(spec, tokens), acls };
+      const [refused] = (await channel.call('startContainers', { requests: [{ token, launch }] })).failed;
       // A start that was repeated, because its answer was lost, is refused for having worked.
       const isThere = async () =>
         (await channel.call('getContainerStatuses', { ids: [containerIdToWire(containerId)] })).statuses.length > 0;
@@ -99,6 +104,7 @@ export class NodeGateway {
       name: 'NodeManager',
       endpoints: [node.endpoint],
       identity: () => known().token,
+      protection: this.#security.protection,
       retry: this.#retry,
     });
     return node.channel;

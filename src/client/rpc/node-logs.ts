@@ -31,6 +31,8 @@ export interface LogSource extends LogLocation {
 
 function get(settings: RemoteSettings, { containerId, httpAddress, signal }: LogLocation, path: string, query = {}) {
   const url = `${settings.nodeWebScheme}://${httpAddress}/ws/v1/node/containers/${containerId}/logs${path}`;
+  // A ResourceManager has given this address for the node.
+  settings.http.spnego?.admit(url);
   const headers = { accept: path ? '*/*' : 'application/json' };
   return request(settings.http, url, { query, headers, signal });
 }

@@ -7,6 +7,7 @@ import type { ExecCommand, LaunchSpec } from '../../records/launch.ts';
 import type { StartReply } from '../../records/node-manager-messages.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import type { InputPlan, InputRelay } from './input-relay.ts';
+import type { JobTokens } from './job-tokens.ts';
 import { LogReader } from './log-reader.ts';
 import type { NodeGateway } from './node-gateway.ts';
 import type { RemoteSettings } from './settings.ts';
@@ -23,6 +24,7 @@ export interface RemoteTasksOptions {
   readonly settings: RemoteSettings;
   readonly nodes: NodeGateway;
   readonly staging: Staging;
+  readonly tokens: JobTokens;
   readonly io: ApplicationIo;
   readonly input: InputRelay | undefined;
 }
@@ -51,16 +53,19 @@ export class RemoteTasks {
   }
 
   async start(containerId: ContainerId, spec: LaunchSpec<ExecCommand>): Promise<StartReply> {
-    const { nodes, staging, io } = this.#options;
+    const { nodes, staging, tokens, io } = this.#options;
     try {
       const input = await this.#options.input?.plan();
+      // They join the launch only here, past the actors, whose messages are shown on pages and in traces.
+      const credentials = await tokens.forContainer(staging.filesystems);
       const httpAddress = this.#webAddresses.get(containerId);
       if (httpAddress === undefined || this.#tasks.has(containerId))
         throw new Error('It has been started, or has ended.');
       const output = new TaskOutput({ containerId, httpAddress }, this.#reader, io, io.open(containerId, spec));
       const task = { output, ended: new AbortController() };
       this.#tasks.set(containerId, task);
-      const reply = await nodes.start(containerId, taskLaunch(spec, { staging, input, isSingleTask: io.isSingleTask }));
+      const launch = taskLaunch(spec, { staging, input, isSingleTask: io.isSingleTask });
+      const reply = await nodes.start(containerId, launch, credentials);
       if (reply.type === 'LAUNCH_FAILED') await this.finish({ id: containerId, exitStatus: ExitStatus.INVALID });
       else if (input) this.#feed(containerId, task, input);
       return reply;

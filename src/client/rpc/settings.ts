@@ -5,11 +5,12 @@ import { reasonOf } from '../../cache/disk/files.ts';
 import { readProperties } from '../../hadoop/config/load.ts';
 import type { Conf } from '../../hadoop/config/read.ts';
 import { readCredentials, type Token, TokenKind } from '../../hadoop/wire/credentials.ts';
+import { ClientTokenIdentifier } from '../../hadoop/wire/schema/tokens.ts';
 import type { Endpoint } from '../../records/node.ts';
 import { InputError } from '../../runtime/errors.ts';
-import { currentUser } from '../defaults.ts';
-import { kerberosRefusal } from '../errors.ts';
 import { filesystemUri } from '../filesystems/common.ts';
+import { readSecurity, type SecurityOptions } from '../security/security.ts';
+import { trustingAgent } from '../security/truststore.ts';
 
 const CLIENT_PORT = 8032;
 const SCHEDULER_PORT = 8030;
@@ -74,10 +75,9 @@ function clientToken(files: readonly string[], endpoints: readonly Endpoint[]): 
   );
 }
 
-export async function readSettings(conf: Conf, options: Partial<RetryPolicy> & { user?: string } = {}) {
+export async function readSettings(conf: Conf, options: Partial<RetryPolicy> & SecurityOptions = {}) {
   const properties: Properties = await readProperties(conf, ['hdfs-site.xml']);
-  const { user = process.env.HADOOP_USER_NAME || currentUser(), ...retry } = options;
-  if (textAt(properties, 'hadoop.security.authentication')?.toLowerCase() === 'kerberos') throw kerberosRefusal();
+  const { user, keytab, principal, proxyUser, ...retry } = options;
   const clientEndpoints = resourceManagers(properties, 'address', CLIENT_PORT);
   const defaultFs = filesystemUri(textAt(properties, 'fs.defaultFS') ?? 'file:///');
   if (!URL.canParse(defaultFs)) throw new InputError(`fs.defaultFS: ${JSON.stringify(defaultFs)} is not a URL.`);
@@ -87,13 +87,20 @@ export async function readSettings(conf: Conf, options: Partial<RetryPolicy> & {
     ...listIn(process.env.HADOOP_TOKEN_FILE_LOCATION),
   ];
   const timeoutMs = retry.timeoutMs ?? (numberAt(properties, 'ipc.client.rpc-timeout.ms', 0) || 60_000);
+  const token = clientToken(tokenFiles, clientEndpoints);
+  const security = await readSecurity(
+    (key) => textAt(properties, key),
+    { user, keytab, principal, proxyUser },
+    token && (() => ClientTokenIdentifier.decode(token.identifier).owner),
+  );
   return {
     conf,
     properties,
-    user,
-    http: { user, timeoutMs },
-    /** Stands in for the user's name at the ResourceManager, if there is one. */
-    token: clientToken(tokenFiles, clientEndpoints),
+    security,
+    user: security.user,
+    http: { ...security.http, timeoutMs, agent: trustingAgent(conf, properties) },
+    /** Stands in for the user's name or ticket at the ResourceManager, if there is one. */
+    token,
     /** One for each ResourceManager. */
     clientEndpoints,
     schedulerEndpoints: resourceManagers(properties, 'scheduler.address', SCHEDULER_PORT),

@@ -99,6 +99,11 @@ export class Staging {
     return staged;
   }
 
+  /** The URL of each HDFS that has been used so far. */
+  get filesystems(): string[] {
+    return [...this.#filesystems.keys()];
+  }
+
   originOf(url: string): Origin {
     return this.#origins.get(url) ?? {};
   }

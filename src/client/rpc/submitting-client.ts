@@ -18,6 +18,8 @@ import { launchSpecOf } from '../task.ts';
 import { removeAbandoned } from './abandoned-staging.ts';
 import { rpcClient } from './client.ts';
 import { InputRelay } from './input-relay.ts';
+import { JobTokens } from './job-tokens.ts';
+import { MasterContainer, needsMasterContainer } from './master-container.ts';
 import type { RemoteSettings } from './settings.ts';
 import { Staging } from './staging.ts';
 import { UnmanagedMasters } from './unmanaged-masters.ts';
@@ -68,13 +70,16 @@ export function submittingRpcClient(
       const [{ id, maximum }, nodes] = await Promise.all([yarn.newApplication(), yarn.nodes()]);
       stopRemoving ??= removeAbandoned(settings, yarn);
       const staging = new Staging(settings, id, warn);
+      const tokens = new JobTokens(settings);
       const killing = new AbortController();
       submitted.id = id;
       submitted.killed.addEventListener('abort', () => {
         staging.abort();
+        tokens.abort();
         killing.abort(KILLED_BY_USER);
       });
       let input: InputRelay | undefined;
+      let container: MasterContainer | undefined;
       try {
         const command = await prepare({
           user,
@@ -87,10 +92,29 @@ export function submittingRpcClient(
           demandRoom: (request) => demandRoom(request, maximum),
         });
         submitted.killed.throwIfAborted();
+        const credentials = await tokens.forSubmission(staging.filesystems);
+        submitted.killed.throwIfAborted();
         // Its tasks would wait for ever for the rest of their input.
         input = io.input && new InputRelay(io, io.input, staging, () => killing.abort(io.failure));
-        await yarn.submit({ id, name, queue, priority, tags, type: 'yarnlet', master: { managed: false } });
-        const launch = { id, command, maximum, killed: killing.signal, settings, yarn, staging, io, input };
+        container =
+          credentials && needsMasterContainer(settings) ? new MasterContainer(settings, yarn, credentials) : undefined;
+        const mastering = container
+          ? { master: container.master, maxAttempts: 1 }
+          : { master: { managed: false as const } };
+        await yarn.submit({ id, name, queue, priority, tags, type: 'yarnlet', ...mastering }, credentials);
+        const launch = {
+          id,
+          command,
+          maximum,
+          killed: killing.signal,
+          settings,
+          yarn,
+          staging,
+          tokens,
+          container,
+          io,
+          input,
+        };
         const { finalStatus, diagnostics } = await masters.run(launch);
         return { id, finalStatus, diagnostics, attempts: 1 };
       } catch (failure) {
@@ -103,6 +127,9 @@ export function submittingRpcClient(
         keptLogs?.noteEnded(id);
         await input?.close();
         await staging.remove().catch((failure) => warn(`the staged files of ${id} remain: ${messageOf(failure)}`));
+        await tokens
+          .cancel(container?.wasGranted)
+          .catch((failure) => warn(`the tokens of ${id} remain valid: ${messageOf(failure)}`));
       }
     },
     async close() {

@@ -11,13 +11,16 @@ import type { RemoteApplication } from '../../records/reports.ts';
 import { NO_RESOURCE, type Resource } from '../../records/resource.ts';
 import { messageOf } from '../../runtime/errors.ts';
 import { UnreachableError } from '../errors.ts';
+import type { MasterContainer } from './master-container.ts';
 import { MasterGateway, type MasterGatewayOptions } from './master-gateway.ts';
 
 /** An application that has been submitted, and all that its attempt will need. */
-interface Launch extends Pick<MasterGatewayOptions, 'settings' | 'yarn' | 'staging' | 'io' | 'input'> {
+interface Launch extends Pick<MasterGatewayOptions, 'settings' | 'yarn' | 'staging' | 'tokens' | 'io' | 'input'> {
   readonly id: ApplicationId;
   readonly command: ActorCommand;
   readonly maximum: Resource;
+  /** Where Hadoop would not give an unmanaged master its token. */
+  readonly container: MasterContainer | undefined;
   /** Aborted, with the diagnostics, when it is to be killed. */
   readonly killed: AbortSignal;
 }
@@ -48,18 +51,20 @@ export class UnmanagedMasters {
 
   /** Starts the master once its attempt may register, and resolves when the application has ended. */
   async run(launch: Launch): Promise<RemoteApplication> {
-    const { id, yarn, killed } = launch;
-    const { application, masterToken } = await yarn.until(
-      id,
-      (report) => killed.aborted || hasEnded(report.application) || report.masterToken !== undefined,
-    );
+    const { id, yarn, killed, container } = launch;
+    const abandon = async (failure: unknown): Promise<never> => {
+      // Its containers would otherwise run until the ResourceManager noticed the silence, ten minutes on.
+      if (!(failure instanceof UnreachableError)) await yarn.kill(id, messageOf(failure));
+      throw failure;
+    };
+    const { application, masterToken } = await (container?.started(id, killed).catch(abandon) ??
+      yarn.until(id, (report) => killed.aborted || hasEnded(report.application) || report.masterToken !== undefined));
     if (hasEnded(application)) return application;
-    if (masterToken && !killed.aborted) {
-      await this.#runAttempt(application, masterToken, launch).catch(async (failure) => {
-        // Its containers would otherwise run until the ResourceManager noticed the silence, ten minutes on.
-        if (!(failure instanceof UnreachableError)) await yarn.kill(id, messageOf(failure));
-        throw failure;
-      });
+    if (masterToken && !killed.aborted) await this.#runAttempt(application, masterToken, launch).catch(abandon);
+    if (container && !killed.aborted) {
+      // After a preemption or a lost node Hadoop starts another attempt, which has no master.
+      if (hasEnded(await yarn.application(id))) await container.stop();
+      else await yarn.kill(id, "The master's container was lost.");
     }
     if (killed.aborted) await yarn.kill(id, killed.reason);
     return yarn.ended(id);

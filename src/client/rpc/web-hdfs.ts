@@ -124,6 +124,7 @@ export class WebHdfs {
       const reasons: string[] = [];
       for (let tries = 0, at = this.#active; tries < origins.length; tries++, at = (at + 1) % origins.length) {
         const url = new URL(`${origins[at]}/webhdfs/v1${escapedPath(path)}`);
+        http.spnego?.admit(url);
         try {
           const response = await request(http, url, { method, query, headers: this.#headers, signal });
           const answer = await answerOf(response, url.host);
@@ -206,8 +207,35 @@ export class WebHdfs {
   /** The DataNode's address already says who calls. */
   #askDataNode(dataNode: URL, method: string, body?: Readable): Promise<IncomingMessage> {
     const headers = { ...this.#headers, ...(body && { 'Content-Type': 'application/octet-stream' }) };
-    const { timeoutMs } = this.#settings.http;
-    return request({ timeoutMs }, dataNode, { method, headers, body, signal: this.#options.signal });
+    const { timeoutMs, agent } = this.#settings.http;
+    return request({ timeoutMs, agent }, dataNode, { method, headers, body, signal: this.#options.signal });
+  }
+
+  /** The address holds a token, and what goes there is the user's data. */
+  async #demandProtection({ protocol, host }: URL): Promise<void> {
+    if (protocol === 'https:') return;
+    const { properties, http } = this.#settings;
+    if ((await this.#origins)?.some((origin) => origin.startsWith('https:'))) {
+      throw new InputError(
+        `HDFS is reached by HTTPS, and names its DataNode ${host} by HTTP. Check that node's dfs.http.policy.`,
+      );
+    }
+    if (http.spnego && textAt(properties, 'dfs.encrypt.data.transfer')?.toLowerCase() === 'true') {
+      throw new InputError(
+        'dfs.encrypt.data.transfer asks for encryption, and WebHDFS has no HTTPS here. Put the files on HDFS yourself, and give their hdfs: URLs.',
+      );
+    }
+  }
+
+  /** A NameNode makes one for each address that it gives, which would otherwise be good for a day. */
+  async #cancelTokenIn(dataNode: URL): Promise<void> {
+    const token = dataNode.searchParams.get('delegation');
+    if (!token) return;
+    const briefly = new WebHdfs({ ...this.#settings, chosenRetry: { maxWaitMs: QUIET_WAIT_MS } });
+    [briefly.#origins, briefly.#active] = [this.#origins, this.#active];
+    await briefly
+      .call('PUT', '/', { op: 'CANCELDELEGATIONTOKEN', token })
+      .catch(() => this.#options.warn?.('the token of an upload to HDFS could not be cancelled'));
   }
 
   /** The NameNode names a DataNode, and goes on naming one that has died for some time unless it is told not to. */
@@ -224,12 +252,16 @@ export class WebHdfs {
       if (!URL.canParse(location)) throw new ClusterError(`HDFS named no DataNode for ${path}.`);
       const dataNode = new URL(location);
       try {
+        await this.#demandProtection(dataNode);
         return await act(dataNode);
       } catch (failure) {
         this.#options.signal?.throwIfAborted();
         if (!this.#mayPass(failure)) throw failure;
         if (tries === DATANODE_TRIES) throw new UnreachableError(`No DataNode serves ${path}. ${messageOf(failure)}`);
         failed.add(dataNode.hostname);
+      } finally {
+        // A download is still under way.
+        if (method === 'PUT') await this.#cancelTokenIn(dataNode);
       }
       await sleep(this.#retry.retryIntervalMs);
     }

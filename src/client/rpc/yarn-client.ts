@@ -1,5 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { applicationIdFromWire, applicationIdToWire, attemptIdToWire } from '../../hadoop/wire/convert/ids.ts';
+import {
+  applicationIdFromWire,
+  applicationIdToWire,
+  attemptIdToWire,
+  containerIdToWire,
+} from '../../hadoop/wire/convert/ids.ts';
 import { queueFromWire } from '../../hadoop/wire/convert/queues.ts';
 import { applicationFromWire, containerFromWire, hasEnded, nodeFromWire } from '../../hadoop/wire/convert/reports.ts';
 import { resourceFromWire, resourceToWire } from '../../hadoop/wire/convert/resources.ts';
@@ -8,7 +13,7 @@ import { HadoopException, present } from '../../hadoop/wire/exceptions.ts';
 import { clientProtocol } from '../../hadoop/wire/schema/client-protocol.ts';
 import type { Submission } from '../../records/application.ts';
 import { ANY_HOST } from '../../records/ask.ts';
-import type { ApplicationId, AttemptId } from '../../records/ids.ts';
+import type { ApplicationId, AttemptId, ContainerId } from '../../records/ids.ts';
 import type { RemoteApplication, RemoteContainer, RemoteNode, RemoteQueue } from '../../records/reports.ts';
 import type { Resource } from '../../records/resource.ts';
 import { Channel } from './channel.ts';
@@ -31,11 +36,11 @@ export const pollDelay = (quietPolls: number): number => Math.min(FIRST_POLL_MS 
 export const isUnknownApplication = (failure: unknown): boolean =>
   failure instanceof HadoopException && failure.className.endsWith('.ApplicationNotFoundException');
 
-function masterToWire(master: Submission['master']) {
-  if (!master.managed) return { unmanaged: true, launch: {} };
+function masterToWire(master: Submission['master'], credentials: Uint8Array | undefined) {
+  if (!master.managed) return { unmanaged: true, launch: { credentials } };
   const [resource, label] = [resourceToWire(master.resource), master.label];
   const request = { location: ANY_HOST, count: 1, priority: { priority: 0 }, resource, label };
-  return { launch: launchToWire(master.launch), masterRequests: [request] };
+  return { launch: launchToWire(master.launch, credentials), masterRequests: [request] };
 }
 
 /** A client of a ResourceManager. What it refuses is a `HadoopException`; if none answers, an `UnreachableError`. */
@@ -43,12 +48,13 @@ export class YarnClient {
   readonly #channel: Channel<typeof clientProtocol>;
 
   /** @internal */
-  constructor({ clientEndpoints: endpoints, token, user, retry }: RemoteSettings) {
+  constructor({ clientEndpoints: endpoints, token, security, retry }: RemoteSettings) {
     this.#channel = new Channel(clientProtocol, {
       name: 'ResourceManager',
       endpoints,
       retry,
-      identity: () => token ?? user,
+      protection: security.protection,
+      identity: (server) => token ?? security.kerberos?.('yarn.resourcemanager.principal', server) ?? security.user,
     });
   }
 
@@ -60,16 +66,17 @@ export class YarnClient {
 
   /**
    * Resolves when the application has been accepted or rejected. The id makes this safe to repeat. Resources must be
-   * where the nodes can read them, with their timestamps.
+   * where the nodes can read them, with their timestamps. `credentials` are tokens in Hadoop's file format, for the
+   * ResourceManager to renew.
    */
-  async submit(submission: Omit<Submission, 'user' | 'groups'>): Promise<void> {
+  async submit(submission: Omit<Submission, 'user' | 'groups'>, credentials?: Uint8Array): Promise<void> {
     const { id, name, queue, type, tags, label, maxAttempts, keepContainers, priority, master } = submission;
     const request = {
       submission: {
         ...{ name, queue, type, tags, label, maxAttempts, keepContainers },
         id: applicationIdToWire(id),
         priority: priority === undefined ? undefined : { priority },
-        ...masterToWire(master),
+        ...masterToWire(master, credentials),
       },
     };
     for (let submissions = 1; ; submissions++) {
@@ -131,6 +138,11 @@ export class YarnClient {
   async report(id: ApplicationId): Promise<Report> {
     const { report } = await this.#channel.call('getApplicationReport', { id: applicationIdToWire(id) });
     return { application: applicationFromWire(present(report, 'report')), masterToken: report?.masterToken };
+  }
+
+  /** @internal Has a container sent SIGTERM, at its node's next heartbeat. */
+  async terminate(id: ContainerId): Promise<void> {
+    await this.#channel.call('signalToContainer', { id: containerIdToWire(id), signal: 'GRACEFUL_SHUTDOWN' });
   }
 
   close(): void {

@@ -66,26 +66,30 @@ export interface ExpectedServer {
   /** From the key with `.pattern` after it. It takes the principal's place. */
   readonly pattern: string | undefined;
   readonly host: string;
+  /** Whether, with no pattern, any principal of that host will do. A router stands in for a NameNode under its own. */
+  readonly isAnyService?: boolean;
+}
+
+async function fits(offer: SaslOffer, whole: string, { principal = '', pattern, host, isAnyService }: ExpectedServer) {
+  if (pattern) return matchesGlob(pattern, whole.includes('@') ? whole : `${whole}@`);
+  const fitsAs = (name: string): boolean =>
+    whole === withHost(principal, name) || (!!isAnyService && offer.serverId === name.toLowerCase());
+  return fitsAs(host) || fitsAs(await canonicalName(host));
 }
 
 /** The principal that a server says it has, if the configuration agrees. Otherwise any holder of a key could pose as it. */
-export async function serverPrincipal(
-  offer: SaslOffer,
-  { key, principal, pattern, host }: ExpectedServer,
-): Promise<string> {
+export async function serverPrincipal(offer: SaslOffer, expected: ExpectedServer): Promise<string> {
+  const { key, principal = '', pattern = '', host, isAnyService } = expected;
+  if (!principal && !pattern && !isAnyService) {
+    throw new InputError(`${key} is not set. Use the cluster's own configuration, which names its principal.`);
+  }
   const claimed = `${offer.protocol}/${offer.serverId}`;
   // The offer has no realm. With none here either, it is the default one.
-  const realm = partsOf(principal ?? '').realm || /@([\w.-]+)$/.exec(pattern ?? '')?.[1];
+  const realm = /@([\w.-]+)$/.exec(pattern)?.[1] ?? partsOf(principal).realm;
   const whole = realm ? `${claimed}@${realm}` : claimed;
-  if (!principal && !pattern)
-    throw new InputError(`${key} is not set. Use the cluster's own configuration, which names its principal.`);
-  const fits = async (): Promise<boolean> =>
-    pattern
-      ? matchesGlob(pattern, realm ? whole : `${claimed}@`)
-      : whole === withHost(principal ?? '', host) || whole === withHost(principal ?? '', await canonicalName(host));
-  if (!claimed.includes('@') && (await fits())) return whole;
-  const expected = pattern ? `${key}.pattern is ${pattern}` : `${key} is ${withHost(principal ?? '', host)}`;
+  if (/^[\w.-]+\/[\w.:-]+$/.test(claimed) && (await fits(offer, whole, expected))) return whole;
+  const configured = pattern ? `${key}.pattern is ${pattern}` : `${key} is ${principal || 'not set'}`;
   throw new InputError(
-    `The server at ${host} has the wrong principal: it says that it is ${JSON.stringify(claimed)}, and ${expected}. Correct that key, or the server's address.`,
+    `The server at ${host} has the wrong principal: it says that it is ${JSON.stringify(claimed)}, and ${configured}. Correct that key, or the server's address.`,
   );
 }

@@ -8,7 +8,6 @@ import { kerberosClient } from './kerberos-sasl.ts';
 import { Login, type LoginOptions } from './login.ts';
 import { shortName } from './principals.ts';
 import { Spnego } from './spnego.ts';
-import { TRUSTSTORE, trustingAgent } from './truststore.ts';
 
 const AUTHENTICATION = 'hadoop.security.authentication';
 
@@ -28,8 +27,8 @@ export interface Security {
   readonly realUser?: string;
   readonly protection: Protection;
   /** Begins an exchange with a server whose principal is under `key`. Absent under simple authentication. */
-  readonly kerberos?: (key: string, server: Endpoint, defaultPattern?: string) => SaslClient;
-  readonly http: Omit<HttpCaller, 'timeoutMs'>;
+  readonly kerberos?: (key: string, server: Endpoint, isAnyService?: boolean) => SaslClient;
+  readonly http: Pick<HttpCaller, 'user' | 'spnego'>;
 }
 
 /** Of a list, any will do, and so the weakest is the least that is asked. */
@@ -45,11 +44,13 @@ function usesKerberos(method = 'simple'): boolean {
   throw new InputError(`${AUTHENTICATION}: ${JSON.stringify(method)} is neither simple nor kerberos.`);
 }
 
-/** `tokenOwner` is the owner of a token for the ResourceManager, whose holder may well have no ticket. */
-export async function readSecurity(setting: Setting, options: SecurityOptions, tokenOwner?: string): Promise<Security> {
+/** `ownerOfToken` is given with a token for the ResourceManager, whose holder may well have no ticket. */
+export async function readSecurity(
+  setting: Setting,
+  options: SecurityOptions,
+  ownerOfToken?: () => string | undefined,
+): Promise<Security> {
   const protection = leastProtection(setting('hadoop.rpc.protection'));
-  const truststore = setting(`${TRUSTSTORE}location`);
-  const agent = truststore ? trustingAgent(truststore, setting(`${TRUSTSTORE}password`)) : undefined;
   const login = new Login(options);
 
   if (!usesKerberos(setting(AUTHENTICATION))) {
@@ -60,9 +61,10 @@ export async function readSecurity(setting: Setting, options: SecurityOptions, t
       );
     }
     const { user = process.env.HADOOP_USER_NAME || currentUser() } = options;
-    return { user, protection, http: { user, agent, spnego: isOnWeb ? new Spnego(login) : undefined } };
+    return { user, protection, http: { user, spnego: isOnWeb ? new Spnego(login) : undefined } };
   }
 
+  const tokenOwner = ownerOfToken?.();
   const principal = tokenOwner ?? (await login.principal());
   const realUser = shortName(principal, setting('hadoop.security.auth_to_local'));
   const { proxyUser: wanted = tokenOwner ? undefined : process.env.HADOOP_PROXY_USER } = options;
@@ -78,13 +80,13 @@ export async function readSecurity(setting: Setting, options: SecurityOptions, t
   const acting = proxyUser ? { effectiveUser: proxyUser, realUser: principal } : undefined;
   return {
     ...{ user, protection, realUser: proxyUser && realUser },
-    kerberos: (key, { host }, defaultPattern) =>
+    kerberos: (key, { host }, isAnyService) =>
       kerberosClient(
         login,
-        { key, host, principal: setting(key), pattern: setting(`${key}.pattern`) ?? defaultPattern },
+        { key, host, principal: setting(key), pattern: setting(`${key}.pattern`), isAnyService },
         acting,
       ),
     // A secured cluster's web pages may still take a caller's word.
-    http: { user: realUser, agent, spnego: new Spnego(login, proxyUser) },
+    http: { user: realUser, spnego: new Spnego(login, proxyUser) },
   };
 }

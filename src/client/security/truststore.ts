@@ -1,10 +1,13 @@
 // The authorities that a cluster's `ssl-client.xml` tells its clients to trust.
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import type { Agent } from 'node:https';
+import { resolve } from 'node:path';
 import { codeOf, reasonOf } from '../../cache/disk/files.ts';
+import { type Conf, readProperties } from '../../hadoop/config/read.ts';
 import { InputError, messageOf } from '../../runtime/errors.ts';
 
-export const TRUSTSTORE = 'ssl.client.truststore.';
+const TRUSTSTORE = 'ssl.client.truststore.';
 /** As long as Node's own agent keeps an idle connection. */
 const IDLE_MS = 5000;
 const PEM = /-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----/gs;
@@ -31,11 +34,18 @@ async function openAgent(path: string, password: string | undefined): Promise<Ag
   return new (await import('node:https')).Agent({ ca, keepAlive: true, timeout: IDLE_MS });
 }
 
-/** Trusts the store's authorities and no others. The store is read when HTTPS is first used. */
-export function trustingAgent(path: string, password: string | undefined): () => Promise<Agent> {
-  let agent: Promise<Agent> | undefined;
+/** Trusts the store's authorities and no others; or, if there is no store, those that Node does. Nothing is read until HTTPS is used. */
+export function trustingAgent(conf: Conf, site: ReadonlyMap<string, string>): () => Promise<Agent | undefined> {
+  async function open(): Promise<Agent | undefined> {
+    const name = site.get('hadoop.ssl.client.conf')?.trim() || 'ssl-client.xml';
+    const file = typeof conf === 'string' ? resolve(conf, name) : '';
+    const keys = existsSync(file) ? await readProperties(file) : site;
+    const path = keys.get(`${TRUSTSTORE}location`)?.trim();
+    return path ? openAgent(path, keys.get(`${TRUSTSTORE}password`)) : undefined;
+  }
+  let agent: ReturnType<typeof open> | undefined;
   return () => {
-    agent ??= openAgent(path, password);
+    agent ??= open();
     return agent;
   };
 }

@@ -48,7 +48,12 @@ function readProtobufFormat(body: Uint8Array): Credentials {
 }
 
 /** Bytes after the end are allowed, because Spark sends a whole buffer with its padding. */
-export function readCredentials(bytes: Uint8Array): Credentials {
+export const readCredentials = (bytes: Uint8Array): Credentials => read(bytes, true);
+
+/** The tokens come first, so the bytes may stop short after them. */
+export const readTokens = (bytes: Uint8Array): Token[] => [...read(bytes, false).tokens.values()];
+
+function read(bytes: Uint8Array, withSecrets: boolean): Credentials {
   const reader = new WritableReader(bytes);
   if (reader.bytes(MAGIC.length).toString() !== MAGIC) throw new InputError('These are not Hadoop credentials.');
   const format = reader.bytes(1).readUInt8();
@@ -56,7 +61,7 @@ export function readCredentials(bytes: Uint8Array): Credentials {
   if (format !== WRITABLE_FORMAT) throw new InputError(`The credentials are in format ${format}, which is not known.`);
   return {
     tokens: new Map(reader.list(() => [reader.text(), readToken(reader)])),
-    secrets: new Map(reader.list(() => [reader.text(), reader.sized()])),
+    secrets: new Map(withSecrets ? reader.list(() => [reader.text(), reader.sized()]) : []),
   };
 }
 
