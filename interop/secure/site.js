@@ -41,6 +41,7 @@ export async function siteSettings({ directory, protection, keytab, truststore, 
       'security.auth_to_local': `
         RULE:[2:$1@$0](nn@${REALM})s/.*/hdfs/
         RULE:[2:$1@$0]([rn]m@${REALM})s/.*/yarn/
+        RULE:[2:$1](gateway)
         RULE:[1:$1](A[.]Lice)s/[.]//L
         DEFAULT`,
       'rpc.protection': protection,

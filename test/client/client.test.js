@@ -86,8 +86,9 @@ test("without its token, a client of the cluster's own user is admitted", async 
   expect(await cluster.yarn.nodes()).not.toEqual([]);
 });
 
-test('a cluster that demands Kerberos is refused by name', async () => {
-  await expect(connect({ 'hadoop.security.authentication': ' Kerberos ' })).rejects.toThrow('demands Kerberos');
+test('a token connection does not settle for less protection than the configuration asks', async () => {
+  const cluster = await connected({ ...settings, 'hadoop.rpc.protection': ' Integrity, PRIVACY ' });
+  await expect(cluster.yarn.nodes()).rejects.toThrow('asks for integrity, and the server offers only authentication');
 });
 
 test('--connect goes with no option of the embedded cluster', async () => {

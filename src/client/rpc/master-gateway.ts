@@ -136,12 +136,13 @@ export class MasterGateway {
     };
     // Hadoop tells an unmanaged master that it is unregistered before it has stored that. After a failover the attempt
     // then waits for its master again, which the token in its report shows.
-    for (let polls = 0, isAwaited: boolean = true; ; polls++) {
-      const answer = isAwaited ? await this.#channel.call('finishApplicationMaster', request) : undefined;
+    for (let polls = 0, isAwaited = true; ; polls++) {
+      const isPending: boolean =
+        isAwaited && !(await this.#channel.call('finishApplicationMaster', request)).unregistered;
       const { application, masterToken } = await yarn.report(applicationOfAttempt(attemptId));
       if (hasEnded(application)) return;
       // A master that has a container is never shown that token, but is told the truth.
-      isAwaited = masterToken !== undefined || answer?.unregistered === false;
+      isAwaited = masterToken !== undefined || isPending;
       await sleep(pollDelay(polls));
     }
   }

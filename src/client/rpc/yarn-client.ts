@@ -46,9 +46,12 @@ function masterToWire(master: Submission['master'], credentials: Uint8Array | un
 /** A client of a ResourceManager. What it refuses is a `HadoopException`; if none answers, an `UnreachableError`. */
 export class YarnClient {
   readonly #channel: Channel<typeof clientProtocol>;
+  /** Hadoop's scope `OWN` compares a whole principal with each application's user, and so finds none. */
+  readonly #own: { scope: 'OWN' } | { users: string[] };
 
   /** @internal */
   constructor({ clientEndpoints: endpoints, token, security, retry }: RemoteSettings) {
+    this.#own = security.kerberos ? { users: [security.user] } : { scope: 'OWN' };
     this.#channel = new Channel(clientProtocol, {
       name: 'ResourceManager',
       endpoints,
@@ -100,7 +103,10 @@ export class YarnClient {
     states: readonly RemoteApplication['state'][] = [],
     scope: 'ALL' | 'OWN' = 'ALL',
   ): Promise<RemoteApplication[]> {
-    const { reports } = await this.#channel.call('getApplications', { states, scope });
+    const { reports } = await this.#channel.call('getApplications', {
+      states,
+      ...(scope === 'OWN' ? this.#own : { scope }),
+    });
     return reports.map(applicationFromWire).sort((a, b) => a.startedAt - b.startedAt);
   }
 

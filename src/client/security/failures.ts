@@ -52,7 +52,7 @@ export function explained(failure: unknown, { principal, keytab, server }: Attem
     if (server && is('unknownServer')) return `The KDC knows no principal ${server.name}. ${server.cure}`;
     if (keytab && (is('unknownClient') || is('wrongKey') || routine === NO_CREDENTIAL)) {
       const whose = principal ?? 'its principal';
-      return `The keytab ${keytab} gives no ticket for ${whose}: ${failure.message}. \`klist -k\` lists its principals; if the name is right, ask for a new keytab.`;
+      return `The keytab ${keytab} has no key that the KDC takes for ${whose}. \`klist -k\` lists its principals. If the name is right, ask for a new keytab.`;
     }
     if (is('expired') || routine === CREDENTIALS_EXPIRED) {
       return `The Kerberos ticket in ${cache} has expired. Run kinit again, or give a keytab for a job that outlasts a ticket.`;
