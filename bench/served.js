@@ -38,7 +38,7 @@ export const levelDbRecovery = () => ({
   'yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms': 0,
 });
 
-const CLASSES = ['MiniCluster', 'RestartedResourceManager', 'StockLoad', 'StockMaster', 'StockSubmitter'];
+const CLASSES = ['MiniCluster', 'RestartedResourceManager', 'StockLoad', 'SecureJob', 'StockMaster', 'StockSubmitter'];
 
 await install();
 /** The classes of bench/hadoop/, with logging off. */

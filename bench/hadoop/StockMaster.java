@@ -1,3 +1,4 @@
+import java.nio.ByteBuffer;
 import java.security.PrivilegedExceptionAction;
 import java.util.HashMap;
 import java.util.List;
@@ -17,6 +18,8 @@ public class StockMaster {
   static final Resource SIZE = Resource.newInstance(1024, 1);
 
   final Configuration conf;
+  /** For each container, or null. */
+  final ByteBuffer tokens;
   final AMRMClient<ContainerRequest> amrm = AMRMClient.createAMRMClient();
   final Map<Long, ContainerRequest> waiting = new HashMap<>();
   long asked;
@@ -39,15 +42,33 @@ public class StockMaster {
   }
 
   static ContainerLaunchContext launch(String... commands) {
-    return ContainerLaunchContext.newInstance(Map.of(), Map.of(), List.of(commands), null, null, null);
+    return launch((ByteBuffer) null, commands);
+  }
+
+  static ContainerLaunchContext launch(ByteBuffer tokens, String... commands) {
+    return ContainerLaunchContext.newInstance(Map.of(), Map.of(), List.of(commands), null, tokens, null);
+  }
+
+  /** Registers as the master of the application in whose container this JVM runs. */
+  StockMaster(Configuration conf, ByteBuffer tokens) throws Exception {
+    this.conf = conf;
+    this.tokens = tokens;
+    amrm.init(conf);
+    amrm.start();
+    amrm.registerApplicationMaster("N/A", -1, "");
+  }
+
+  StockMaster(YarnClient yarn) throws Exception {
+    this(yarn, null);
   }
 
   /** Submits an application, and registers as its master. */
-  StockMaster(YarnClient yarn) throws Exception {
+  StockMaster(YarnClient yarn, ByteBuffer tokens) throws Exception {
     conf = yarn.getConfig();
+    this.tokens = tokens;
     ApplicationSubmissionContext submission = yarn.createApplication().getApplicationSubmissionContext();
     submission.setUnmanagedAM(true);
-    submission.setAMContainerSpec(launch());
+    submission.setAMContainerSpec(launch(tokens));
     ApplicationId id = yarn.submitApplication(submission);
     Token<?> token;
     while ((token = yarn.getAMRMToken(id)) == null) Thread.sleep(POLL_MS);
@@ -96,7 +117,7 @@ public class StockMaster {
     while (completed < asked) {
       List<Container> granted = allocate(ContainerExitStatus.SUCCESS);
       for (Container container : granted) {
-        nodes.startContainer(container, launch("true 1><LOG_DIR>/stdout 2><LOG_DIR>/stderr"));
+        nodes.startContainer(container, launch(tokens, "true 1><LOG_DIR>/stdout 2><LOG_DIR>/stderr"));
       }
       if (granted.isEmpty() && completed < asked) Thread.sleep(POLL_MS);
     }

@@ -29,11 +29,9 @@ import {
 const TICKET_SECONDS = 12;
 const TRUSTSTORE = 'ssl.client.truststore.';
 
-const outcomeOf = ({ finalStatus, diagnostics, containers }) => [
-  finalStatus,
-  diagnostics,
-  containers.map(stdoutOf).join(''),
-];
+/** What the tasks printed, or else why the job did not succeed. */
+const outputOf = ({ finalStatus, diagnostics, containers }) =>
+  finalStatus === 'SUCCEEDED' ? containers.map(stdoutOf).join('') : `${finalStatus}: ${diagnostics}`;
 
 function atEveryLevel(hadoop) {
   test('the example runs unchanged, and leaves no container and no token', async () => {
@@ -48,7 +46,7 @@ function atEveryLevel(hadoop) {
     const running = example(hadoop.conf);
     await eventually(async () => expect(await cluster.yarn.applications(['RUNNING'])).toHaveLength(2));
     await hadoop[failOver]();
-    expect(outcomeOf(await blocker.open())).toEqual(['SUCCEEDED', '', 'carried on\n']);
+    expect(outputOf(await blocker.open())).toBe('carried on\n');
     expect(await running).toEqual(EXAMPLE_OUTPUT);
     await expectNothingLeft(hadoop, cluster);
   });
@@ -56,7 +54,7 @@ function atEveryLevel(hadoop) {
   test('a launch that is larger than one wrapped message arrives whole', async () => {
     const env = Object.fromEntries(['A', 'B', 'C'].map((name) => [name, name.repeat(60_000)]));
     const job = (await connected(hadoop.conf)).submit({ env, command: sh('printf %s "$A$B$C" | wc -c') });
-    expect(outcomeOf(await job)).toEqual(['SUCCEEDED', '', '180000\n']);
+    expect(outputOf(await job)).toBe('180000\n');
   });
 }
 
@@ -151,7 +149,7 @@ describe('privacy, with HTTPS', () => {
         await sleep(TICKET_SECONDS * 1000);
         // The other ResourceManager must be shown a ticket.
         await hadoop.failOverResourceManagers();
-        expect(outcomeOf(await job.open())).toEqual(['SUCCEEDED', '', 'for alice alone']);
+        expect(outputOf(await job.open())).toBe('for alice alone');
         await expectNothingLeft(hadoop, cluster);
       } finally {
         await shortenTickets('1d');

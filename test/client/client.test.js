@@ -6,7 +6,7 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { map } from 'rxjs';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { connect, UnreachableError } from '../../dist/api/client.js';
+import { UnreachableError } from '../../dist/api/client.js';
 import { serveCluster } from '../../dist/api/index.js';
 import { readProperties } from '../../dist/hadoop/config/load.js';
 import { amSession } from '../../src/machines/am-session.ts';

@@ -25,11 +25,13 @@ export const canonicalName = (host: string): Promise<string> =>
       () => host,
     );
 
-/** Java lets a pattern start with `(?i)`. */
+/** Java lets a pattern start with `(?i)`, and quotes between `\Q` and `\E`, as Cloudera Manager does with a realm. */
 function javaPattern(source: string, flags = '', around = (bare: string) => bare): RegExp {
-  const bare = source.replace(/^\(\?i\)/, '');
+  const bare = source
+    .replace(/^\(\?i\)/, '')
+    .replace(/\\Q(.*?)(?:\\E|$)/g, (_, quoted: string) => quoted.replace(/\W/g, '\\$&'));
   try {
-    return new RegExp(around(bare), flags + (bare === source ? '' : 'i'));
+    return new RegExp(around(bare), flags + (source.startsWith('(?i)') ? 'i' : ''));
   } catch {
     throw new InputError(`hadoop.security.auth_to_local: yarnlet cannot read the pattern ${JSON.stringify(source)}.`);
   }

@@ -42,12 +42,13 @@ export class Spnego {
   async exchange(url: URL, send: Send): Promise<IncomingMessage> {
     const cookie = this.#origins.get(url.origin);
     const first = await send(cookie ? { cookie } : {});
-    const response = demandsKerberos(first) ? await this.#negotiate(url, send, first.resume()) : first;
+    if (demandsKerberos(first)) first.resume();
+    const response = demandsKerberos(first) ? await this.#negotiate(url, send) : first;
     this.#origins.set(url.origin, cookieOf(response) ?? this.#origins.get(url.origin));
     return response;
   }
 
-  async #negotiate(url: URL, send: Send, { headers: { date = '' } }: IncomingMessage): Promise<IncomingMessage> {
+  async #negotiate(url: URL, send: Send): Promise<IncomingMessage> {
     const server = { type: 'service', text: `HTTP@${url.hostname}` } as const;
     const context = await this.#login.initiate(
       server,
@@ -58,7 +59,7 @@ export class Spnego {
       const proof = /negotiate +([\w+/=]+)/i.exec(response.headers['www-authenticate'] ?? '')?.[1];
       const isRefused = response.statusCode === 401 || (response.statusCode === 403 && !proof && !cookieOf(response));
       if (isRefused) {
-        const isSkewed = Math.abs(Date.parse(date) - Date.now()) > MOST_SKEW_MS;
+        const isSkewed = Math.abs(Date.parse(response.headers.date ?? '') - Date.now()) > MOST_SKEW_MS;
         const said = await text(response).catch(() => '');
         throw ticketRefused(url.host, isSkewed ? 'clock skew' : said);
       }
