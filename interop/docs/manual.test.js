@@ -92,7 +92,8 @@ const RUNNERS = {
   },
 };
 
-for (const page of PAGES.filter((name) => runnableBlocks(name).length > 0)) {
+// interop/secure/ runs that page, on a cluster that has Kerberos.
+for (const page of PAGES.filter((name) => name !== 'docs/secure.md' && runnableBlocks(name).length > 0)) {
   describe(page, () => {
     for (const [index, { language, code }] of runnableBlocks(page).entries()) {
       if (!isJob({ code })) test(`${index + 1}. ${code.split('\n', 1)}`, () => RUNNERS[language](code));

@@ -42,7 +42,7 @@ function atEveryLevel(hadoop) {
   test.each(['failOverResourceManagers', 'failOverNameNodes'])('the example runs across %s', async (failOver) => {
     // With the two masters it fills the node, so the example's tasks start, and fetch their file, only afterwards.
     const cluster = await connected(hadoop.conf);
-    const blocker = await gatedJob(cluster, { memory: 6144, command: ['echo', 'carried on'] });
+    const blocker = await gatedJob(cluster, { memory: 8192, command: ['echo', 'carried on'] });
     const running = example(hadoop.conf);
     await eventually(async () => expect(await cluster.yarn.applications(['RUNNING'])).toHaveLength(2));
     await hadoop[failOver]();
@@ -59,7 +59,8 @@ function atEveryLevel(hadoop) {
 }
 
 describe('authentication, with HTTP and log aggregation', () => {
-  const site = { 'yarn.log-aggregation-enable': 'true', 'yarn.nm.liveness-monitor.expiry-interval-ms': '15000' };
+  // The ResourceManager keeps an ended job's tokens for as long as it would wait for a silent node.
+  const site = { 'yarn.log-aggregation-enable': 'true', 'yarn.nm.liveness-monitor.expiry-interval-ms': '20000' };
   const delay = { 'yarn.resourcemanager.delayed.delegation-token.removal-interval-ms': '500' };
   const hadoop = useSecureCluster({ protection: 'authentication', site: { ...site, ...delay } });
   atEveryLevel(hadoop);

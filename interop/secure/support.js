@@ -27,9 +27,9 @@ export function useSecureCluster(options) {
   return hadoop;
 }
 
-/** Hadoop's own `hadoop fs`. */
+/** Hadoop's own `hadoop fs`, with no log in its output. */
 export const hadoopFs = ({ conf, javaFlags }, ...words) => [
-  ...['java', ...FAST_JVM, ...javaFlags, '-cp', `${conf}:${hadoopClasspath}`],
+  ...['java', ...FAST_JVM, ...javaFlags, '-Dlog4j.defaultInitOverride=true', '-cp', `${conf}:${hadoopClasspath}`],
   ...['org.apache.hadoop.fs.FsShell', ...words],
 ];
 

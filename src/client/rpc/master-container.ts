@@ -32,6 +32,9 @@ echo "$sealed"
 trap 'exit 0' TERM
 while :; do sleep 3600 & wait; done`;
 
+/** Hadoop's diagnostics once the container has been granted, which are no reason for a wait. */
+export const IS_STARTING = /waiting for AM container to (be launched|Register)/;
+
 export const needsMasterContainer = ({ security }: RemoteSettings): boolean =>
   !!security.kerberos && !security.realUser;
 

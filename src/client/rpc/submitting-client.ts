@@ -19,7 +19,7 @@ import { removeAbandoned } from './abandoned-staging.ts';
 import { rpcClient } from './client.ts';
 import { InputRelay } from './input-relay.ts';
 import { JobTokens } from './job-tokens.ts';
-import { MasterContainer, needsMasterContainer } from './master-container.ts';
+import { IS_STARTING, MasterContainer, needsMasterContainer } from './master-container.ts';
 import type { RemoteSettings } from './settings.ts';
 import { Staging } from './staging.ts';
 import { UnmanagedMasters } from './unmanaged-masters.ts';
@@ -43,8 +43,10 @@ export function submittingRpcClient(
   if (logRoot) mkdirSync(logRoot, { recursive: true, mode: PRIVATE_DIRECTORY });
   let stopRemoving: (() => Promise<void>) | undefined;
   const masters = new UnmanagedMasters(warn);
+  const client = rpcClient(settings, yarn);
   return {
-    ...rpcClient(settings, yarn),
+    ...client,
+    why: async (id) => (await client.why(id)).filter(({ message }) => !IS_STARTING.test(message)),
     system: masters.live.system,
     keepsAllLogs: !!logRoot,
     logDir(id) {
