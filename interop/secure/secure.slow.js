@@ -114,7 +114,16 @@ describe('privacy, with HTTPS', () => {
     const command = (name, ...words) => yarnlet(name, '--connect', hadoop.conf, ...words);
     await eventually(async () => expect((await command('logs', job.id)).stdout).toContain('started'));
     expect((await command('status')).stdout).toMatch(new RegExp(`${job.id} +\\S+ +alice +root.default +RUNNING`));
-    expect(await command('why', job.id)).toMatchObject({ code: 0, stderr: '' });
+    expect((await command('why', job.id)).stdout).toContain('is RUNNING, and is waiting for no container');
+    const snapshot = `${tempDir()}/cluster.json`;
+    expect((await command('snapshot', snapshot)).stdout).toMatch(/^Saved 2 queues, 1 node/);
+    expect(JSON.parse(readFileSync(snapshot)).user).toBe('alice');
+    expect((await command('snapshot', snapshot, '--keytab', hadoop.keytabs.bob)).code).toBe(0);
+    expect(JSON.parse(readFileSync(snapshot)).user).toBe('bob');
+    for (const words of [['check', `${hadoop.conf}/capacity-scheduler.xml`], ['simulate']]) {
+      const { code, stderr } = await command(...words);
+      expect(code, stderr).toBe(0);
+    }
     // A number stands only for an application of one's own.
     expect(await command('kill', job.id.split('_').at(-1))).toMatchObject({ code: 0 });
     expect((await job).finalStatus).toBe('KILLED');
@@ -281,7 +290,7 @@ describe('privacy, with HTTPS', () => {
 
     test('a skewed clock, which only the server notices', async () => {
       await status();
-      await expectRefusal(whenAhead('+10m'), /clock .* NTP/);
+      await expectRefusal(whenAhead('+10m'), /clock is too far .* NTP/);
     });
 
     test('a KDC that does not answer', async () => {

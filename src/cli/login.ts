@@ -7,14 +7,13 @@ export type LoginFlags = Pick<SecurityOptions, 'keytab' | 'principal' | 'proxyUs
 
 export const loginOf = ({ keytab, principal, proxyUser }: LoginFlags): LoginFlags => ({ keytab, principal, proxyUser });
 
-/** `flag` is the option that names the cluster. */
-export const addLoginOptions = (command: Command, flag = 'connect'): Command =>
+export const addLoginOptions = (command: Command): Command =>
   command
-    .option('--keytab <file>', `with --${flag}, get Kerberos tickets from this (default: the ticket cache)`)
+    .option('--keytab <file>', 'with --connect, get Kerberos tickets from this (default: the ticket cache)')
     .option('--principal <name>', "the Kerberos principal to be (default: the keytab's first, or the ticket's)")
     .option('--proxy-user <name>', 'under Kerberos, act for this user')
     .hook('preAction', () => {
-      if (command.getOptionValue(flag) === undefined && Object.values(loginOf(command.opts())).some(Boolean)) {
-        throw new InputError(`--keytab, --principal and --proxy-user go only with --${flag}.`);
+      if (command.getOptionValue('connect') === undefined && Object.values(loginOf(command.opts())).some(Boolean)) {
+        throw new InputError('--keytab, --principal and --proxy-user go only with --connect.');
       }
     });

@@ -3,12 +3,14 @@ import { takeSnapshot } from '../analysis/cluster/source.ts';
 import { lacksOf } from '../hadoop/answers/scheduler.ts';
 import { openSnapshot } from '../hadoop/answers/snapshot.ts';
 import { counted } from '../records/counted.ts';
+import { addLoginOptions, type LoginFlags, loginOf } from './login.ts';
 import { checkOutputs, printText, writeOutput } from './outputs.ts';
 import { plainText, printJson, say } from './terminal.ts';
 
-async function save(file: string, { connect, json }: { connect: string; json?: boolean }): Promise<void> {
+async function save(file: string, flags: LoginFlags & { connect: string; json?: boolean }): Promise<void> {
+  const { connect, json } = flags;
   await checkOutputs({ snapshot: file, json }, [connect]);
-  const snapshot = await takeSnapshot(connect);
+  const snapshot = await takeSnapshot(connect, loginOf(flags));
   const { fields, scheduler } = openSnapshot(snapshot, snapshot.source);
   await writeOutput('snapshot', file, `${JSON.stringify(snapshot)}\n`);
   const [nodes, applications] = [fields.object('nodes').objects('node'), fields.object('apps').objects('app')];
@@ -38,4 +40,5 @@ export function define(command: Command): void {
     .option('--json', 'print what was saved as JSON')
     .addHelpText('after', '\nExample:\n  yarnlet snapshot --connect /etc/hadoop/conf cluster.json')
     .action(save);
+  addLoginOptions(command);
 }

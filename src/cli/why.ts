@@ -9,6 +9,7 @@ import type { OpenSnapshot } from '../hadoop/answers/snapshot.ts';
 import { counted } from '../records/counted.ts';
 import { InputError } from '../runtime/errors.ts';
 import type { ConnectFlags } from './connect.ts';
+import { addLoginOptions, loginOf } from './login.ts';
 import { printText } from './outputs.ts';
 import { plainText, printJson } from './terminal.ts';
 import { type Watch, type WatchOptions, watching } from './watch.ts';
@@ -79,7 +80,10 @@ async function explainSnapshot(snapshot: OpenSnapshot, named: string | undefined
 async function askOther(connect: string, named: string | undefined, flags: Flags, watch?: Watch): Promise<void> {
   const { isSnapshotFile, snapshotFrom, snapshotOf } = await import('../analysis/cluster/source.ts');
   if (await isSnapshotFile(connect)) return explainSnapshot(await snapshotOf(connect), named, flags, watch);
-  const active = await (await import('../client/rest/resource-manager.ts')).activeResourceManager(connect);
+  const active = await (await import('../client/rest/resource-manager.ts')).activeResourceManager(
+    connect,
+    loginOf(flags),
+  );
   if (active.isOwn) {
     if (watch)
       throw new InputError('This cluster is `yarnlet up`, which serves the viewer at the link that it printed.');
@@ -134,4 +138,5 @@ export function define(command: Command): void {
       '\nExamples:\n  yarnlet why 3\n  yarnlet why --connect /etc/hadoop/conf application_1700000000000_0042\n  yarnlet why cluster.json --html cluster.html',
     )
     .action(why);
+  addLoginOptions(command);
 }

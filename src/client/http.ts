@@ -6,6 +6,8 @@ import { UnreachableError } from './errors.ts';
 import { demandsKerberos, type Spnego } from './security/spnego.ts';
 import { certificateRefusal } from './security/truststore.ts';
 
+const CLOCK_TIMEOUT_MS = 5000;
+
 /** Who calls, and how long a server may stay silent. */
 export interface HttpCaller {
   readonly timeoutMs: number;
@@ -45,6 +47,13 @@ async function send(caller: HttpCaller, url: URL, { body, ...options }: Omit<Cal
     else call.end(body);
   });
 }
+
+/** The time by a web server, which tells it to anyone; or NaN. */
+export const clockAt = (address: string, agent: HttpCaller['agent']): Promise<number> =>
+  send({ timeoutMs: CLOCK_TIMEOUT_MS, agent }, new URL(address), {}).then(
+    (response) => Date.parse(response.resume().headers.date ?? ''),
+    () => Number.NaN,
+  );
 
 export async function request(
   caller: HttpCaller,

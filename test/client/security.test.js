@@ -83,10 +83,16 @@ describe('an RPC server', () => {
     state: 'NEGOTIATE',
     auths: [{ method: 'KERBEROS', mechanism: 'GSSAPI', protocol: 'rm', serverId: 'a' }],
   });
-  const kerberos = (login = fakeLogin()) => kerberosClient(login, { key: KEY, host: '127.0.0.1', principal: 'rm/a@CORP' });
+  const kerberos = (login = fakeLogin()) =>
+    kerberosClient(login, { key: KEY, host: '127.0.0.1', principal: 'rm/a@CORP' });
 
   async function connectTo(answers, identity) {
-    const server = createServer((socket) => socket.on('error', () => {}).resume().write(Buffer.concat(answers)));
+    const server = createServer((socket) =>
+      socket
+        .on('error', () => {})
+        .resume()
+        .write(Buffer.concat(answers)),
+    );
     await once(server.listen(0, '127.0.0.1'), 'listening');
     onTestFinished(() => void server.close());
     return RpcClient.connect(clientProtocol, { host: '127.0.0.1', port: server.address().port, identity });
@@ -105,7 +111,10 @@ describe('an RPC server', () => {
     const layer = { bufferBytes: 1000, wrap: (bytes) => bytes, unwrap: (bytes) => bytes };
     const identity = { ...kerberos(), complete: () => layer };
     const plain = answer(0, Buffer.alloc(0));
-    const client = await connectTo([offer, saying({ state: 'SUCCESS' }), saying({ state: 'WRAP', token: plain }), plain], identity);
+    const client = await connectTo(
+      [offer, saying({ state: 'SUCCESS' }), saying({ state: 'WRAP', token: plain }), plain],
+      identity,
+    );
     expect(await client.call('getClusterNodes', {})).toEqual({ reports: [] });
     await expect(client.call('getClusterNodes', {})).rejects.toThrow('not protected');
   });
@@ -152,7 +161,8 @@ describe('a web server', () => {
   const secured = () =>
     serve(({ headers }, response) => {
       if (headers.authorization) response.setHeader('set-cookie', 'hadoop.auth="signed"; Path=/; HttpOnly');
-      else if (!headers.cookie) response.writeHead(401, { 'www-authenticate': 'Negotiate', 'set-cookie': 'hadoop.auth=;' });
+      else if (!headers.cookie)
+        response.writeHead(401, { 'www-authenticate': 'Negotiate', 'set-cookie': 'hadoop.auth=;' });
       response.end('{}');
     });
   const credentialsIn = ({ requests }) => requests.map(({ headers }) => headers.authorization ?? headers.cookie);
@@ -187,7 +197,9 @@ describe('a web server', () => {
     [{}, 'GSSException: Checksum failed', 'refused a ticket'],
   ])('that refuses a ticket with %o and %j is explained', async (headers, body, message) => {
     const { origin } = await serve(({ headers: { authorization } }, response) =>
-      authorization ? response.writeHead(403, headers).end(body) : response.writeHead(401, { 'www-authenticate': 'Negotiate' }).end(),
+      authorization
+        ? response.writeHead(403, headers).end(body)
+        : response.writeHead(401, { 'www-authenticate': 'Negotiate' }).end(),
     );
     const spnego = new Spnego(fakeLogin());
     spnego.admit(origin);

@@ -8,6 +8,7 @@ import {
   CLUSTER_PATH,
   isUrl,
 } from '../../client/rest/resource-manager.ts';
+import type { SecurityOptions } from '../../client/security/security.ts';
 import {
   type ClusterSnapshot,
   isSiteKey,
@@ -26,7 +27,7 @@ import { byAge, isApplicationId } from '../../records/ids.ts';
 /** A ResourceManager's URL, the cluster's configuration, a snapshot's file, or a snapshot. */
 export type ClusterSource = Conf | ClusterSnapshot;
 
-export interface SnapshotOptions {
+export interface SnapshotOptions extends SecurityOptions {
   /** Whether to ask for the applications that have ended too, which only `simulate` needs. Default true. */
   readonly ended?: boolean;
   /** An application, by its id or number, whose blacklist is asked for however many others wait. */
@@ -107,7 +108,7 @@ export async function snapshotFrom(
 }
 
 export const takeSnapshot = async (cluster: Conf, options?: SnapshotOptions): Promise<ClusterSnapshot> =>
-  snapshotFrom(await activeResourceManager(cluster), options);
+  snapshotFrom(await activeResourceManager(cluster, options), options);
 
 async function endOf(path: string, size: number): Promise<string> {
   const file = await open(path);

@@ -1,16 +1,15 @@
 // Reads the web server of a ResourceManager: Hadoop's, or that of `yarnlet up`.
 import type { IncomingMessage } from 'node:http';
 import { MAX_SNAPSHOT_BYTES } from '../../hadoop/answers/snapshot.ts';
-import { readProperties } from '../../hadoop/config/load.ts';
 import type { Conf } from '../../hadoop/config/read.ts';
 import { Fields } from '../../hadoop/traces/fields.ts';
 import { ClusterError, InputError } from '../../runtime/errors.ts';
 import { UnreachableError } from '../errors.ts';
 import { type HttpCaller, request } from '../http.ts';
-import { readSettings, resourceManagers } from '../rpc/settings.ts';
+import { readSettings, webUrls } from '../rpc/settings.ts';
+import type { SecurityOptions } from '../security/security.ts';
 
 export const CLUSTER_PATH = '/ws/v1/cluster';
-const WEB_PORTS = { http: 8088, https: 8090 };
 /** Where a link that is copied from the browser goes on past the server's own address. */
 const PAGE = /\/(cluster|ui2|ws\/v1|proxy|conf)(\/.*)?$|\/$/;
 const LONGEST_QUOTE = 200;
@@ -93,15 +92,6 @@ function baseOf(address: string): string {
   return origin + pathname.replace(PAGE, '');
 }
 
-async function configuredUrls(conf: Conf): Promise<string[]> {
-  const properties = await readProperties(conf);
-  const scheme = properties.get('yarn.http.policy')?.trim().toUpperCase() === 'HTTPS_ONLY' ? 'https' : 'http';
-  const service = scheme === 'https' ? 'webapp.https.address' : 'webapp.address';
-  return resourceManagers(properties, service, WEB_PORTS[scheme]).map(
-    ({ host, port }) => `${scheme}://${host.includes(':') ? `[${host}]` : host}:${port}`,
-  );
-}
-
 export interface ActiveResourceManager {
   readonly web: ResourceManagerWeb;
   readonly hadoopVersion: string;
@@ -110,9 +100,14 @@ export interface ActiveResourceManager {
 }
 
 /** By the URL of either of a pair or by the cluster's configuration. */
-export async function activeResourceManager(target: Conf): Promise<ActiveResourceManager> {
-  const urls = new Set(isUrl(target) ? [baseOf(target)] : await configuredUrls(target));
-  const { http, user } = await readSettings(isUrl(target) ? {} : target);
+export async function activeResourceManager(
+  target: Conf,
+  options: SecurityOptions = {},
+): Promise<ActiveResourceManager> {
+  const { http, user, properties } = await readSettings(isUrl(target) ? {} : target, options);
+  const urls = new Set(isUrl(target) ? [baseOf(target)] : webUrls(properties));
+  // Only these, and not one to which a standby redirects.
+  for (const url of urls) http.spnego?.admit(url);
   const failures: ClusterError[] = [];
   const most = urls.size + 1;
   for (const url of urls) {

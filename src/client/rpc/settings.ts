@@ -9,11 +9,13 @@ import { ClientTokenIdentifier } from '../../hadoop/wire/schema/tokens.ts';
 import type { Endpoint } from '../../records/node.ts';
 import { InputError } from '../../runtime/errors.ts';
 import { filesystemUri } from '../filesystems/common.ts';
+import { clockAt } from '../http.ts';
 import { readSecurity, type SecurityOptions } from '../security/security.ts';
 import { trustingAgent } from '../security/truststore.ts';
 
 const CLIENT_PORT = 8032;
 const SCHEDULER_PORT = 8030;
+const WEB_PORTS = { http: 8088, https: 8090 };
 
 export type Properties = ReadonlyMap<string, string>;
 
@@ -49,7 +51,7 @@ export function endpointIn(key: string, text: string, defaultPort: number, anyHo
   };
 }
 
-export function resourceManagers(properties: Properties, service: string, defaultPort: number): Endpoint[] {
+function resourceManagers(properties: Properties, service: string, defaultPort: number): Endpoint[] {
   const isPaired = textAt(properties, 'yarn.resourcemanager.ha.enabled')?.toLowerCase() === 'true';
   const suffixes = isPaired ? listIn(properties.get('yarn.resourcemanager.ha.rm-ids')).map((id) => `.${id}`) : [''];
   if (suffixes.length === 0) throw new InputError('yarn.resourcemanager.ha.rm-ids: it must list the ResourceManagers.');
@@ -59,6 +61,18 @@ export function resourceManagers(properties: Properties, service: string, defaul
     if (text === undefined && isPaired) throw new InputError(`Neither ${key} nor ${hostKey} is set.`);
     return endpointIn(key, text ?? '0.0.0.0', defaultPort, '127.0.0.1');
   });
+}
+
+const webScheme = (properties: Properties) =>
+  textAt(properties, 'yarn.http.policy')?.toUpperCase() === 'HTTPS_ONLY' ? 'https' : 'http';
+
+/** One for each ResourceManager. */
+export function webUrls(properties: Properties): string[] {
+  const scheme = webScheme(properties);
+  const service = scheme === 'https' ? 'webapp.https.address' : 'webapp.address';
+  return resourceManagers(properties, service, WEB_PORTS[scheme]).map(
+    ({ host, port }) => `${scheme}://${host.includes(':') ? `[${host}]` : host}:${port}`,
+  );
 }
 
 function clientToken(files: readonly string[], endpoints: readonly Endpoint[]): Token | undefined {
@@ -88,17 +102,24 @@ export async function readSettings(conf: Conf, options: Partial<RetryPolicy> & S
   ];
   const timeoutMs = retry.timeoutMs ?? (numberAt(properties, 'ipc.client.rpc-timeout.ms', 0) || 60_000);
   const token = clientToken(tokenFiles, clientEndpoints);
+  const agent = trustingAgent(conf, properties);
   const security = await readSecurity(
-    (key) => textAt(properties, key),
     { user, keytab, principal, proxyUser },
-    token && (() => ClientTokenIdentifier.decode(token.identifier).owner),
+    {
+      setting: (key) => textAt(properties, key),
+      ownerOfToken: () => token && ClientTokenIdentifier.decode(token.identifier).owner,
+      async clockOf(host) {
+        const url = webUrls(properties)[clientEndpoints.findIndex((endpoint) => endpoint.host === host)];
+        return url ? clockAt(url, agent) : Number.NaN;
+      },
+    },
   );
   return {
     conf,
     properties,
     security,
     user: security.user,
-    http: { ...security.http, timeoutMs, agent: trustingAgent(conf, properties) },
+    http: { ...security.http, timeoutMs, agent },
     /** Stands in for the user's name or ticket at the ResourceManager, if there is one. */
     token,
     /** One for each ResourceManager. */
@@ -115,7 +136,7 @@ export async function readSettings(conf: Conf, options: Partial<RetryPolicy> & S
     filesystem,
     /** How long a node may be silent before the ResourceManager gives it up. */
     nodeExpiryMs: numberAt(properties, 'yarn.nm.liveness-monitor.expiry-interval-ms', 600_000),
-    nodeWebScheme: textAt(properties, 'yarn.http.policy')?.toUpperCase() === 'HTTPS_ONLY' ? 'https' : 'http',
+    nodeWebScheme: webScheme(properties),
     /** Where the nodes keep logs, which is of use if they are on this machine. */
     nodeLogDirs: listIn(properties.get('yarn.nodemanager.log-dirs')).map((dir) => dir.replace(/^file:\/*/, '/')),
   };

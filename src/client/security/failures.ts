@@ -29,7 +29,8 @@ const CODES = {
   silentKdc: [156],
 };
 
-export const SKEW =
+const MOST_SKEW_MS = 300_000;
+const SKEW =
   "This machine's clock is too far from the cluster's for Kerberos, which usually allows five minutes. Set the clocks by NTP.";
 
 export interface Attempt {
@@ -65,11 +66,12 @@ export function explained(failure: unknown, { principal, keytab, server }: Attem
   return new InputError(message());
 }
 
-/** A server does not always say why. `said` is what it did say. */
-export function ticketRefused(server: string, said: string): InputError {
-  if (/clock skew|not yet valid/i.test(said)) return new InputError(SKEW);
+/** A server seldom says why. `said` is what it did say, and `serverTime` is NaN if its clock is not known. */
+export function ticketRefused(server: string, said: string, serverTime: number): InputError {
+  if (/clock skew|not yet valid/i.test(said) || Math.abs(serverTime - Date.now()) > MOST_SKEW_MS)
+    return new InputError(SKEW);
+  const orClock = Number.isNaN(serverTime) ? ", or its clock may be far from this machine's (set both by NTP)" : '';
   return new InputError(
-    `${server} refused a ticket that the KDC gave for it. Either its clock is over five minutes from this machine's (set both by NTP), ` +
-      'or its key has been changed (run kinit again). Its log says which.',
+    `${server} refused a ticket that the KDC gave for it. Its key may have changed (run kinit again)${orClock}. Its log has the reason.`,
   );
 }

@@ -31,7 +31,12 @@ function layerOf(context: GssContext, isPrivate: boolean, bufferBytes: number): 
   };
 }
 
-export function kerberosClient(login: Login, server: ExpectedServer, user: SaslClient['user']): SaslClient {
+interface Server extends ExpectedServer {
+  /** The time there, or NaN. It is asked for only to explain a refusal. */
+  readonly clock: () => Promise<number>;
+}
+
+export function kerberosClient(login: Login, server: Server, user: SaslClient['user']): SaslClient {
   let context: GssContext | undefined;
   let least: Protection;
   let agreed: { layer: SecurityLayer | undefined } | undefined;
@@ -74,9 +79,9 @@ export function kerberosClient(login: Login, server: ExpectedServer, user: SaslC
       if (!agreed) throw unproven();
       return agreed.layer;
     },
-    explain(refusal) {
+    async explain(refusal) {
       if (/GSS initiate failed/.test(refusal.message))
-        return ticketRefused(`The server at ${server.host}`, refusal.message);
+        return ticketRefused(`The server at ${server.host}`, refusal.message, await server.clock());
       if (context) return refusal;
       return new InputError(
         `The configuration asks for Kerberos, and the server at ${server.host} does not offer it. Check its address and hadoop.security.authentication.`,

@@ -56,8 +56,8 @@ export function shortName(principal: string, rules = ''): string {
 function matchesGlob(glob: string, text: string): boolean {
   const source = glob
     .replace(/[.$()|+]/g, '\\$&')
-    .replace(/\{([^}]*)\}/g, (_, choices) => `(?:${choices.replaceAll(',', '|')})`)
-    .replace(/\[!|[*?]/g, (mark) => ({ '[!': '[^', '*': '.*' })[mark] ?? '.');
+    .replace(/\[!|[*?]/g, (mark) => ({ '[!': '[^', '*': '.*' })[mark] ?? '.')
+    .replace(/\{([^}]*)\}/g, (_, choices) => `(?:${choices.replaceAll(',', '|')})`);
   return new RegExp(`^${source}$`).test(text);
 }
 

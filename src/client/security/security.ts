@@ -18,7 +18,13 @@ export interface SecurityOptions extends LoginOptions {
   readonly proxyUser?: string | undefined;
 }
 
-type Setting = (key: string) => string | undefined;
+interface Site {
+  readonly setting: (key: string) => string | undefined;
+  /** Of a token for the ResourceManager, if there is one. Its holder may well have no ticket. */
+  readonly ownerOfToken: () => string | undefined;
+  /** The time on a host, or NaN if that cannot be learnt. */
+  readonly clockOf: (host: string) => Promise<number>;
+}
 
 export interface Security {
   /** Whom the cluster takes the caller for. */
@@ -44,11 +50,9 @@ function usesKerberos(method = 'simple'): boolean {
   throw new InputError(`${AUTHENTICATION}: ${JSON.stringify(method)} is neither simple nor kerberos.`);
 }
 
-/** `ownerOfToken` is given with a token for the ResourceManager, whose holder may well have no ticket. */
 export async function readSecurity(
-  setting: Setting,
   options: SecurityOptions,
-  ownerOfToken?: () => string | undefined,
+  { setting, ownerOfToken, clockOf }: Site,
 ): Promise<Security> {
   const protection = leastProtection(setting('hadoop.rpc.protection'));
   const login = new Login(options);
@@ -64,7 +68,7 @@ export async function readSecurity(
     return { user, protection, http: { user, spnego: isOnWeb ? new Spnego(login) : undefined } };
   }
 
-  const tokenOwner = ownerOfToken?.();
+  const tokenOwner = ownerOfToken();
   const principal = tokenOwner ?? (await login.principal());
   const realUser = shortName(principal, setting('hadoop.security.auth_to_local'));
   const { proxyUser: wanted = tokenOwner ? undefined : process.env.HADOOP_PROXY_USER } = options;
@@ -83,7 +87,14 @@ export async function readSecurity(
     kerberos: (key, { host }, isAnyService) =>
       kerberosClient(
         login,
-        { key, host, principal: setting(key), pattern: setting(`${key}.pattern`), isAnyService },
+        {
+          key,
+          host,
+          principal: setting(key),
+          pattern: setting(`${key}.pattern`),
+          isAnyService,
+          clock: () => clockOf(host),
+        },
         acting,
       ),
     // A secured cluster's web pages may still take a caller's word.

@@ -6,7 +6,6 @@ import { GssError, ticketRefused } from './failures.ts';
 import type { Login } from './login.ts';
 
 const COOKIE = /^hadoop\.auth=[^;]+/;
-const MOST_SKEW_MS = 300_000;
 
 type Send = (credentials: Readonly<Record<string, string>>) => Promise<IncomingMessage>;
 
@@ -59,9 +58,8 @@ export class Spnego {
       const proof = /negotiate +([\w+/=]+)/i.exec(response.headers['www-authenticate'] ?? '')?.[1];
       const isRefused = response.statusCode === 401 || (response.statusCode === 403 && !proof && !cookieOf(response));
       if (isRefused) {
-        const isSkewed = Math.abs(Date.parse(response.headers.date ?? '') - Date.now()) > MOST_SKEW_MS;
         const said = await text(response).catch(() => '');
-        throw ticketRefused(url.host, isSkewed ? 'clock skew' : said);
+        throw ticketRefused(url.host, said, Date.parse(response.headers.date ?? ''));
       }
       try {
         if (proof) context.accept(Buffer.from(proof, 'base64'));

@@ -120,7 +120,7 @@ export class RpcClient<Of extends Protocol> {
       }
       return sasl.complete(answer.token);
     } catch (failure) {
-      throw (failure instanceof HadoopException && sasl.explain?.(failure)) || failure;
+      throw (failure instanceof HadoopException && (await sasl.explain?.(failure))) || failure;
     }
   }
 

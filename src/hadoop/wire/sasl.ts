@@ -32,7 +32,7 @@ export interface SaslClient {
   /** Takes the server's word of success, and throws unless the server has by now proved who it is. */
   complete(proof: Uint8Array | undefined): SecurityLayer | undefined;
   /** Says in the user's terms why the server may have refused. */
-  explain?(refusal: Error): Error;
+  explain?(refusal: Error): Promise<Error>;
   close?(): void;
 }
 
