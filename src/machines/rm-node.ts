@@ -238,8 +238,9 @@ export const rmNode = setup({
           actions: ['recordCompleted', 'joinScheduler', 'confirmRegistration', 'armExpiry'],
         },
         STATUS_UPDATE: ignored,
-        // It was meant for the RMNode that this one replaces.
+        // These were sent before this RMNode was made.
         RECONNECTED: ignored,
+        RESOURCE_UPDATE: ignored,
         EXPIRE: ignored,
         RECOMMISSION: ignored,
         GRACEFUL_DECOMMISSION: 'DECOMMISSIONED',

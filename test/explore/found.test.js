@@ -118,3 +118,9 @@ test('a node that has written a container off may report its end after another r
   });
   expect(explore(scenario, { walks: 300 }).violation).toBeNull();
 });
+
+test("a node's new size is not given to an RMNode that is made after it was set", () => {
+  const clients = { growth: [stimuli.resizeNode('registry', 'node1', 5)] };
+  const scenario = workloadScenario({ name: 'resized-before-registering', nodes: [2], coldStart: true, clients });
+  expect(explore(scenario)).toMatchObject({ verdict: 'proved' });
+});
