@@ -5,6 +5,7 @@ import { serveCluster } from '../../dist/api/index.js';
 import { rpcClient } from '../../dist/client/rpc/client.js';
 import { configuredLogServers } from '../../dist/client/rpc/log-servers.js';
 import { readSettings } from '../../dist/client/rpc/settings.js';
+import { Spnego } from '../../dist/client/security/spnego.js';
 import { readProperties } from '../../dist/hadoop/config/load.js';
 import { containerLogsFromWire } from '../../dist/hadoop/wire/rest.js';
 import { serve } from '../host/support.js';
@@ -86,6 +87,20 @@ test.each([
   const warnings = [];
   await client.loggedContainers(id, (warning) => warnings.push(warning));
   expect(warnings).toEqual(expected);
+});
+
+test('a configured server that demands Kerberos is shown a ticket', async () => {
+  const containerLogsInfo = { containerId: 'c', containerLogInfo: { fileName: 'stdout', fileSize: 0 } };
+  const { origin } = await serve(({ headers }, response) =>
+    headers.authorization
+      ? response.end(JSON.stringify({ containerLogsInfo }))
+      : response.writeHead(401, { 'www-authenticate': 'Negotiate' }).end(),
+  );
+  const settings = await readSettings({ ...site, 'yarn.log.server.url': `${origin}/jobhistory/logs` });
+  const spnego = new Spnego({ initiate: async () => ({ firstToken: Buffer.from('ticket'), close() {} }) });
+  const client = rpcClient({ ...settings, http: { ...settings.http, spnego } });
+  onTestFinished(() => client.close());
+  expect(await client.loggedContainers('application_1_0001')).toEqual(['c']);
 });
 
 test('with no server named, the message says what to set and what to run', async () => {

@@ -65,6 +65,7 @@ export class EndedLogs {
       return index && [...index.keys()].sort();
     };
     const configured = status === 'DISABLED' ? [] : await configuredLogServers(this.#settings);
+    for (const root of configured) this.#settings.http.spnego?.admit(root);
     const found =
       (await ask(configured)) ??
       (await this.#onThisMachine(id, warn)) ??
