@@ -52,7 +52,6 @@ test("a change of capacities is forecast within 10% or one heartbeat of Hadoop's
     { queue: 'root.adhoc', verdict: 'gains', misses: [] },
     { queue: 'root.etl', verdict: 'loses', misses: [] },
   ]);
-  if (process.env.SHOW) console.log(JSON.stringify(rows));
   // To forecast no change would have missed.
   for (const { before, after } of rows) expect(isWithinBound(before.waitMs, after.waitMs)).toBe(false);
 });

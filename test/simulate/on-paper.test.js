@@ -115,8 +115,8 @@ test('applications that can never run are named with the reason', async () => {
 test('an unmanaged master takes no container, and waits for its first task', async () => {
   const app = { id: 'u', user: 'u', queue: 'default', unmanagedApplication: true, memorySeconds: 10 * 1024 };
   const answer = { apps: { app: [{ ...app, startedTime: 1000, finishedTime: 11_000 }] } };
-  // It asks at 0, before the node's heartbeat, and collects at 1.
-  expect((await simulated([answer])).byId.u).toMatchObject({ waitMs: 0, runMs: 11_000, containers: 1 });
+  // It asks at 0, before the node's heartbeat. Two tasks of 5 s leave time for that within its ten seconds.
+  expect((await simulated([answer])).byId.u).toMatchObject({ waitMs: 0, runMs: 10_000, containers: 2 });
 });
 
 test('a scale repeats or thins the jobs', async () => {

@@ -13,6 +13,7 @@ import {
 } from './workload.ts';
 
 const LARGEST_ASSUMED_MEMORY = 8192;
+const LAUNCHED = ['RUNNING', 'FINISHED'];
 
 /** Containers that, beside the ApplicationMaster, use as many MB-seconds as the application did. */
 function tasksOf(app: Fields, runMs: number, master: TraceJob['master'], reading: Reading): TraceTask[] {
@@ -33,11 +34,13 @@ export function jobOf(app: Fields, reading: Reading): { job: TraceJob; seenUntil
   const launchedAt = known(app, 'launchTime');
   const finishedAt = known(app, 'finishedTime');
   const seenUntil = finishedAt ?? submitMs + (known(app, 'elapsedTime') ?? 0);
-  // Hadoop has said when an application was launched since 2.10 and 3.2.
-  const hasRun = app.has('launchTime') ? launchedAt !== undefined : app.optionalNumber('memorySeconds') !== 0;
+  // Hadoop has told of the launch since 2.10 and 3.2, but has no time for an unmanaged master's.
+  const isUntold =
+    launchedAt === undefined && (!app.has('launchTime') || LAUNCHED.includes(app.optionalText('state') ?? ''));
+  const hasRun = isUntold ? app.optionalNumber('memorySeconds') !== 0 : launchedAt !== undefined;
   const lifeMs = hasRun ? Math.max(0, seenUntil - (launchedAt ?? submitMs)) : 0;
   if (!finishedAt) reading.assume(UNFINISHED);
-  if (!app.has('launchTime')) reading.assume('Where an application has no launchTime, all its time counts as running.');
+  if (isUntold) reading.assume('Where an application has no launchTime, all its time counts as running.');
   const master = app.optionalText('unmanagedApplication') === 'true' ? undefined : reading.master;
   const label = app.optionalText('appNodeLabelExpression');
   const job: TraceJob = {
