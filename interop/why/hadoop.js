@@ -41,6 +41,8 @@ class Cluster {
   #applications = 0;
   #hosts = 0;
   nodes = new Set();
+  /** By node, the containers that it reports as running. */
+  running = new Map();
   /** How many containers each application holds. */
   containers = {};
 
@@ -74,6 +76,7 @@ class Cluster {
   async start(settings, labels = []) {
     this.settings = settings;
     this.nodes.clear();
+    this.running.clear();
     [this.#applications, this.#hosts] = [0, 0];
     const groups = { ann: '', bob: '', cy: '', boss: '' };
     ({ url: this.url } = await this.play({ op: 'start', properties: this.#properties(), labels, groups }));
@@ -104,7 +107,16 @@ class Cluster {
   /** Enough heartbeats for every container that these scenarios can place. */
   async beat(rounds = 12) {
     for (let round = 0; round < rounds; round++)
-      for (const node of this.nodes) await this.play({ op: 'heartbeat', node, running: [], completed: [] });
+      for (const node of this.nodes) {
+        const running = (this.running.get(node) ?? []).map((id) => ({ id }));
+        await this.play({ op: 'heartbeat', node, running, completed: [] });
+      }
+  }
+
+  async endContainers() {
+    for (const [node, ids] of this.running)
+      await this.play({ op: 'heartbeat', node, running: [], completed: ids.map((id) => ({ id, exitStatus: 143 })) });
+    this.running.clear();
   }
 
   /** Long enough for any timeout and warning here to run out. */

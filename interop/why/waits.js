@@ -1,4 +1,5 @@
 // For each limit, a way to make an application wait on Hadoop. Each gives that application.
+import { attemptId, containerId } from '../../dist/records/ids.js';
 
 const DOMINANT = 'org.apache.hadoop.yarn.util.resource.DominantResourceCalculator';
 const PREFIX = 'yarn.scheduler.capacity.';
@@ -89,6 +90,16 @@ async function fragmented(hadoop) {
   return app;
 }
 
+/** A killed application's master fills the only node, and has yet to exit. */
+async function stopping(hadoop) {
+  const node = await hadoop.addNode(8192);
+  const killed = await hadoop.run('b', 'bob', 8192);
+  hadoop.running.set(node, [containerId(attemptId(killed, 1), 1)]);
+  await hadoop.beat(1);
+  await hadoop.play({ op: 'kill', app: killed, user: 'bob' });
+  return hadoop.submit('a');
+}
+
 async function apart(hadoop) {
   await twoNodes(hadoop);
   const app = await hadoop.run('a');
@@ -104,14 +115,23 @@ const unheard = (rows) => async (hadoop) => {
   return app;
 };
 
-/** The same under both schedulers. `beats: false` leaves the nodes silent until `why` has answered. */
-const common = (settings) => [
+/**
+ * The same under both schedulers. `beats: false` leaves the nodes silent until `why` has answered, and `pass` does what
+ * time would do.
+ */
+const common = (settings, anyMaster) => [
   { limit: 'no-nodes', settings: settings(), make: (hadoop) => hadoop.submit('a') },
   { limit: 'unusable-nodes', settings: settings(), make: unhealthy },
   { limit: 'node-size', settings: settings(), make: largeNodeLost },
   { limit: 'blacklist', settings: settings(), make: blacklisted },
   { limit: 'strict-locality', settings: settings(), make: asksFor(...onHost('n7', false)) },
   { limit: 'fragmentation', settings: settings(), make: fragmented },
+  {
+    limit: 'stopping-containers',
+    settings: settings(anyMaster),
+    make: stopping,
+    pass: (hadoop) => hadoop.endContainers(),
+  },
   { limit: 'heartbeat', settings: settings(), make: unheard([{}]), beats: false },
 ];
 
@@ -257,7 +277,7 @@ export const CAPACITY_WAITS = [
 ];
 
 export const FAIR_WAITS = [
-  ...common(fair),
+  ...common(fair, { queueMaxAMShareDefault: -1 }),
   {
     limit: 'queue-parallel-apps',
     settings: fair({ 'root.a.maxRunningApps': 1 }),

@@ -11,6 +11,8 @@ beforeAll(async () => {
 });
 afterAll(() => hadoop?.stop());
 
+const END_BY_THEMSELVES = ['heartbeat', 'locality-delay', 'stopping-containers'];
+
 const REQUESTS = {
   blacklist: (app) => hadoop.allocate(app, [], { remove: [...hadoop.nodes] }),
   'strict-locality': (app) => hadoop.allocate(app, [{ location: '/default-rack' }, {}]),
@@ -42,6 +44,7 @@ async function startsWith(wait, app, changes) {
   if (atStart.length > 0) target = await make(wait, Object.fromEntries(atStart));
   const before = hadoop.containers[target];
   await apply(target, changes);
+  await wait.pass?.(hadoop);
   await hadoop.beat();
   if (changes.some(({ key }) => /preemption|monitor/i.test(key))) await hadoop.preempt();
   return hadoop.containers[target] > before;
@@ -67,7 +70,7 @@ describe.each([
     const report = await whyWaiting(hadoop.url, { application: app });
     const [{ reasons, remedy, lacks }] = report.applications;
     expect(reasons[wait.reason ?? 0]?.limit).toBe(wait.limit);
-    expect(remedy.outcome).toBe(['heartbeat', 'locality-delay'].includes(wait.limit) ? 'wait' : 'change');
+    expect(remedy.outcome).toBe(END_BY_THEMSELVES.includes(wait.limit) ? 'wait' : 'change');
     expect(lacks.filter((lack) => lack.startsWith('Hadoop gives'))).toEqual([]);
     // Here the same search follows those for the older applications, on one copy.
     expect((await whyWaiting(hadoop.url)).applications).toContainEqual(report.applications[0]);

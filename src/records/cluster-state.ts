@@ -10,6 +10,8 @@ export interface ReportedNode {
   /** It stands whatever containers are put on the node. */
   readonly free: Resource;
   readonly draining: boolean;
+  /** The part of what is in use that no application holds. */
+  readonly stopping?: Resource;
   /** How many of its containers carry each allocation tag. */
   readonly tags?: ReadonlyMap<string, number>;
 }

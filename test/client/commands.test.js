@@ -1,4 +1,4 @@
-// What `status`, `why` and `kill` make of a shared cluster. The answers are those that Hadoop gives.
+// What `status`, `logs` and `kill` make of a shared cluster. The answers are those that Hadoop gives.
 
 import { writeFileSync } from 'node:fs';
 import { Command } from 'commander';
@@ -51,7 +51,7 @@ function clusterWith(applications) {
 }
 
 describe('a short name', () => {
-  test.each(['kill', 'status', 'logs', 'why'])('that fits two applications is refused by %s', async (name) => {
+  test.each(['kill', 'status', 'logs'])('that fits two applications is refused by %s', async (name) => {
     const { yarnlet, killed } = clusterWith({ application_1_0003: {}, application_2_0003: { user: 'bob' } });
     await expect(yarnlet(name, '3')).rejects.toMatchObject({
       name: 'InputError',
@@ -73,7 +73,7 @@ describe('a short name', () => {
 
   test("shows another user's application, and only its whole id kills it", async () => {
     const { yarnlet, killed } = clusterWith({ application_1_0002: {}, application_1_0003: { user: 'bob' } });
-    expect(await yarnlet('why', '3')).toContain('application_1_0003');
+    expect(await yarnlet('status', '3')).toContain('application_1_0003');
     await expect(yarnlet('kill', '2', '3')).rejects.toThrow(/application_1_0003.*bob/);
     expect(killed).toEqual([]);
     expect(await yarnlet('kill', 'application_1_0003')).toBe('Killed application_1_0003');
@@ -94,10 +94,5 @@ describe('what Hadoop does not tell', () => {
     const status = await yarnlet('status');
     expect(status).toMatch(/^root +RUNNING +1 +\? +\?$/m);
     expect(status).toMatch(/^application_1_0001 +bob +root +RUNNING +\? +\? /m);
-  });
-
-  test('is not taken to mean that nothing waits', async () => {
-    const { yarnlet } = clusterWith({ application_1_0001: {}, application_1_0002: hidden });
-    for (const args of [[], ['1'], ['2']]) expect(await yarnlet('why', ...args)).toContain('gives no reason');
   });
 });

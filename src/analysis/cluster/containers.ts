@@ -2,7 +2,7 @@
 import type { ReportedContainer, ReportedNode } from '../../records/cluster-state.ts';
 import type { NodeId } from '../../records/ids.ts';
 import { NO_LABEL } from '../../records/queue-config.ts';
-import { combine, minus, NO_RESOURCE, type Resource } from '../../records/resource.ts';
+import { combine, minus, NO_RESOURCE, plus, type Resource } from '../../records/resource.ts';
 import type { LiveApplication } from './applications.ts';
 import { partOf } from './totals.ts';
 
@@ -80,4 +80,25 @@ export function containersOf(
       return list;
     },
   );
+}
+
+/**
+ * A queue is given back a killed container at once, and its node only when the process has gone. So what the nodes of a
+ * label have in use beyond their `containers` is still stopping, and is put on those that were dealt too little.
+ */
+export function withStopping(nodes: readonly ReportedNode[], containers: readonly ReportedContainer[]): ReportedNode[] {
+  const dealt = new Map<NodeId, Resource>();
+  for (const { nodeId, resource } of containers) dealt.set(nodeId, plus(dealt.get(nodeId) ?? NO_RESOURCE, resource));
+  const unheldOn = ({ info, free }: ReportedNode) =>
+    minus(minus(info.capacity, free), dealt.get(info.id) ?? NO_RESOURCE);
+  const surplus = new Map<string | undefined, number>();
+  for (const node of nodes) surplus.set(node.info.label, (surplus.get(node.info.label) ?? 0) + unheldOn(node).memory);
+  return nodes.map((node) => {
+    const left = surplus.get(node.info.label) ?? 0;
+    if (left <= 0) return node;
+    const unheld = combine(unheldOn(node), NO_RESOURCE, Math.max);
+    const memory = Math.min(left, unheld.memory);
+    surplus.set(node.info.label, left - memory);
+    return memory > 0 ? { ...node, stopping: { ...unheld, memory } } : node;
+  });
 }

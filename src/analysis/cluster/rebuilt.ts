@@ -12,7 +12,7 @@ import type { ApplicationId } from '../../records/ids.ts';
 import type { SchedulerConfig } from '../../records/scheduler-config.ts';
 import { copyScheduler, type SchedulerCopy } from '../../scheduler/scheduler.ts';
 import { type ListedApplication, type LiveApplication, readApplications } from './applications.ts';
-import { containersOf } from './containers.ts';
+import { containersOf, withStopping } from './containers.ts';
 import { type Nodes, readNodes } from './nodes.ts';
 import { completeFromTotals } from './totals.ts';
 
@@ -92,7 +92,8 @@ export class RebuiltCluster {
         containers: containers[index] ?? [],
       };
     });
-    const state = { nodes: this.nodes.inService, absentNodes: this.nodes.absent, applications };
+    const nodes = withStopping(this.nodes.inService, containers.flat());
+    const state = { nodes, absentNodes: this.nodes.absent, applications };
     this.#states.set(apart, state);
     return state;
   }

@@ -48,23 +48,21 @@ const STALE_CONF =
 const UNCOUNTED = 'how many heartbeats it has passed up is not told, so the count here starts from none';
 const GUESSED_CONTAINERS =
   "the sizes and nodes of other applications' containers are not told, so those that preemption takes are of their application's mean size";
+const GUESSED_STOPPING =
+  'the nodes have more in use than the applications hold, which is taken to be containers that are stopping; on which nodes is a guess';
+
+const NO_CHANGE = { changes: [], payers: [], borrowed: 0, alsoServed: [] };
 
 function remedyFor(cluster: RebuiltCluster, app: LiveApplication, reason: WaitingReason): Remedy {
   const label = cluster.present.reader.firstAskOf(app.id)?.label ?? app.masterLabel;
-  const found = searchRemedy(cluster, app, reason, label);
   const described = (facts: Omit<Remedy, 'sentences'>): Remedy => ({
     ...facts,
     sentences: describeRemedy(facts, app, cluster.config.preemption.enabled),
   });
-  if (!found.starts)
-    return described({
-      outcome: 'none',
-      changes: [],
-      payers: [],
-      borrowed: 0,
-      alsoServed: [],
-      obstacle: found.obstacle,
-    });
+  // A trial lets no container end.
+  if (reason.limit === 'stopping-containers') return described({ ...NO_CHANGE, outcome: 'wait' });
+  const found = searchRemedy(cluster, app, reason, label);
+  if (!found.starts) return described({ ...NO_CHANGE, outcome: 'none', obstacle: found.obstacle });
   const { changes, unchanged, changed } = found;
   const { payers, borrowed, alsoServed } = payersOf(cluster, unchanged, changed);
   // A reason without numbers is that of a limit which held when Hadoop last looked.
@@ -119,6 +117,7 @@ export function explain(cluster: RebuiltCluster, named?: string): WhyReport {
       ...facts.lacks,
       ...disagreements(cluster, app),
       ...(reasons[0].limit === 'locality-delay' ? [UNCOUNTED] : []),
+      ...(reasons[0].limit === 'stopping-containers' ? [GUESSED_STOPPING] : []),
       ...(preempts ? [GUESSED_CONTAINERS] : []),
       ...(isByConf && snapshot.scheduler.site && !snapshot.scheduler.isFair ? [STALE_CONF] : []),
     ];

@@ -3,7 +3,7 @@
 import { ANY_HOST } from '../../records/ask.ts';
 import type { ClusterState, ReportedApplication } from '../../records/cluster-state.ts';
 import { ExitStatus, type Locality } from '../../records/container.ts';
-import { type ApplicationId, attemptId } from '../../records/ids.ts';
+import { type ApplicationId, applicationId, attemptId, containerId } from '../../records/ids.ts';
 import { NO_LABEL } from '../../records/queue-config.ts';
 import { MASTER_KEY, setDemand, tableFor } from './asks.ts';
 import { discard, reserve, spawnContainer, tellContainer, unreserve } from './containers.ts';
@@ -14,6 +14,9 @@ import { byAllocation } from './open-nodes.ts';
 import { defaultLabelOf } from './queues.ts';
 import type { Step } from './state.ts';
 import { preemptionRound } from './timers.ts';
+
+/** For all that is stopping on a node. No application has the number 0. */
+const UNTOLD_ID = containerId(attemptId(applicationId(0, 0), 1), 1);
 
 function enterAttempt(step: Step, reported: ReportedApplication): Attempt | string {
   const { state } = step;
@@ -99,10 +102,11 @@ export function enterCluster(step: Step, { nodes, absentNodes, applications }: C
     else accepted.push([attempt, reported]);
   }
   const [anyApp] = state.apps.values();
-  for (const [index, { free, draining, tags }] of nodes.entries()) {
+  for (const [index, { free, draining, stopping, tags }] of nodes.entries()) {
     const node = entered[index] as Node;
     node.free = free;
     node.draining = draining;
+    if (stopping) node.stopping.set(UNTOLD_ID, { resource: stopping, charged: true, late: false });
     // Whose containers carry the tags is not told.
     if (anyApp && tags)
       for (const [tag, count] of tags) for (const place of [node, node.rack]) place.tags.count([tag], anyApp, count);
