@@ -124,3 +124,16 @@ test("a node's new size is not given to an RMNode that is made after it was set"
   const scenario = workloadScenario({ name: 'resized-before-registering', nodes: [2], coldStart: true, clients });
   expect(explore(scenario)).toMatchObject({ verdict: 'proved' });
 });
+
+test('a move that arrives after the end of an application was stored need not be stored', () => {
+  const scenario = workloadScenario({
+    name: 'moved-while-finishing',
+    nodes: [3],
+    fairScheduler: { queues: [{ name: 'default' }] },
+    store: true,
+    setup: [stimuli.scripted(1, [{ type: 'unregister' }])],
+    clients: { user: [stimuli.move(1, 'default')] },
+    budgets: { timers: [{ type: 'DEED_DUE', times: 1 }] },
+  });
+  expect(explore(scenario)).toMatchObject({ violation: null, complete: true, neverHappened: [] });
+});

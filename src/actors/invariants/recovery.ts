@@ -23,6 +23,8 @@ function* staleEntries(view: SystemView): Iterable<string> {
     ['the store', listed(unfinished.map(({ submission }) => submission.id))],
   );
   for (const { submission, startedAt, stored, expiresAt } of unfinished) {
+    // Once its end is stored, no restart schedules it again.
+    if (stored.state?.end) continue;
     const { id, lifetimeMs } = submission;
     const app = lifecycleAt<AppContext>(view, rm.app(id))?.context;
     const storedExpiry = expiresAt ?? (lifetimeMs === undefined ? undefined : startedAt + lifetimeMs);
