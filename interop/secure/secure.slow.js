@@ -289,7 +289,11 @@ describe('privacy, with HTTPS', () => {
     });
 
     test('a skewed clock, which only the server notices', async () => {
+      // With a ticket for its RPC and one for its web side at hand, the KDC is not asked again.
       await status();
+      expect(await yarnlet('snapshot', '--connect', hadoop.conf, `${tempDir()}/cluster.json`)).toMatchObject({
+        code: 0,
+      });
       await expectRefusal(whenAhead('+10m'), /clock is too far .* NTP/);
     });
 

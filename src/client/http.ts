@@ -3,6 +3,7 @@ import type { Agent, IncomingMessage, RequestOptions } from 'node:http';
 import { pipeline, type Readable } from 'node:stream';
 import { InputError } from '../runtime/errors.ts';
 import { UnreachableError } from './errors.ts';
+import { blamesClock, isSkewedFrom } from './security/failures.ts';
 import { demandsKerberos, type Spnego } from './security/spnego.ts';
 import { certificateRefusal } from './security/truststore.ts';
 
@@ -48,13 +49,6 @@ async function send(caller: HttpCaller, url: URL, { body, ...options }: Omit<Cal
   });
 }
 
-/** The time by a web server, which tells it to anyone; or NaN. */
-export const clockAt = (address: string, agent: HttpCaller['agent']): Promise<number> =>
-  send({ timeoutMs: CLOCK_TIMEOUT_MS, agent }, new URL(address), {}).then(
-    (response) => Date.parse(response.resume().headers.date ?? ''),
-    () => Number.NaN,
-  );
-
 export async function request(
   caller: HttpCaller,
   address: string | URL,
@@ -76,5 +70,17 @@ export async function request(
     caller.spnego
       ? `${url.origin} demands Kerberos, and is shown no ticket, because the configuration does not lead to it.`
       : `${url.host} demands Kerberos, and the configuration does not ask for it. Give the cluster's own configuration directory.`,
+  );
+}
+
+/**
+ * Asks a configured web server whether its clock is too far from ours. Hadoop's demand for a ticket has no date, so the
+ * ticket is shown: unlike an RPC server, a web server says why it refuses one.
+ */
+export function isSkewedAt(caller: Omit<HttpCaller, 'timeoutMs'>, address: string): Promise<boolean | undefined> {
+  caller.spnego?.admit(address);
+  return request({ ...caller, timeoutMs: CLOCK_TIMEOUT_MS }, address).then(
+    (response) => isSkewedFrom(response.resume().headers.date),
+    (failure) => blamesClock(failure) || undefined,
   );
 }

@@ -9,8 +9,8 @@ import { ClientTokenIdentifier } from '../../hadoop/wire/schema/tokens.ts';
 import type { Endpoint } from '../../records/node.ts';
 import { InputError } from '../../runtime/errors.ts';
 import { filesystemUri } from '../filesystems/common.ts';
-import { clockAt } from '../http.ts';
-import { readSecurity, type SecurityOptions } from '../security/security.ts';
+import { isSkewedAt } from '../http.ts';
+import { readSecurity, type Security, type SecurityOptions } from '../security/security.ts';
 import { trustingAgent } from '../security/truststore.ts';
 
 const CLIENT_PORT = 8032;
@@ -103,14 +103,14 @@ export async function readSettings(conf: Conf, options: Partial<RetryPolicy> & S
   const timeoutMs = retry.timeoutMs ?? (numberAt(properties, 'ipc.client.rpc-timeout.ms', 0) || 60_000);
   const token = clientToken(tokenFiles, clientEndpoints);
   const agent = trustingAgent(conf, properties);
-  const security = await readSecurity(
+  const security: Security = await readSecurity(
     { user, keytab, principal, proxyUser },
     {
       setting: (key) => textAt(properties, key),
       ownerOfToken: () => token && ClientTokenIdentifier.decode(token.identifier).owner,
-      async clockOf(host) {
+      async isSkewedAt(host) {
         const url = webUrls(properties)[clientEndpoints.findIndex((endpoint) => endpoint.host === host)];
-        return url ? clockAt(url, agent) : Number.NaN;
+        return url ? isSkewedAt({ ...security.http, agent }, url) : undefined;
       },
     },
   );

@@ -66,11 +66,16 @@ export function explained(failure: unknown, { principal, keytab, server }: Attem
   return new InputError(message());
 }
 
-/** A server seldom says why. `said` is what it did say, and `serverTime` is NaN if its clock is not known. */
-export function ticketRefused(server: string, said: string, serverTime: number): InputError {
-  if (/clock skew|not yet valid/i.test(said) || Math.abs(serverTime - Date.now()) > MOST_SKEW_MS)
-    return new InputError(SKEW);
-  const orClock = Number.isNaN(serverTime) ? ", or its clock may be far from this machine's (set both by NTP)" : '';
+/** By a server's `Date` header; undefined if it gave none. */
+export const isSkewedFrom = (date: string | undefined): boolean | undefined =>
+  date === undefined ? undefined : Math.abs(Date.parse(date) - Date.now()) > MOST_SKEW_MS;
+
+export const blamesClock = (failure: unknown): boolean => failure instanceof InputError && failure.message === SKEW;
+
+/** A server seldom says why. `said` is what it did say, and `isSkewed` is undefined if its clock is not known. */
+export function ticketRefused(server: string, said: string, isSkewed: boolean | undefined): InputError {
+  if (isSkewed || /clock skew|not yet valid/i.test(said)) return new InputError(SKEW);
+  const orClock = isSkewed === undefined ? ", or its clock may be far from this machine's (set both by NTP)" : '';
   return new InputError(
     `${server} refused a ticket that the KDC gave for it. Its key may have changed (run kinit again)${orClock}. Its log has the reason.`,
   );

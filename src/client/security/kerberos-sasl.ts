@@ -32,8 +32,8 @@ function layerOf(context: GssContext, isPrivate: boolean, bufferBytes: number): 
 }
 
 interface Server extends ExpectedServer {
-  /** The time there, or NaN. It is asked for only to explain a refusal. */
-  readonly clock: () => Promise<number>;
+  /** Whether its clock is too far from ours, if that can be learnt. It is asked only to explain a refusal. */
+  readonly isSkewed: () => Promise<boolean | undefined>;
 }
 
 export function kerberosClient(login: Login, server: Server, user: SaslClient['user']): SaslClient {
@@ -81,7 +81,7 @@ export function kerberosClient(login: Login, server: Server, user: SaslClient['u
     },
     async explain(refusal) {
       if (/GSS initiate failed/.test(refusal.message))
-        return ticketRefused(`The server at ${server.host}`, refusal.message, await server.clock());
+        return ticketRefused(`The server at ${server.host}`, refusal.message, await server.isSkewed());
       if (context) return refusal;
       return new InputError(
         `The configuration asks for Kerberos, and the server at ${server.host} does not offer it. Check its address and hadoop.security.authentication.`,

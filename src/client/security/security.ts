@@ -22,8 +22,8 @@ interface Site {
   readonly setting: (key: string) => string | undefined;
   /** Of a token for the ResourceManager, if there is one. Its holder may well have no ticket. */
   readonly ownerOfToken: () => string | undefined;
-  /** The time on a host, or NaN if that cannot be learnt. */
-  readonly clockOf: (host: string) => Promise<number>;
+  /** Whether a host's clock is too far from ours, if that can be learnt. */
+  readonly isSkewedAt: (host: string) => Promise<boolean | undefined>;
 }
 
 export interface Security {
@@ -52,7 +52,7 @@ function usesKerberos(method = 'simple'): boolean {
 
 export async function readSecurity(
   options: SecurityOptions,
-  { setting, ownerOfToken, clockOf }: Site,
+  { setting, ownerOfToken, isSkewedAt }: Site,
 ): Promise<Security> {
   const protection = leastProtection(setting('hadoop.rpc.protection'));
   const login = new Login(options);
@@ -93,7 +93,7 @@ export async function readSecurity(
           principal: setting(key),
           pattern: setting(`${key}.pattern`),
           isAnyService,
-          clock: () => clockOf(host),
+          isSkewed: () => isSkewedAt(host),
         },
         acting,
       ),

@@ -2,7 +2,7 @@
 import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { InputError } from '../../runtime/errors.ts';
-import { GssError, ticketRefused } from './failures.ts';
+import { GssError, isSkewedFrom, ticketRefused } from './failures.ts';
 import type { Login } from './login.ts';
 
 const COOKIE = /^hadoop\.auth=[^;]+/;
@@ -59,7 +59,7 @@ export class Spnego {
       const isRefused = response.statusCode === 401 || (response.statusCode === 403 && !proof && !cookieOf(response));
       if (isRefused) {
         const said = await text(response).catch(() => '');
-        throw ticketRefused(url.host, said, Date.parse(response.headers.date ?? ''));
+        throw ticketRefused(url.host, said, isSkewedFrom(response.headers.date));
       }
       try {
         if (proof) context.accept(Buffer.from(proof, 'base64'));
