@@ -19,7 +19,7 @@ import org.apache.hadoop.yarn.server.nodemanager.NodeManager;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
 
 /**
- * One JVM of a secured cluster, set up by the site files on its class path: "hdfs", "managers" or "node". A JVM has one
+ * One JVM of a secured cluster, set up by the site files on its class path: "hdfs", "rm1", "rm2" or "node". A JVM has one
  * Kerberos login, so each principal needs its own. It prints a line when it is ready, and one in answer to each line
  * that it reads. The end of its input stops it.
  */
@@ -60,23 +60,24 @@ public class SecureDaemons {
     };
   }
 
-  /** Two ResourceManagers. Each answer waits until the active one has its node. */
-  static Orders managers() throws Exception {
-    ResourceManager[] managers = {new ResourceManager(), new ResourceManager()};
-    for (int at = 0; at < 2; at++) {
-      Configuration conf = new YarnConfiguration();
-      conf.set("yarn.resourcemanager.ha.id", "rm" + (at + 1));
-      managers[at].init(conf);
-      managers[at].start();
-    }
-    managers[active].getRMContext().getRMAdminService().transitionToActive(BY_HAND);
+  /**
+   * A ResourceManager, which becomes "active" or "standby". The answer to "active" waits until it has its node. Two in
+   * one JVM would share Guice's filter, and both web ports would then answer for one of them.
+   */
+  static Orders manager(String id) {
+    Configuration conf = new YarnConfiguration();
+    conf.set("yarn.resourcemanager.ha.id", id);
+    ResourceManager manager = new ResourceManager();
+    manager.init(conf);
+    manager.start();
     return line -> {
-      if (line.equals("failover")) {
-        managers[active].getRMContext().getRMAdminService().transitionToStandby(BY_HAND);
-        managers[active = 1 - active].getRMContext().getRMAdminService().transitionToActive(BY_HAND);
+      if (line.equals("standby")) {
+        manager.getRMContext().getRMAdminService().transitionToStandby(BY_HAND);
+      } else {
+        manager.getRMContext().getRMAdminService().transitionToActive(BY_HAND);
+        while (manager.getResourceScheduler().getNumClusterNodes() < 1) Thread.sleep(20);
       }
-      while (managers[active].getResourceScheduler().getNumClusterNodes() < 1) Thread.sleep(20);
-      return active;
+      return line;
     };
   }
 
@@ -93,7 +94,7 @@ public class SecureDaemons {
       DefaultMetricsSystem.setMiniClusterMode(true);
       PrintStream answers = System.out;
       System.setOut(System.err);
-      Orders orders = args[0].equals("hdfs") ? hdfs(args[1].split(",")) : args[0].equals("node") ? node() : managers();
+      Orders orders = args[0].equals("hdfs") ? hdfs(args[1].split(",")) : args[0].equals("node") ? node() : manager(args[0]);
       answers.println("READY");
       BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
       for (String line = input.readLine(); line != null; line = input.readLine()) answers.println(orders.obey(line));

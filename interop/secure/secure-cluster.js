@@ -83,18 +83,24 @@ export async function startSecureCluster({ protection = 'privacy', site = {} } =
   writeFileSync(join(own, 'log4j.properties'), LOG_SETTINGS);
   const javaFlags = [`-Djava.security.krb5.conf=${kdc.profile}`];
   const options = { directory, classpath: [own, classes], flags: javaFlags, env: { ...process.env, ...kdc.variables } };
-  const daemons = [['hdfs', 'alice,bob'], ['managers'], ['node']].map(([role, ...args]) =>
+  const daemons = [['hdfs', 'alice,bob'], ['node'], ['rm1'], ['rm2']].map(([role, ...args]) =>
     startDaemons(role, args, options),
   );
-  const [hdfs, managers] = daemons;
+  const [hdfs, node, ...managers] = daemons;
+
+  async function failOverResourceManagers() {
+    await managers[0].tell('standby');
+    await managers.reverse()[0].tell('active');
+  }
 
   async function stop() {
     await Promise.all([...daemons, kdc].map((each) => each.stop()));
     rmSync(directory, { recursive: true });
   }
   try {
-    await Promise.all(daemons.map(({ ready }) => ready));
-    await managers.tell('node');
+    // The node is ready only once it has registered.
+    await Promise.all([hdfs, ...managers].map(({ ready }) => ready));
+    await Promise.all([node.ready, managers[0].tell('active')]);
   } catch (failure) {
     await stop();
     throw failure;
@@ -106,7 +112,7 @@ export async function startSecureCluster({ protection = 'privacy', site = {} } =
     /** The variables of a shell in which `kinit` has been run. */
     kinit: (name = 'A.Lice', flags = []) => kdc.kinit(name, keytabs[name], flags),
     failOverNameNodes: () => hdfs.tell('failover'),
-    failOverResourceManagers: () => managers.tell('failover'),
+    failOverResourceManagers,
     validHdfsTokens: async () => Number(await hdfs.tell('tokens')),
   };
 }

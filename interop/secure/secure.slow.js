@@ -107,7 +107,8 @@ describe('privacy, with HTTPS', () => {
   };
   atEveryLevel(hadoop);
 
-  test('every command works after kinit', async () => {
+  test.each(['before', 'after'])('every command works after kinit, %s a failover', async (when) => {
+    if (when === 'after') await hadoop.failOverResourceManagers();
     const cluster = await connected(hadoop.conf);
     const job = cluster.submit({ command: sh('echo started; sleep 600') });
     await eventually(() => expect(job.id).not.toBe(''));

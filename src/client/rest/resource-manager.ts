@@ -109,7 +109,6 @@ export async function activeResourceManager(
   // Only these, and not one to which a standby redirects.
   for (const url of urls) http.spnego?.admit(url);
   const failures: ClusterError[] = [];
-  const most = urls.size + 1;
   for (const url of urls) {
     const web = new ResourceManagerWeb(url, user, http);
     try {
@@ -120,7 +119,8 @@ export async function activeResourceManager(
       );
       if (state === 'ACTIVE') return { web, hadoopVersion, isOwn: build === 'yarnlet' };
       failures.push(new ClusterError(`${url} is ${state}`));
-      const active = urls.size < most && (await web.redirection());
+      // A configuration that lists several has the active one among them.
+      const active = urls.size === 1 && (await web.redirection());
       if (active) urls.add(active);
     } catch (failure) {
       if (!(failure instanceof ClusterError) || urls.size === 1) throw failure;
