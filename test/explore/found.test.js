@@ -137,3 +137,15 @@ test('a move that arrives after the end of an application was stored need not be
   });
   expect(explore(scenario)).toMatchObject({ violation: null, complete: true, neverHappened: [] });
 });
+
+test('after a restart, a later attempt may get back a kept container that was lost with its node', () => {
+  const scenario = workloadScenario({
+    name: 'kept-and-taken-back',
+    nodes: [4],
+    store: true,
+    setup: [job(1, { keepContainers: true, process: { serves: true } })],
+    clients: { outage: [stopDaemon('rm'), startDaemon('rm', 1)] },
+    budgets: { timers: [{ type: 'EXPIRE', of: rm.node('node1'), times: 1 }] },
+  });
+  expect(explore(scenario, { walks: 300 }).violation).toBeNull();
+});

@@ -107,13 +107,20 @@ export const clients: Section = {
   watchers: [
     ...watch<AppManagerMessage>(AT.apps, {
       SUBMIT(history, { submission }, _, now) {
-        const { id, master, maxAttempts, neverRetried, failuresValidityMs, lifetimeMs } = submission;
+        const { id, master, maxAttempts, neverRetried, failuresValidityMs, keepContainers, lifetimeMs } = submission;
         const application = applicationIn(history, id);
         // A ResourceManager that has forgotten it would use the ids of its attempts and containers again.
         if (isForgotten(history, id)) application.unjudged = true;
         if (application.terms) return;
         const tasks = tasksOf(submission);
-        application.terms = { managed: master.managed, maxAttempts, neverRetried, failuresValidityMs, tasks };
+        application.terms = {
+          managed: master.managed,
+          maxAttempts,
+          neverRetried,
+          failuresValidityMs,
+          keepContainers,
+          tasks,
+        };
         if (lifetimeMs !== undefined) setLifetime(application, now + lifetimeMs, now);
       },
       SET_EXPIRY(history, { applicationId, expiresAt }, _, now) {

@@ -96,7 +96,7 @@ export interface AttemptHistory {
 }
 
 export interface ApplicationHistory {
-  terms?: Pick<Submission, 'maxAttempts' | 'neverRetried' | 'failuresValidityMs'> & {
+  terms?: Pick<Submission, 'maxAttempts' | 'neverRetried' | 'failuresValidityMs' | 'keepContainers'> & {
     readonly managed: boolean;
     /** How many a job has. */
     readonly tasks?: number;

@@ -4,7 +4,14 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import type { Completion } from '../../records/container.ts';
-import { applicationOfContainer, attemptOfContainer, type ContainerId, type NodeId } from '../../records/ids.ts';
+import {
+  applicationOfContainer,
+  attemptNumber,
+  attemptNumberOfContainer,
+  attemptOfContainer,
+  type ContainerId,
+  type NodeId,
+} from '../../records/ids.ts';
 import type { Launch, LaunchSpec } from '../../records/launch.ts';
 import { type ResourceRequest, resourceRequest, scopeOf } from '../../records/local-resource.ts';
 import type { ContainerManagerMessage, StartReply, TrackerMessage } from '../../records/node-manager-messages.ts';
@@ -15,6 +22,7 @@ import type { Effect } from '../../runtime/effects.ts';
 import { mayBeKilled, mayFailToLocalize } from './causes.ts';
 import { AT, always, eventually, idAt, isInCluster, nodeAt, type Section, watch } from './clause.ts';
 import {
+  applicationIn,
   attemptIn,
   type Copy,
   containerIn,
@@ -73,6 +81,13 @@ function flawInEnd(history: History, node: NodeHistory, { id, exitStatus, diagno
   // A node that restarts may have been killing it, and one that is to run again may be killed in between.
   const isOwnEnd = own !== undefined && !killed && !node.restarted && runs === 1 && (own === 0 || hasRetry === false);
   return isOwnEnd && own !== exitStatus ? `exited with ${own}, and its node says ${exitStatus}` : undefined;
+}
+
+/** No container is stored, and only the master that was told of its end could say so after a restart. */
+function mayBeTakenBack(history: History, id: ContainerId): boolean {
+  const { interrupted, terms, attempts } = applicationIn(history, applicationOfContainer(id));
+  const hasLaterAttempt = [...attempts.keys()].some((each) => attemptNumber(each) > attemptNumberOfContainer(id));
+  return Boolean(interrupted && terms?.keepContainers && hasLaterAttempt);
 }
 
 function noteLoss(history: History, node: NodeHistory, what: string, uses: (id: ContainerId) => boolean): void {
@@ -229,7 +244,8 @@ export const processes: Section = {
           for (const id of processes.keys()) {
             const applicationId = applicationOfContainer(id);
             const { killed, stopped, reported } = history.applications.get(applicationId)?.containers.get(id) ?? {};
-            const isOver = isHeard(node) && (reported !== undefined || hasEnded(applicationId));
+            const isOver =
+              isHeard(node) && ((reported !== undefined && !mayBeTakenBack(history, id)) || hasEnded(applicationId));
             // A node that was stopped in between may have been given the same container again.
             const isStopped = stopped && !history.nodes.get(node)?.troubled;
             if (!killed && (isStopped || isOver)) yield `${id} is over, and its process runs on.`;
