@@ -95,6 +95,7 @@ export const statusUpdaterChart = setup({
     repeatHeartbeat: provided,
     dropHeartbeat: provided,
     followOrders: provided,
+    killForResync: provided,
     noteNews: assign({ hasNews: true }),
     noteResync: assign({ resynced: true }),
     clearNews: assign({ hasNews: false }),
@@ -111,9 +112,6 @@ export const statusUpdaterChart = setup({
     ),
     cancelTimer: tell(() => cancel(TIMER)),
     unregister: tell(({ context }) => send(rm.nodes, { type: 'UNREGISTER_NODE', nodeId: context.node.id })),
-    killForResync: tell(({ context }) =>
-      killAll(context, `The ResourceManager had given up on ${context.node.id}.`, false),
-    ),
     killForRestart: tell(({ context }) => killAll(context, `${context.node.id} restarted.`, false)),
     killForShutdown: tell(({ context, event }) =>
       killAll(context, event.type === 'SHUTDOWN_ORDERED' ? event.diagnostics : `${context.node.id} shut down.`, true),

@@ -17,6 +17,18 @@ export type ApplicationState =
   | 'FAILED'
   | 'KILLED';
 
+/** The states that clients are told of: Hadoop's YarnApplicationState. */
+export const APP_STATES = [
+  'NEW',
+  'NEW_SAVING',
+  'SUBMITTED',
+  'ACCEPTED',
+  'RUNNING',
+  'FINISHED',
+  'FAILED',
+  'KILLED',
+] as const;
+
 /** An ApplicationMaster that runs in a container, and is started again if it dies. */
 export interface ManagedMaster {
   readonly managed: true;

@@ -89,8 +89,8 @@ export type ContainerManagerMessage =
   | { type: 'UPDATE_CONTAINER'; update: ContainerUpdate; replyTo?: Address<UpdateReply> }
   | { type: 'RESOURCE_UPDATE'; node: NodeInfo }
   | { type: 'CLEAN_UP'; containers: readonly ContainerId[]; applications: readonly ApplicationId[] }
-  /** Kills every container. After a `shutdown` the node also ends its applications, and takes no more. */
-  | { type: 'KILL_ALL'; diagnostics: string; shutdown: boolean }
+  /** Kills every container, or those `among` a list. After a `shutdown` the node also ends its applications, and takes no more. */
+  | { type: 'KILL_ALL'; diagnostics: string; shutdown: boolean; among?: readonly ContainerId[] }
   | { type: 'CONTAINER_DONE'; completion: Completion }
   | { type: 'APPLICATION_FINISHED'; applicationId: ApplicationId }
   | Undelivered;

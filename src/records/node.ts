@@ -23,5 +23,15 @@ export interface NodeHealth {
   readonly report: string;
 }
 
-export type NodeState =
-  'NEW' | 'RUNNING' | 'UNHEALTHY' | 'DECOMMISSIONING' | 'DECOMMISSIONED' | 'LOST' | 'REBOOTED' | 'SHUTDOWN';
+export const NODE_STATES = [
+  'NEW',
+  'RUNNING',
+  'UNHEALTHY',
+  'DECOMMISSIONING',
+  'DECOMMISSIONED',
+  'LOST',
+  'REBOOTED',
+  'SHUTDOWN',
+] as const;
+
+export type NodeState = (typeof NODE_STATES)[number];

@@ -1,13 +1,14 @@
 // A connected job meets ordinary faults. The cluster is `yarnlet up`, whose answers are changed to those that Hadoop gives.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { filter } from 'rxjs';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { serveCluster } from '../../dist/api/index.js';
 import { listLogs } from '../../dist/client/rpc/node-logs.js';
 import { readSettings } from '../../dist/client/rpc/settings.js';
 import { WebHdfs } from '../../dist/client/rpc/web-hdfs.js';
 import { readProperties } from '../../dist/hadoop/config/load.js';
-import { exception } from '../../dist/hadoop/wire/exceptions.js';
+import { exception, HadoopException } from '../../dist/hadoop/wire/exceptions.js';
+import { RpcClient } from '../../dist/hadoop/wire/rpc-client.js';
 import { applicationOfContainer } from '../../dist/records/ids.js';
 import { blockingOnce, sh, stdoutOf } from '../cluster/support.js';
 import { eventually, serve, tempDir } from '../host/support.js';
@@ -135,6 +136,23 @@ test("an allocate call that is repeated after its answer is given the same tasks
   cluster.client.system.bus.intercept(filter(({ message }) => !message.completed?.length || dropped++ > 0));
   expect(await cluster.submit({ command: ['true'] })).toMatchObject({ finalStatus: 'SUCCEEDED' });
   expect(dropped).toBeGreaterThan(1);
+});
+
+test('an allocate call that a failover interrupts is repeated', async () => {
+  const { call } = RpcClient.prototype;
+  let calls = 0;
+  const spy = vi.spyOn(RpcClient.prototype, 'call').mockImplementation(async function (method, request) {
+    if (method === 'allocate' && ++calls === 1)
+      throw new HadoopException(
+        'org.apache.hadoop.yarn.exceptions.YarnRuntimeException',
+        'java.lang.InterruptedException',
+      );
+    return call.call(this, method, request);
+  });
+  onTestFinished(() => spy.mockRestore());
+  const cluster = await connected(settings);
+  expect(await cluster.submit({ command: ['true'] })).toMatchObject({ finalStatus: 'SUCCEEDED' });
+  expect(calls).toBeGreaterThan(1);
 });
 
 test('a submission that was acknowledged, and lost in a failover, is repeated', async () => {

@@ -161,7 +161,7 @@ test.each([
   [
     "a queue's state in the scheduler's answer",
     { schedulerInfo: { queueName: 'root', state: 'Running.' } },
-    /state must be RUNNING/,
+    /state must be one of RUNNING/,
   ],
   ['text that is cut short', `${text(QUEUES)}\nyarn.sched`, /:4: "yarn.sched" is cut short/],
   ['JSON that is cut short', JSON.stringify([emr(QUEUES)]).slice(0, -9), /:1: malformed JSON: the file is cut short/],

@@ -149,3 +149,13 @@ test('after a restart, a later attempt may get back a kept container that was lo
   });
   expect(explore(scenario, { walks: 300 }).violation).toBeNull();
 });
+
+test('a node that has been given up on does not kill what it is granted after it has registered again', () => {
+  const scenario = workloadScenario({
+    name: 'granted-during-resync',
+    nodes: [1],
+    setup: [stopDaemon('rm'), startDaemon('rm'), job(1, { managed: false })],
+    budgets: { timers: [{ type: 'HEARTBEAT_DUE', times: 1 }] },
+  });
+  expect(explore(scenario, { walks: 300 }).violation).toBeNull();
+});

@@ -82,6 +82,7 @@ describe('a snapshot', () => {
   test.each([
     ['a BOM, CRLF and indentation', `\uFEFF${JSON.stringify(changed(), null, 2).replaceAll('\n', '\r\n')}`],
     ['gzip', gzipSync(TEXT)],
+    ['its states in lower case', TEXT.replace(/("state": ?)("\w+")/g, (_, key, state) => key + state.toLowerCase())],
   ])('is the same with %s', async (_, contents) =>
     expect(await whyWaiting(saved(contents))).toEqual(await whyWaiting(FILE)),
   );
@@ -89,6 +90,14 @@ describe('a snapshot', () => {
   test.each([
     [JSON.stringify({ ...changed(), yarnletSnapshot: 2 }), /has version 2.*Use a newer yarnlet/],
     [TEXT.slice(0, 5000), /cut short/],
+    [
+      JSON.stringify(changed(({ nodes }) => Object.assign(nodes.node[0], { state: 'UP' }))),
+      /node\[0\].state must be one of/,
+    ],
+    [
+      JSON.stringify(changed(({ apps }) => Object.assign(apps.app[0], { state: 'UP' }))),
+      /app\[0\].state must be one of/,
+    ],
     ['queue,user\n', /not a snapshot/],
     ['', /is empty/],
   ])('that cannot be read gets one message: %#', async (contents, cause) => {

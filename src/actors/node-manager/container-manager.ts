@@ -226,8 +226,8 @@ export const containerManager = service<
       }
       for (const id of applications) finishApplication(state, id, out);
     },
-    KILL_ALL(state, { diagnostics, shutdown }, out) {
-      for (const id of [...state.containers].sort())
+    KILL_ALL(state, { diagnostics, shutdown, among }, out) {
+      for (const id of among?.filter((each) => state.containers.has(each)) ?? [...state.containers].sort())
         kill(state, id, { exitStatus: ExitStatus.ABORTED, diagnostics }, out);
       if (!shutdown) return;
       state.open = false;

@@ -52,6 +52,14 @@ export const statusUpdater = chartService<typeof statusUpdaterChart, StatusUpdat
       return { recoveredFrom: undefined };
     },
     forgetApplications: ({ applications }) => applications.clear(),
+    // It names them, because its registration may bring the node a new container before this order has arrived.
+    killForResync: ({ running }, { context: { node } }, out) =>
+      out.send(nm.manager(node.id), {
+        type: 'KILL_ALL',
+        diagnostics: `The ResourceManager had given up on ${node.id}.`,
+        shutdown: false,
+        among: [...running.keys()].sort(),
+      }),
     register: ({ running, completed }, { context: { node, generation, recoveredFrom, resynced } }, out) =>
       out.send(rm.nodes, {
         type: 'REGISTER_NODE',

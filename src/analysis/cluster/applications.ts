@@ -1,7 +1,9 @@
 // A snapshot's applications, each with what it holds and asks for, and with what the answers do not tell of it.
+
 import { DIAGNOSTICS, type OpenSnapshot } from '../../hadoop/answers/snapshot.ts';
 import { ANY_NUMBER, flagIn, type ListedQueue, labelIn, listIn, resourceIn } from '../../hadoop/answers/values.ts';
 import type { Fields } from '../../hadoop/traces/fields.ts';
+import { APP_STATES } from '../../records/application.ts';
 import { ANY_HOST, type Ask } from '../../records/ask.ts';
 import type { ReportedApplication } from '../../records/cluster-state.ts';
 import { type ApplicationId, byAge, isApplicationId, type NodeId } from '../../records/ids.ts';
@@ -79,7 +81,9 @@ function holdingsOf(app: Fields, customTypes: readonly string[], isHidden: boole
     const reserved = amount('reservedMB');
     return {
       used:
-        isHidden && app.text('state') === 'RUNNING' ? undefined : new Map(used.memory > 0 ? [[NO_LABEL, used]] : []),
+        isHidden && app.choice('state', APP_STATES) === 'RUNNING'
+          ? undefined
+          : new Map(used.memory > 0 ? [[NO_LABEL, used]] : []),
       reserved: reserved > 0 ? new Map([[NO_LABEL, reserved]]) : NOTHING,
     };
   }
@@ -180,7 +184,7 @@ export function readApplications(snapshot: OpenSnapshot) {
   const live: LiveApplication[] = [];
   const unplaced: ApplicationId[] = [];
   for (const app of snapshot.fields.object('apps').objects('app')) {
-    const [id, queue, state] = [app.text('id'), app.optionalText('queue') ?? '', app.text('state')];
+    const [id, queue, state] = [app.text('id'), app.optionalText('queue') ?? '', app.choice('state', APP_STATES)];
     if (!isApplicationId(id)) app.fail('id', "is not an application's id");
     if (listed.has(id)) app.fail('id', 'is that of an earlier application');
     const leaf = byName.get(queue);

@@ -1,9 +1,11 @@
 // A snapshot's nodes.
+
 import { ANY_NUMBER, listIn, resourceIn } from '../../hadoop/answers/values.ts';
 import type { Fields } from '../../hadoop/traces/fields.ts';
 import { DEFAULT_RACK } from '../../records/ask.ts';
 import type { ReportedNode } from '../../records/cluster-state.ts';
 import type { NodeId } from '../../records/ids.ts';
+import { NODE_STATES } from '../../records/node.ts';
 import { NO_LABEL } from '../../records/queue-config.ts';
 import { NO_RESOURCE, plus, type Resource } from '../../records/resource.ts';
 
@@ -44,7 +46,7 @@ export function readNodes(snapshot: Fields, customTypes: readonly string[], hasL
   const absent = new Map<NodeId, string>();
   const sizes = new Map<string, { label: string; capacity: Resource; count: number }>();
   for (const node of snapshot.object('nodes').objects('node')) {
-    const [id, state] = [node.text('id'), node.text('state')];
+    const [id, state] = [node.text('id'), node.choice('state', NODE_STATES)];
     const label = (hasLabels && node.texts('nodeLabels')[0]) || NO_LABEL;
     const free = amountsOf(node, FREE, customTypes);
     let capacity = plus(amountsOf(node, USED, customTypes), free);

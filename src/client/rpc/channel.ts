@@ -13,7 +13,12 @@ import type { RetryPolicy } from './settings.ts';
 
 /** A server that has never answered is more likely misnamed than failing over, so it gets less time. */
 const FIRST_CONTACT_MS = 5000;
+const INTERRUPTED = 'java.lang.InterruptedException';
 const TRY_ELSEWHERE = /\.(StandbyException|RetriableException|ObserverRetryOnActiveException|NMNotYetReadyException)$/;
+
+/** A ResourceManager that is becoming a standby interrupts the calls that it is serving, and wraps that in any exception. */
+const wasInterrupted = ({ className, message }: HadoopException): boolean =>
+  className === INTERRUPTED || message.startsWith(INTERRUPTED);
 
 export interface ChannelOptions {
   /** What to call the server in an error. */
@@ -120,7 +125,7 @@ export class Channel<Of extends Protocol> {
     // The second is a KDC that does not answer.
     if (failure instanceof ConnectionClosed || failure instanceof UnreachableError) return failure.message;
     if (!(failure instanceof HadoopException)) throw failure;
-    if (TRY_ELSEWHERE.test(failure.className)) {
+    if (TRY_ELSEWHERE.test(failure.className) || wasInterrupted(failure)) {
       connection.used = false;
       return failure.message;
     }

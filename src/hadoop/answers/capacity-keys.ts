@@ -79,8 +79,7 @@ function putShared(context: Context, { path, fields, parent }: ListedQueue): voi
   const inherited = (setting: string, read: (queue: Fields) => Value) =>
     parent && set(setting, read(fields), read(parent.fields));
   // DRAINING is STOPPED with applications left.
-  const state = fields.optionalText('state')?.toUpperCase() ?? 'RUNNING';
-  if (!['RUNNING', 'STOPPED', 'DRAINING'].includes(state)) fields.fail('state', 'must be RUNNING, STOPPED or DRAINING');
+  const state = fields.optionalChoice('state', ['RUNNING', 'STOPPED', 'DRAINING']) ?? 'RUNNING';
   set('state', state === 'RUNNING' ? undefined : 'STOPPED');
   set('priority', floatIn(fields, 'queuePriority'), 0);
   set(

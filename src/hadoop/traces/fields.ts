@@ -77,6 +77,17 @@ export class Fields {
     return this.optionalText(key) ?? this.fail(key, 'is missing');
   }
 
+  /** One of an enumeration's names, in any letter case. */
+  optionalChoice<Name extends string>(key: string, names: readonly Name[]): Name | undefined {
+    const text = this.optionalText(key)?.toUpperCase();
+    if (text === undefined) return undefined;
+    return names.find((name) => name === text) ?? this.fail(key, `must be one of ${names.join(', ')}`);
+  }
+
+  choice<Name extends string>(key: string, names: readonly Name[]): Name {
+    return this.optionalChoice(key, names) ?? this.fail(key, 'is missing');
+  }
+
   texts(key: string): string[] {
     return this.#list(key).map((value, index) =>
       typeof value === 'object' && value !== null ? this.fail(`${key}[${index}]`, 'must be text') : String(value),

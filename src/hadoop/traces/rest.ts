@@ -1,4 +1,5 @@
 // Saved answers of a ResourceManager's REST API.
+import { NODE_STATES } from '../../records/node.ts';
 import { describeResource } from '../../records/resource.ts';
 import type { OnBytes } from '../text-stream.ts';
 import { documentsIn } from './documents.ts';
@@ -102,7 +103,7 @@ function customTypesOf(node: Fields, { resourceTypes }: Reading): Record<string,
 /** `/ws/v1/cluster/nodes` */
 export function readRestNodes(answer: Fields, reading: Reading): void {
   const nodes = itemsOf(answer, 'nodes', 'node').filter((node) => {
-    const isInService = ['RUNNING', 'NEW'].includes(node.optionalText('state') ?? 'RUNNING');
+    const isInService = ['RUNNING', 'NEW'].includes(node.optionalChoice('state', NODE_STATES) ?? 'RUNNING');
     if (!isInService) reading.assume('Nodes that were not RUNNING are left out.');
     return isInService;
   });

@@ -3,20 +3,11 @@ import type { HonoRequest } from 'hono';
 import type { ApplicationFilter } from '../../actors/reports/application-filter.ts';
 import { schedulerOf } from '../../actors/reports/nodes.ts';
 import { exception } from '../../hadoop/wire/exceptions.ts';
+import { APP_STATES } from '../../records/application.ts';
 import type { ServerContext } from '../lookups.ts';
 import { badRequest } from './errors.ts';
 import { listParameter } from './query.ts';
 
-export const APP_STATES = [
-  'NEW',
-  'NEW_SAVING',
-  'SUBMITTED',
-  'ACCEPTED',
-  'RUNNING',
-  'FINISHED',
-  'FAILED',
-  'KILLED',
-] as const;
 const FINAL_STATUSES = ['UNDEFINED', 'SUCCEEDED', 'FAILED', 'KILLED', 'ENDED'] as const;
 const DESELECTABLE = [
   'resourceRequests',

@@ -2,23 +2,14 @@
 import { Hono, type HonoRequest } from 'hono';
 import { findApplications } from '../../actors/reports/application-filter.ts';
 import { nodeReports } from '../../actors/reports/nodes.ts';
-import { APP_STATES, statesIn } from './application-query.ts';
+import { APP_STATES } from '../../records/application.ts';
+import { NODE_STATES } from '../../records/node.ts';
+import { statesIn } from './application-query.ts';
 import { applicationRoutes } from './application-routes.ts';
 import { clusterInfo, clusterMetrics, listOf, nodeInfo, schedulerInfo } from './cluster-shapes.ts';
 import { findNode, onceRecovered, type RestContext } from './context.ts';
 import { badRequest } from './errors.ts';
 import { choicesParameter, listParameter, takes } from './query.ts';
-
-const NODE_STATES = [
-  'NEW',
-  'RUNNING',
-  'UNHEALTHY',
-  'DECOMMISSIONING',
-  'DECOMMISSIONED',
-  'LOST',
-  'REBOOTED',
-  'SHUTDOWN',
-];
 
 function statistics({ cluster }: RestContext, request: HonoRequest) {
   const states = statesIn(request);
