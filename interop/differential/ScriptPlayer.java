@@ -183,7 +183,7 @@ public class ScriptPlayer implements AutoCloseable {
     if (isAdjusted) adjustments.afterStep(step.get("op").asText().equals("heartbeat") ? scheduler.getNode(nodeId(step)) : null);
     rm.drain();
     switch (step.get("op").asText()) {
-      case "move", "addNode" -> notes.put("overMasterLimit", observer.overMasterLimit());
+      case "move" -> notes.put("overMasterLimit", observer.overMasterLimit());
       case "kill" -> notes.put("withinMasterLimit", observer.withinMasterLimit());
       case "heartbeat" -> notes.put("misjudgesUser", observer.misjudgesUser(scheduler.getNode(nodeId(step)).getPartition()));
       default -> {}

@@ -46,15 +46,6 @@ const DIFFERENCES = {
     return step.op === 'restart' && found.every((each) => wasRejected(subjectOf(each)));
   },
 
-  // Hadoop starts applications when the node is added, and only then counts what runs on it.
-  "the AM limits count a returning node's containers at once": ({ step, found, theirs, notes }) =>
-    step.op === 'addNode' &&
-    step.running?.length > 0 &&
-    found.every(
-      (each) =>
-        startedOnlyBy('theirs', each) && notes.at(-1).overMasterLimit.includes(theirs.apps[subjectOf(each)].queue),
-    ),
-
   'an ended attempt does not count its user as active for the application that it held back'(scene) {
     const { found, before, notes } = scene;
     return (

@@ -125,8 +125,9 @@ describe('privacy, with HTTPS', () => {
       const { code, stderr } = await command(...words);
       expect(code, stderr).toBe(0);
     }
-    // A number stands only for an application of one's own.
-    expect(await command('kill', job.id.split('_').at(-1))).toMatchObject({ code: 0 });
+    // A number stands only for an application of one's own, and numbers start again at a failover.
+    const name = when === 'after' ? job.id : job.id.split('_').at(-1);
+    expect(await command('kill', name)).toMatchObject({ code: 0, stderr: '' });
     expect((await job).finalStatus).toBe('KILLED');
     await expectNothingLeft(hadoop, cluster);
   });
