@@ -15,7 +15,6 @@ const REASONS = [
     /^rm-node: .*\[isOutOfStep\]: drop|^rm-node: REBOOTED/,
     'Only a node that breaks the protocol gets there, which `faithful-nodes-stay` rules out.',
   ],
-  [/SAVE_FAILED|STORE_FAILED|STORE_WRITTEN/, 'Under explore the state store has no disk, and never fails.'],
   [/drop recordFinishTime$/, 'Under explore the clock stands still.'],
 ];
 

@@ -143,4 +143,10 @@ export { type Listener, type SavedSystem, System } from '../runtime/system.ts';
 export type * from '../runtime/system-events.ts';
 export type { ActorView, Lifecycle } from '../runtime/view.ts';
 export type { ActorSpec, Wiring } from '../runtime/wiring.ts';
-export * from '../scheduler/scheduler.ts';
+export {
+  type SchedulerInput,
+  type SchedulerOptions,
+  type SchedulerPolicies,
+  type SchedulerState,
+  scheduler,
+} from '../scheduler/scheduler.ts';

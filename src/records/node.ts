@@ -23,7 +23,10 @@ export interface NodeHealth {
   readonly report: string;
 }
 
-export const NODE_STATES = [
+export type NodeState =
+  'NEW' | 'RUNNING' | 'UNHEALTHY' | 'DECOMMISSIONING' | 'DECOMMISSIONED' | 'LOST' | 'REBOOTED' | 'SHUTDOWN';
+
+export const NODE_STATES: readonly NodeState[] = [
   'NEW',
   'RUNNING',
   'UNHEALTHY',
@@ -32,6 +35,4 @@ export const NODE_STATES = [
   'LOST',
   'REBOOTED',
   'SHUTDOWN',
-] as const;
-
-export type NodeState = (typeof NODE_STATES)[number];
+];

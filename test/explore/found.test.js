@@ -159,3 +159,18 @@ test('a node that has been given up on does not kill what it is granted after it
   });
   expect(explore(scenario, { walks: 300 }).violation).toBeNull();
 });
+
+test('after a restart, a master that does not say what it holds may get back a container that was lost', () => {
+  const scenario = workloadScenario({
+    name: 'lost-and-taken-back',
+    nodes: [2],
+    store: true,
+    setup: [
+      ...[external(1, { managed: false }), register(1), allocate(1, 0, { count: 1 }), allocate(1, 1)],
+      start(1, 1, { serves: true }),
+    ],
+    clients: { caller: [allocate(1, 2)], outage: [stopDaemon('rm'), startDaemon('rm', 1)] },
+    budgets: { timers: [{ type: 'EXPIRE', of: rm.node('node1'), times: 1 }] },
+  });
+  expect(explore(scenario, { walks: 300 }).violation).toBeNull();
+});

@@ -93,8 +93,10 @@ function noteExpiry(history: History): void {
 
 function interrupt(history: History): void {
   history.resourceManagerDown = true;
-  for (const application of history.applications.values())
+  for (const application of history.applications.values()) {
     if (application.terms) Object.assign(application, { interrupted: true, killedSince: undefined });
+    for (const attempt of application.attempts.values()) attempt.namedContainers = undefined;
+  }
 }
 
 /** Whether a ResourceManager has lost the application. */

@@ -78,6 +78,8 @@ export interface AttemptHistory {
   registrant?: { readonly replyTo: string; readonly endpoint: MasterEndpoint };
   retriedRegistration?: true;
   registered?: true;
+  /** It has told the ResourceManager that runs now which containers it holds. */
+  namedContainers?: true;
   refused?: true;
   /** What each call to unregister said. */
   outcomes?: Outcome[];

@@ -206,6 +206,7 @@ export const masters: Section = {
         const attempt = noteCaller(history, call);
         attempt.registrant ??= { replyTo: call.replyTo, endpoint: call.endpoint };
         if (call.isRetry) attempt.retriedRegistration = true;
+        if (call.held) attempt.namedContainers = true;
       },
       ALLOCATE_CALL(history, call) {
         noteCaller(history, call);

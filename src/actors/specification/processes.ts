@@ -87,7 +87,8 @@ function flawInEnd(history: History, node: NodeHistory, { id, exitStatus, diagno
 function mayBeTakenBack(history: History, id: ContainerId): boolean {
   const { interrupted, terms, attempts } = applicationIn(history, applicationOfContainer(id));
   const hasLaterAttempt = [...attempts.keys()].some((each) => attemptNumber(each) > attemptNumberOfContainer(id));
-  return Boolean(interrupted && terms?.keepContainers && hasLaterAttempt);
+  const isUnnamed = !attempts.get(attemptOfContainer(id))?.namedContainers;
+  return Boolean(interrupted && (hasLaterAttempt ? terms?.keepContainers : isUnnamed));
 }
 
 function noteLoss(history: History, node: NodeHistory, what: string, uses: (id: ContainerId) => boolean): void {
