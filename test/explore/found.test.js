@@ -174,3 +174,13 @@ test('after a restart, a master that does not say what it holds may get back a c
   });
   expect(explore(scenario, { walks: 300 }).violation).toBeNull();
 });
+
+test('an id that is submitted again to a ResourceManager that has forgotten it is not held to its first end', () => {
+  const scenario = workloadScenario({
+    name: 'submitted-again',
+    nodes: [1],
+    setup: [stimuli.scripted(1, []), stimuli.kill(1), stopDaemon('rm'), startDaemon('rm', 1)],
+    clients: { user: [stimuli.scripted(1, [])] },
+  });
+  expect(explore(scenario, { walks: 50 }).violation).toBeNull();
+});

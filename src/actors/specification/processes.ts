@@ -240,11 +240,12 @@ export const processes: Section = {
       'ended-work-leaves-nodes',
       'A process that was stopped or reported over does not run on, and an application that has ended leaves nothing.',
       function* (history, { isBusy, isHeard }) {
-        const hasEnded = (id = ''): boolean => history.applications.get(id)?.result !== undefined;
+        const judged = new Map(judgedApplications(history));
+        const hasEnded = (id = ''): boolean => judged.get(id)?.result !== undefined;
         for (const [node, { processes, directories, copies, restarted }] of history.nodes) {
           for (const id of processes.keys()) {
             const applicationId = applicationOfContainer(id);
-            const { killed, stopped, reported } = history.applications.get(applicationId)?.containers.get(id) ?? {};
+            const { killed, stopped, reported } = judged.get(applicationId)?.containers.get(id) ?? {};
             const isOver =
               isHeard(node) && ((reported !== undefined && !mayBeTakenBack(history, id)) || hasEnded(applicationId));
             // A node that was stopped in between may have been given the same container again.
