@@ -177,3 +177,9 @@ test.each([text(QUEUES), snippet(QUEUES), JSON.stringify([emr(QUEUES)])])(
     await expect(checkConfiguration(directory)).rejects.toThrow(/this is not XML|malformed XML/);
   },
 );
+
+test("a manager's answer is not completed by the site files that happen to lie beside it", async () => {
+  const directory = directoryOf({ 'emr.json': JSON.stringify([emr(QUEUES)]), 'capacity-scheduler.xml': xml(QUEUES) });
+  const { warnings } = await loadConfiguration(`${directory}/emr.json`);
+  expect(warnings).toEqual([expect.stringContaining('the settings that EMR makes itself')]);
+});

@@ -179,8 +179,9 @@ test('an id that is submitted again to a ResourceManager that has forgotten it i
   const scenario = workloadScenario({
     name: 'submitted-again',
     nodes: [1],
-    setup: [stimuli.scripted(1, []), stimuli.kill(1), stopDaemon('rm'), startDaemon('rm', 1)],
-    clients: { user: [stimuli.scripted(1, [])] },
+    setup: [external(1, { managed: false }), stimuli.kill(1), stopDaemon('rm'), startDaemon('rm', 1)],
+    clients: { user: [external(1, { process: { serves: true } })] },
+    budgets: { timers: [{ type: 'HEARTBEAT_DUE', times: 1 }] },
   });
   expect(explore(scenario, { walks: 50 }).violation).toBeNull();
 });

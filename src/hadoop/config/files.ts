@@ -118,8 +118,10 @@ async function readAlone(text: string, file: string, reader: FileReader): Promis
     ]);
     const json = new JsonFile(text, file);
     const site = propertyList(json);
-    const sources = site ? { site } : managedSources(json);
-    if (sources) return sources;
+    if (site) return { site };
+    const managed = managedSources(json);
+    // A manager's answer belongs to no directory, so the files beside it would not complete it.
+    if (managed) return { ...managed, leftOut: [] };
     throw unreadable(
       file,
       undefined,
@@ -158,7 +160,7 @@ export async function readSources(path: string, moreFiles: readonly string[] = [
     const hasQueueKeys = [...own.site, ...(own.scheduler ?? [])].some(({ key }) => key.startsWith(ROOT_PREFIX));
     const mustHaveQueues = !own.isOverride && (basename(path) === SCHEDULER_FILE || hasQueueKeys);
     const leftOut = allFiles.filter((name) => name !== basename(path) && fileIn(dirname(path), name));
-    return { ...own, isWhole: false, leftOut, home: dirname(path), ...(mustHaveQueues && { schedulerFile: path }) };
+    return { leftOut, ...own, isWhole: false, home: dirname(path), ...(mustHaveQueues && { schedulerFile: path }) };
   }
   const present = (name: string): boolean => existsSync(join(path, name));
   if (!allFiles.some(present)) {
