@@ -23,10 +23,7 @@ export interface NodeHealth {
   readonly report: string;
 }
 
-export type NodeState =
-  'NEW' | 'RUNNING' | 'UNHEALTHY' | 'DECOMMISSIONING' | 'DECOMMISSIONED' | 'LOST' | 'REBOOTED' | 'SHUTDOWN';
-
-export const NODE_STATES: readonly NodeState[] = [
+export const NODE_STATES = [
   'NEW',
   'RUNNING',
   'UNHEALTHY',
@@ -35,4 +32,7 @@ export const NODE_STATES: readonly NodeState[] = [
   'LOST',
   'REBOOTED',
   'SHUTDOWN',
-];
+] as const;
+
+/** @useDeclaredType */
+export type NodeState = (typeof NODE_STATES)[number];
