@@ -38,6 +38,8 @@ export function fitsIn(wanted: Resource, space: Resource, calculator: Calculator
   );
 }
 
+export const isSame = (a: Resource, b: Resource): boolean => fitsIn(a, b, 'dominant') && fitsIn(b, a, 'dominant');
+
 export function describeResource({ memory, vcores, custom = {} }: Resource): string {
   const extras = Object.entries(custom).map(([name, amount]) => `${amount} ${name}`);
   return [`${memory} MB`, `${vcores} vcore${vcores === 1 ? '' : 's'}`, ...extras].join(', ');

@@ -1,4 +1,4 @@
-import type { AnyActorLogic, AnyActorScope, EventObject } from 'xstate';
+import type { AnyActorLogic, AnyActorScope, EventFromLogic, EventObject, SnapshotFrom } from 'xstate';
 import type { Effect } from './effects.ts';
 import type { ActorSnapshot, AnySystemEvent } from './system-events.ts';
 
@@ -41,3 +41,17 @@ export function withStepper<Logic extends AnyActorLogic>(logic: Logic, make: () 
 }
 
 export const stepperOf = (logic: AnyActorLogic): Stepper | undefined => steppers.get(logic)?.();
+
+/** Our own logic, which also tells `observe` of each step as it is taken. Unlike `events$`, it makes no event. */
+export function observedBy<Logic extends AnyActorLogic>(
+  logic: Logic,
+  observe: (snapshot: SnapshotFrom<Logic>, message: EventFromLogic<Logic>, before: SnapshotFrom<Logic>) => void,
+): Logic {
+  const stepper = stepperOf(logic) as Stepper<SnapshotFrom<Logic> & ActorSnapshot>;
+  const step: typeof stepper.step = (before, message, scope) => {
+    const snapshot = stepper.step(before, message, scope);
+    observe(snapshot, message as EventFromLogic<Logic>, before);
+    return snapshot;
+  };
+  return withStepper(Object.create(logic), () => ({ ...stepper, step }));
+}

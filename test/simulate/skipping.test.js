@@ -95,6 +95,8 @@ test.each(Object.keys(CONFS))(
           );
           const skipping = await simulated([trace], settings);
           expect(await simulated([trace], { ...settings, everyHeartbeat: true, onStep: undefined })).toEqual(skipping);
+          // With nobody looking, heartbeats also pass the RMNodes by.
+          expect(await simulated([trace], { ...settings, onStep: undefined })).toEqual(skipping);
           for (const queue of skipping.queues) for (const field of Object.keys(seen)) seen[field] += queue[field];
         },
       ),
@@ -129,6 +131,7 @@ test.each(Object.keys(CONFS))('%s: nor does it for masters that send stale count
         const [log, settings] = [save(logOf(apps)), { ...others, conf }];
         const skipping = await simulated([log], settings);
         expect(await simulated([log], { ...settings, everyHeartbeat: true, onStep: undefined })).toEqual(skipping);
+        expect(await simulated([log], { ...settings, onStep: undefined })).toEqual(skipping);
       },
     ),
     { seed: 9, numRuns: 8, endOnFailure: true },

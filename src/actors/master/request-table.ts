@@ -19,8 +19,9 @@ interface Place {
 
 type GroupId = Pick<ContainerRequest, 'priority' | 'allocationRequestId'>;
 
-export const rowKey = ({ priority = 0, allocationRequestId = 0 }: GroupId, location: string): string =>
-  `${priority} ${allocationRequestId} ${location}`;
+const groupKey = ({ priority = 0, allocationRequestId = 0 }: GroupId): string => `${priority} ${allocationRequestId}`;
+
+export const rowKey = (group: GroupId, location: string): string => `${groupKey(group)} ${location}`;
 
 const ANYWHERE = [ANY_HOST];
 
@@ -42,7 +43,8 @@ export class RequestTable {
   /** Oldest first. */
   readonly requests = new Map<string, OutstandingRequest>();
   readonly topology: Topology;
-  readonly #places = new Map<string, Place>();
+  /** By priority and id, and then by location. */
+  readonly #places = new Map<string, Map<string, Place>>();
 
   constructor(topology: Topology) {
     this.topology = topology;
@@ -68,7 +70,7 @@ export class RequestTable {
 
   /** The row as it stands now. */
   ask(row: Row): Ask {
-    const place = this.#places.get(rowKey(row, row.location));
+    const place = this.#places.get(groupKey(row))?.get(row.location);
     const [oldest] = place?.requests ?? [];
     if (!place || !oldest) return { ...row, count: 0 };
     const { resource, label, placement, relaxLocality: relaxed = true } = oldest.request;
@@ -87,7 +89,7 @@ export class RequestTable {
       return `Request ${id} is strict, and names no host or rack.`;
     if (request.placement && hosts.length + racks.length > 0)
       return `Request ${id} has a placement, so it can name no host or rack.`;
-    const [other] = this.#places.get(rowKey(request, ANY_HOST))?.requests ?? [];
+    const [other] = this.#places.get(groupKey(request))?.get(ANY_HOST)?.requests ?? [];
     if (!other || termsOf(other.request) === termsOf(request)) return undefined;
     return (
       `Request ${id} differs from ${other.request.id} in size, label, placement or relaxLocality, ` +
@@ -98,10 +100,12 @@ export class RequestTable {
   add(request: ContainerRequest, remaining = request.count ?? 1): void {
     const open = { request, remaining };
     this.requests.set(request.id, open);
+    const key = groupKey(request);
+    const places = this.#places.get(key) ?? new Map<string, Place>();
+    this.#places.set(key, places);
     for (const location of this.#locationsOf(request)) {
-      const key = rowKey(request, location);
-      const place = this.#places.get(key) ?? { count: 0, requests: new Set() };
-      this.#places.set(key, place);
+      const place = places.get(location) ?? { count: 0, requests: new Set() };
+      places.set(location, place);
       place.count += remaining;
       place.requests.add(open);
     }
@@ -111,20 +115,25 @@ export class RequestTable {
   retire(open: OutstandingRequest, containers: number): void {
     open.remaining -= containers;
     if (open.remaining === 0) this.requests.delete(open.request.id);
+    const key = groupKey(open.request);
+    const places = this.#places.get(key) as Map<string, Place>;
     for (const location of this.#locationsOf(open.request)) {
-      const key = rowKey(open.request, location);
-      const place = this.#places.get(key) as Place;
+      const place = places.get(location) as Place;
       place.count -= containers;
       if (open.remaining === 0) place.requests.delete(open);
-      if (place.count === 0) this.#places.delete(key);
+      if (place.count === 0) places.delete(location);
     }
+    if (places.size === 0) this.#places.delete(key);
   }
 
   /** The request that a grant satisfies: the oldest for its host, else for its rack, else for anywhere. */
   match(container: Container): OutstandingRequest | undefined {
-    const rack = this.rackOf(container.host);
+    const places = this.#places.get(groupKey(container));
+    if (!places) return undefined;
+    // Every request has a row for `*`, so with one row none names a host or a rack.
+    const rack = places.size > 1 ? this.rackOf(container.host) : DEFAULT_RACK;
     for (const location of [container.host, rack, ANY_HOST]) {
-      for (const open of this.#places.get(rowKey(container, location))?.requests ?? []) {
+      for (const open of places.get(location)?.requests ?? []) {
         const { resource, relaxLocality = true, racks } = open.request;
         // Sizes are rounded up, so a smaller grant was made for a request that has since been removed.
         if (container.resource.memory < resource.memory) return undefined;

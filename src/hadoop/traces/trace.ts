@@ -14,7 +14,7 @@ import {
   WHAT_WE_READ,
   type WorkloadFormat,
 } from './formats.ts';
-import { MAX_NODES, type Reading, type ReadSettings, type TraceJob, type TraceNode } from './workload.ts';
+import { containersIn, MAX_NODES, type Reading, type ReadSettings, type TraceJob, type TraceNode } from './workload.ts';
 
 interface Source {
   readonly format: WorkloadFormat;
@@ -57,6 +57,7 @@ export class Trace {
   /** By queue and then by user, the name of one job. */
   readonly submitters = new Map<string, Map<string, string>>();
   jobs = 0;
+  containers = 0;
   readonly #settings: ReadSettings;
   readonly #sources: readonly Source[];
   /** For each application in a cluster's own records, the source that tells the most of it. */
@@ -161,6 +162,7 @@ export class Trace {
     for await (const job of this.#ownJobs(source, jobs)) {
       const { queue, user, name, submitMs } = job;
       this.jobs++;
+      for (const { tasks } of job.stages) this.containers += containersIn(tasks);
       source.kept?.push(job);
       source.firstMs = Math.min(source.firstMs, submitMs);
       source.lastMs = Math.max(source.lastMs, submitMs);

@@ -21,8 +21,14 @@ export class HeartbeatRing implements NewsCounter {
   #revision = -1;
   #scheduler: VirtualSystem['scheduler'] | undefined;
 
-  constructor(nodes: readonly NodeInfo[], host: VirtualSystem, intervalMs: number, skips: boolean) {
-    this.nodes = nodes.map((info) => new SimulatedNode(info, host, this));
+  constructor(
+    nodes: readonly NodeInfo[],
+    host: VirtualSystem,
+    intervalMs: number,
+    skips: boolean,
+    skipsRMNode: (node: NodeInfo) => boolean,
+  ) {
+    this.nodes = nodes.map((info) => new SimulatedNode(info, host, this, skipsRMNode(info)));
     this.byId = new Map(this.nodes.map((node) => [node.info.id, node]));
     this.#host = host;
     this.#intervalMs = intervalMs;

@@ -9,7 +9,7 @@ import type { Address } from '../../runtime/effects.ts';
 import type { TimedEvent } from './event-queue.ts';
 import type { SimulatedApp } from './simulated-app.ts';
 import type { SimulatedNode } from './simulated-node.ts';
-import { type TaskPlacement, TaskRequests } from './task-requests.ts';
+import { type TaskPlacement, TaskRequests, type Wanted } from './task-requests.ts';
 import type { VirtualSystem } from './virtual-system.ts';
 
 export const MASTERS: Address<MasterReply> = 'masters';
@@ -43,7 +43,7 @@ export class SimulatedMaster {
   /** Those that wait for containers to finish, the next last. */
   readonly #stages: Stage[];
   /** What it will ask for, and give back, at its next heartbeat. */
-  readonly #wanted: [TraceTask, number][] = [];
+  readonly #wanted: Wanted[] = [];
   readonly #unwanted: ContainerId[] = [];
   #phase: 'starting' | 'running' | 'ending' | 'dead' = 'starting';
   #registeredAt = 0;
@@ -178,7 +178,7 @@ export class SimulatedMaster {
   }
 
   #sendChanges(): void {
-    for (const [task, count] of this.#wanted.splice(0)) this.#requests.add(task, count, this.#world.host.now());
+    this.#requests.add(this.#wanted.splice(0), this.#world.host.now());
     this.#allocate(this.#requests.takeChanges(), this.#unwanted.splice(0));
   }
 
@@ -193,14 +193,14 @@ export class SimulatedMaster {
     if (!task) return;
     this.#running.delete(id);
     if (this.#unread.size > 0) this.#unread.delete(id);
-    if (exitStatus !== ExitStatus.SUCCESS || this.#app.job.repeats) this.#wanted.push([task, 1]);
+    if (exitStatus !== ExitStatus.SUCCESS || this.#app.job.repeats) this.#wanted.push({ task, count: 1 });
   }
 
   #open({ delayMs, tasks }: Stage): void {
     const want = (): void => {
       for (const task of tasks) {
         const count = this.#app.unfinishedOf(task);
-        if (count > 0) this.#wanted.push([task, count]);
+        if (count > 0) this.#wanted.push({ task, count });
       }
     };
     if (delayMs === 0) want();
@@ -217,7 +217,7 @@ export class SimulatedMaster {
     const node = this.#world.nodes.get(nodeId);
     if (!request || !node?.isUp) {
       this.#unwanted.push(id);
-      if (request) this.#wanted.push([request.task, 1]);
+      if (request) this.#wanted.push({ task: request.task, count: 1 });
       return;
     }
     const { task, askedAt } = request;

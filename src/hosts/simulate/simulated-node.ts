@@ -29,8 +29,12 @@ export class SimulatedNode {
   isUp = true;
   hasNews = false;
   lastExtraBeatAt = Number.NEGATIVE_INFINITY;
-  /** Replaced on each change, because the RMNode keeps the last one that it was sent. */
-  running: readonly Process[] = NONE;
+  readonly #running: Process[] = [];
+  /** How many of those, from the first, a heartbeat has reported. */
+  #reported = 0;
+  #hasOrders = false;
+  /** If so, its heartbeats go straight to the scheduler, with only what has changed. */
+  readonly #skipsRMNode: boolean;
   readonly #host: VirtualSystem;
   readonly #counter: NewsCounter;
   #rmNode: Address<RMNodeEvent>;
@@ -41,8 +45,9 @@ export class SimulatedNode {
   /** Set from its registration until it fails. */
   #hasRegistered: true | undefined;
 
-  constructor(info: NodeInfo, host: VirtualSystem, counter: NewsCounter) {
+  constructor(info: NodeInfo, host: VirtualSystem, counter: NewsCounter, skipsRMNode: boolean) {
     this.info = info;
+    this.#skipsRMNode = skipsRMNode;
     this.address = nm.statusUpdater(info.id);
     this.#rmNode = rm.node(info.id);
     this.#host = host;
@@ -52,21 +57,27 @@ export class SimulatedNode {
   register(): void {
     this.isUp = true;
     if (this.#host.isDown) return;
-    const report = { occupied: this.running, completed: this.#unreported.splice(0), resynced: this.#hasRegistered };
+    const report = {
+      occupied: [...this.#running],
+      completed: this.#unreported.splice(0),
+      resynced: this.#hasRegistered,
+    };
     this.#hasRegistered = true;
+    this.#reported = this.#running.length;
     this.#host.system.send(rm.nodes, { type: 'REGISTER_NODE', node: this.info, ...report }, this.address);
   }
 
   start(process: Process): void {
-    this.running = this.running.concat(process);
+    this.#running.push(process);
     this.#setNews(true);
   }
 
   /** As in Hadoop, a container's end is reported at once, by an extra heartbeat. */
   end(process: Process, exitStatus: number): void {
-    const index = this.running.indexOf(process);
+    const index = this.#running.indexOf(process);
     if (index < 0) return;
-    this.running = this.running.toSpliced(index, 1);
+    this.#running.copyWithin(index, index + 1).pop();
+    if (index < this.#reported) this.#reported--;
     this.lastExtraBeatAt = this.#host.now();
     const completion = { id: process.id, exitStatus, diagnostics: '' };
     this.#host.onExit?.(completion);
@@ -75,33 +86,19 @@ export class SimulatedNode {
   }
 
   heartbeat(completed: readonly Completion[] = NONE): void {
+    if (this.#skipsRMNode) {
+      // This one only collects the orders. It is marked as not periodic, so that the scheduler does not hear of it.
+      if (this.#hasOrders) this.#tellRMNode(NONE, NONE, false);
+      this.#tellScheduler(this.#running.slice(this.#reported), completed);
+    } else this.#tellRMNode([...this.#running], completed, true);
+    this.#reported = this.#running.length;
+    this.#hasOrders = false;
     this.#setNews(false);
-    const heartbeat = {
-      type: 'STATUS_UPDATE',
-      nodeId: this.info.id,
-      generation: this.#generation,
-      responseId: this.#responseId,
-      // Hadoop counts an extra heartbeat towards locality delays like any other.
-      periodic: true,
-      health: HEALTHY,
-      running: this.running,
-      completed,
-      applications: NONE,
-    } as const;
-    this.#responseId = nextResponseId(this.#responseId);
-    this.#host.system.send(this.#rmNode, heartbeat, this.address);
   }
 
   /** A heartbeat with nothing to say or to hear has one effect: the update that the RMNode passes to the scheduler. */
   offerSpace(): void {
-    const update = {
-      type: 'NODE_UPDATE',
-      nodeId: this.info.id,
-      launched: NONE,
-      completed: NONE,
-      periodic: true,
-    } as const;
-    this.#host.system.send(rm.scheduler, update, this.#rmNode);
+    this.#tellScheduler(NONE, NONE);
   }
 
   take(order: NodeOrder, from: string): void {
@@ -116,6 +113,7 @@ export class SimulatedNode {
       if (order.generation > 1) this.#setNews(true);
     } else if (order.type === 'HEARTBEAT_NOW' && this.isUp) {
       // Hadoop cannot call a node, so orders wait for its next heartbeat.
+      this.#hasOrders = true;
       this.#setNews(true);
     }
   }
@@ -125,12 +123,33 @@ export class SimulatedNode {
     this.#hasRegistered = undefined;
     this.#unreported.length = 0;
     this.#setNews(false);
-    for (const process of this.running) process.killed();
-    this.running = NONE;
+    for (const process of this.#running.splice(0)) process.killed();
+  }
+
+  #tellRMNode(running: readonly Process[], completed: readonly Completion[], periodic: boolean): void {
+    const heartbeat = {
+      type: 'STATUS_UPDATE',
+      nodeId: this.info.id,
+      generation: this.#generation,
+      responseId: this.#responseId,
+      periodic,
+      health: HEALTHY,
+      running,
+      completed,
+      applications: NONE,
+    } as const;
+    this.#responseId = nextResponseId(this.#responseId);
+    this.#host.system.send(this.#rmNode, heartbeat, this.address);
+  }
+
+  /** Hadoop counts an extra heartbeat towards locality delays like any other, so all are periodic. */
+  #tellScheduler(launched: readonly Process[], completed: readonly Completion[]): void {
+    const update = { type: 'NODE_UPDATE', nodeId: this.info.id, launched, completed, periodic: true } as const;
+    this.#host.system.send(rm.scheduler, update, this.#rmNode);
   }
 
   #kill(id: ContainerId): void {
-    const process = this.running.find((each) => each.id === id);
+    const process = this.#running.find((each) => each.id === id);
     if (!process) return;
     process.killed();
     this.#host.eventQueue.after(0, () => this.end(process, ExitStatus.KILLED_BY_RESOURCEMANAGER));

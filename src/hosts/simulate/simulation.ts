@@ -1,17 +1,17 @@
+import { resourceManagerLogic } from '../../actors/resource-manager/wiring.ts';
 import type { TraceJob } from '../../hadoop/traces/workload.ts';
-import type { AppAttemptContext } from '../../machines/app-attempt.ts';
-import type { RMContainerContext, RMContainerEvent } from '../../machines/rm-container.ts';
-import type { RMNodeContext } from '../../machines/rm-node.ts';
+import { type RMContainerContext, rmContainer } from '../../machines/rm-container.ts';
 import { rm } from '../../records/addresses.ts';
 import type { Submission } from '../../records/application.ts';
 import type { ClusterConfig } from '../../records/cluster-config.ts';
 import type { Completion } from '../../records/container.ts';
 import { type ApplicationId, applicationId, applicationOfAttempt, applicationOfContainer } from '../../records/ids.ts';
-import type { AmServiceMessage } from '../../records/master-messages.ts';
 import type { NodeInfo } from '../../records/node.ts';
-import type { AppEvent, AppManagerMessage, AppRecord } from '../../records/resource-manager-messages.ts';
-import type { Stepped } from '../../runtime/system-events.ts';
+import type { AppRecord } from '../../records/resource-manager-messages.ts';
+import { observedBy } from '../../runtime/stepper.ts';
 import type { SystemView } from '../../runtime/view.ts';
+import type { Wiring } from '../../runtime/wiring.ts';
+import { scheduler } from '../../scheduler/scheduler.ts';
 import { HeartbeatRing } from './heartbeat-ring.ts';
 import { Metrics } from './metrics.ts';
 import { capacityOf, type Outage, Outages } from './outages.ts';
@@ -56,10 +56,13 @@ export class Simulation {
   constructor(setting: Setting) {
     const { config, nodes, placement, masterHeartbeatMs, skipsIdleHeartbeats, outages } = setting;
     const hasStore = outages.some(({ resourceManager }) => resourceManager);
-    const host = new VirtualSystem(config, skipsIdleHeartbeats, hasStore, (step) => this.#observe(step));
+    const host = new VirtualSystem(config, skipsIdleHeartbeats, hasStore, this.#observedLogic(hasStore));
     this.#setting = setting;
     this.#host = host;
-    this.#ring = new HeartbeatRing(nodes, host, config.node.heartbeatIntervalMs, skipsIdleHeartbeats);
+    // An RMNode must know its node's containers to tell which a failure took, and for whoever looks at it.
+    const failing = new Set(outages.flatMap((outage) => outage.nodes));
+    const skipsRMNode = (node: NodeInfo): boolean => skipsIdleHeartbeats && !setting.onStep && !failing.has(node);
+    this.#ring = new HeartbeatRing(nodes, host, config.node.heartbeatIntervalMs, skipsIdleHeartbeats, skipsRMNode);
     const parties = { nodes: this.#ring.byId, apps: this.#apps, masters: this.#masters };
     this.#world = { host, ...parties, placement, masterHeartbeatMs, skipsIdleHeartbeats };
     this.#outages = new Outages(this.#world, this.#ring, (failed) => this.#metrics.nodesChanged(this.now, failed));
@@ -135,34 +138,37 @@ export class Simulation {
     return this.#host.horizon + PATIENCE_MS + nodeExpiryMs + amExpiryMs + scheduler.containerExpiryMs;
   }
 
-  #observe(step: Stepped): void {
-    const { kind, snapshot, before } = step;
-    if (kind === 'rm-container') {
-      const [context, message] = [snapshot.context as RMContainerContext, step.message as RMContainerEvent];
-      if (snapshot.value === 'ALLOCATED') this.#containerMoved(context, undefined);
+  /** The ResourceManager's own logic, with the steps that matter here observed. */
+  #observedLogic(hasStore: boolean): Wiring['logic'] {
+    const logic = resourceManagerLogic;
+    const container = observedBy(rmContainer, ({ value, context }, message) => {
+      if (value === 'ALLOCATED') this.#containerMoved(context, undefined);
       else if ('completion' in message) this.#containerMoved(context, message.completion);
       else if (message.type === 'RECOVER') this.#restarts.noteRecovered(context.container.id);
-    } else if (kind === 'am-service') {
-      const message = step.message as AmServiceMessage;
-      if (message.type === 'CONTAINER_FINISHED' && this.#host.hasStore) this.#restarts.noteEnd(message.completion);
-    } else if (kind === 'rm-node') {
-      if (snapshot.value === 'LOST') this.#outages.noteLost((snapshot.context as RMNodeContext).node.id);
-    } else if (kind === 'app-manager') {
-      const message = step.message as AppManagerMessage;
-      if (message.type === 'APP_COMPLETED') this.#completed(message.record);
-    } else if (kind === 'app') {
-      const message = step.message as AppEvent;
-      const app = message.type === 'APP_ACCEPTED' && this.#apps.get(step.address.slice(rm.app('').length));
-      if (app) this.#metrics.accepted(app, message.queue);
-    } else if (
-      kind === 'app-attempt' &&
-      (before === 'SUBMITTED' || before === 'LAUNCHED_UNMANAGED_SAVING') &&
-      snapshot.value === 'LAUNCHED'
-    ) {
-      const { id } = snapshot.context as AppAttemptContext;
-      const app = this.#apps.get(applicationOfAttempt(id));
-      if (app) this.#masters.set(app.id, new SimulatedMaster(app, id, this.#world, () => {}));
-    }
+    });
+    return {
+      ...logic,
+      scheduler: scheduler({ rmContainer: container }),
+      'am-service': observedBy(logic['am-service'], (_, message) => {
+        if (hasStore && message.type === 'CONTAINER_FINISHED') this.#restarts.noteEnd(message.completion);
+      }),
+      'rm-node': observedBy(logic['rm-node'], ({ value, context }) => {
+        if (value === 'LOST') this.#outages.noteLost(context.node.id);
+      }),
+      'app-manager': observedBy(logic['app-manager'], (_, message) => {
+        if (message.type === 'APP_COMPLETED') this.#completed(message.record);
+      }),
+      app: observedBy(logic.app, ({ context }, message) => {
+        const app = message.type === 'APP_ACCEPTED' && this.#apps.get(context.submission.id);
+        if (app) this.#metrics.accepted(app, message.queue);
+      }),
+      'app-attempt': observedBy(logic['app-attempt'], ({ value, context: { id } }, _, { value: before }) => {
+        const isUnmanagedStart =
+          value === 'LAUNCHED' && (before === 'SUBMITTED' || before === 'LAUNCHED_UNMANAGED_SAVING');
+        const app = isUnmanagedStart && this.#apps.get(applicationOfAttempt(id));
+        if (app) this.#masters.set(app.id, new SimulatedMaster(app, id, this.#world, () => {}));
+      }),
+    };
   }
 
   #containerMoved(context: RMContainerContext, completion: Completion | undefined): void {

@@ -1,15 +1,17 @@
-import { recoveryActors, resourceManager, resourceManagerLogic } from '../../actors/resource-manager/wiring.ts';
+import { recoveryActors, resourceManager } from '../../actors/resource-manager/wiring.ts';
 import { rm } from '../../records/addresses.ts';
 import type { ClusterConfig } from '../../records/cluster-config.ts';
 import type { Completion } from '../../records/container.ts';
 import type { AttemptId, NodeId } from '../../records/ids.ts';
 import type { NodeOrder } from '../../records/node-manager-messages.ts';
 import type { RMNodeEvent } from '../../records/resource-manager-messages.ts';
+import type { SchedulingMessage } from '../../records/scheduler-messages.ts';
 import type { Envelope } from '../../runtime/bus.ts';
 import type { TimerRequest } from '../../runtime/effects.ts';
 import type { Host, OpenRequest } from '../../runtime/port-requests.ts';
 import { System } from '../../runtime/system.ts';
 import type { Stepped } from '../../runtime/system-events.ts';
+import type { Wiring } from '../../runtime/wiring.ts';
 import { type SchedulerReader, schedulerIn } from '../../scheduler/reader.ts';
 import { EventQueue, type TimedEvent } from './event-queue.ts';
 
@@ -20,13 +22,17 @@ const isLivenessTimer = ({ owner }: OpenRequest): boolean => owner === rm.amServ
 
 const NOWHERE: readonly Envelope[] = [];
 
-/** Receipts guard against lost messages. None is lost here, so they change nothing, and they are a fifth of all. */
-function withoutReceipts(envelope: Envelope): readonly Envelope[] {
-  const message = envelope.message as RMNodeEvent | NodeOrder;
-  const isReceipt =
+/**
+ * Receipts guard against lost messages, and none is lost here. An update that is not periodic comes from an RMNode
+ * whose node has told the scheduler by itself.
+ */
+function withoutNeedless(envelope: Envelope): readonly Envelope[] {
+  const message = envelope.message as RMNodeEvent | NodeOrder | SchedulingMessage;
+  const isNeedless =
     message.type === 'FINISHED_CONTAINERS_PULLED_BY_AM' ||
-    (message.type === 'HEARTBEAT_RESPONSE' && message.containersToCleanUp.length === 0);
-  return isReceipt ? NOWHERE : [envelope];
+    (message.type === 'HEARTBEAT_RESPONSE' && message.containersToCleanUp.length === 0) ||
+    (message.type === 'NODE_UPDATE' && !message.periodic);
+  return isNeedless ? NOWHERE : [envelope];
 }
 
 /** The shipped ResourceManager in virtual time. Its only port is the timer. */
@@ -48,16 +54,10 @@ export class VirtualSystem implements Host {
   #starts = 0;
   #failure: unknown;
 
-  constructor(config: ClusterConfig, skips: boolean, hasStore: boolean, observe: (step: Stepped) => void) {
+  constructor(config: ClusterConfig, skips: boolean, hasStore: boolean, logic: Wiring['logic']) {
     this.#config = { ...config, maxCompletedApplications: 0 };
     this.hasStore = hasStore;
-    this.system = new System({ logic: resourceManagerLogic, route: skips ? withoutReceipts : undefined }, this);
-    this.system.unsummarized.events$.subscribe((event) => {
-      if (event.type !== 'stepped') return;
-      if (event.snapshot.status === 'error') this.#failure ??= event.error;
-      else if (event.invalid) this.#failure ??= new Error(`Invalid event ${event.message.type} at ${event.address}`);
-      else this.#guard(observe, event);
-    });
+    this.system = new System({ logic, route: skips ? withoutNeedless : undefined }, this);
     for (const actor of hasStore ? recoveryActors() : []) this.system.spawn(actor);
     this.startResourceManager();
   }
@@ -79,6 +79,10 @@ export class VirtualSystem implements Host {
   }
 
   wake(): void {}
+
+  report({ error, message, address }: Stepped): void {
+    this.#failure ??= error ?? new Error(`Invalid event ${message.type} at ${address}`);
+  }
 
   /** Idle heartbeats are skipped, so a liveness timer runs only once its party has really fallen silent. */
   serve(open: OpenRequest): void {
@@ -112,22 +116,20 @@ export class VirtualSystem implements Host {
 
   /** Hands `party` the messages for this address and for all beneath it. */
   listen(address: string, party: (envelope: Envelope) => void): void {
-    this.system.listen(address, (_, envelope) => this.#guard(party, envelope));
+    this.system.listen(address, (_, envelope) => {
+      // A subscriber's exception would be thrown later from a timer, so it is kept for `settle` to throw.
+      try {
+        party(envelope);
+      } catch (failure) {
+        this.#failure ??= failure;
+      }
+    });
   }
 
   /** Delivers every message. No time passes. */
   settle(): void {
     this.system.bus.drain();
     if (this.#failure) throw this.#failure;
-  }
-
-  /** A subscriber's exception would be thrown later from a timer, so it is kept for `settle` to throw. */
-  #guard<Value>(work: (value: Value) => void, value: Value): void {
-    try {
-      work(value);
-    } catch (failure) {
-      this.#failure ??= failure;
-    }
   }
 
   #start(open: OpenTimer, since: number): void {

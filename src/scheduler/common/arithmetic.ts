@@ -7,8 +7,6 @@ export const smallerOfEach = (a: Resource, b: Resource): Resource => combine(a, 
 export const largerOfEach = (a: Resource, b: Resource): Resource => combine(a, b, Math.max);
 export const atLeastZero = (resource: Resource): Resource => largerOfEach(resource, NO_RESOURCE);
 
-export const isSame = (a: Resource, b: Resource): boolean => fitsIn(a, b, 'dominant') && fitsIn(b, a, 'dominant');
-
 export const times = (resource: Resource, factor: number): Resource =>
   combine(resource, NO_RESOURCE, (amount) => Math.trunc(amount * factor) || 0);
 

@@ -1,8 +1,7 @@
 import { attemptOfContainer, epochOf } from '../../records/ids.ts';
-import { describeResource, minus, NO_RESOURCE, plus, type Resource } from '../../records/resource.ts';
+import { describeResource, isSame, minus, NO_RESOURCE, plus, type Resource } from '../../records/resource.ts';
 import type { Invariant } from '../../runtime/invariant.ts';
 import { services } from '../../runtime/view.ts';
-import { isSame } from './arithmetic.ts';
 import { stateOf } from './containers.ts';
 import type { QueueUsage, SchedulerContainer } from './model.ts';
 import type { SchedulerState } from './state.ts';

@@ -2,8 +2,8 @@
 // Time goes by rounds, so a timeout also runs out where the clock stands still.
 
 import { UNBOUNDED } from '../../records/fair-config.ts';
-import { minus, NO_RESOURCE, plus, type Resource } from '../../records/resource.ts';
-import { atLeastZero, float, isSame, smallerOfEach, times } from '../common/arithmetic.ts';
+import { isSame, minus, NO_RESOURCE, plus, type Resource } from '../../records/resource.ts';
+import { atLeastZero, float, smallerOfEach, times } from '../common/arithmetic.ts';
 import { compareAmounts, isBelow } from './policies.ts';
 import { appShareOf, isNone } from './shares.ts';
 import { byAppRank, byPath, type FSApp, type FSQueue, type FSState, isAsking, type Starvation } from './state.ts';
