@@ -2,7 +2,7 @@
 // on `yarnlet up`, and on the ResourceManager of a MiniYARNCluster with logging off. Each asks for a container every tenth
 // call and gives it back, until it has heard the end of 30. Every grant and completion is checked, so both sides place
 // and release the same 3,000 in a round. Calls that a side takes beyond those 300 count in its favour. Median of 5 rounds,
-// after 12 to warm up. The clients share the machine with the server, so the second row has the server's own CPU time.
+// after 12 to warm up. The clients bound the wall time, so the figure is the server's own CPU time.
 import { report } from './measure.js';
 import { loadOn, perCall, serveHadoop, serveYarnlet, takeTurns, WARM_JVM } from './served.js';
 
@@ -17,6 +17,5 @@ const loads = {
 };
 const rounds = (await takeTurns(loads, WARMING + MEASURED, (load) => load.order('churn 100 30'))).slice(WARMING);
 
-const row = { peer: 'ResourceManager', target: 2 };
-report({ name: 'allocate-rpc: a call, with 100 stock AM clients', ...row, ...perCall(rounds, 'ms') });
-report({ name: "allocate-rpc: the server's CPU time for that call", ...row, ...perCall(rounds, 'clusterCpuMs') });
+const name = "allocate-rpc: the server's CPU time for a call";
+report({ name, peer: 'ResourceManager', target: 2.5, ...perCall(rounds, 'clusterCpuMs') });

@@ -12,9 +12,9 @@ const ASYNCHRONOUS = {
 };
 const ON_A_TIMER = { ...MULTI_NODE, [`${PREFIX}multi-node-sorting.policy.usage.sorting-interval.ms`]: '1000' };
 const MODES = {
-  heartbeat: {},
+  heartbeat: { [`${PREFIX}schedule-asynchronously.enable`]: 'false' },
   asynchronous: ASYNCHRONOUS,
-  'multi-node': ON_A_TIMER,
+  'multi-node': { ...ON_A_TIMER, [`${PREFIX}schedule-asynchronously.enable`]: 'false' },
   'asynchronous-multi-node': { ...ASYNCHRONOUS, ...ON_A_TIMER },
 };
 const [mode = 'heartbeat', onlyRowsWith = ''] = process.argv.slice(2);
@@ -42,7 +42,7 @@ for (const nodes of [1000, 10_000]) {
         mode: MODES[mode],
         isAsynchronous,
       };
-      if (name.includes(onlyRowsWith)) await raceSchedulers({ name, peer: 'CapacityScheduler', target: 2 }, workload);
+      if (name.includes(onlyRowsWith)) await raceSchedulers({ name, peer: 'CapacityScheduler', target: 5 }, workload);
     }
   }
 }

@@ -1,4 +1,4 @@
-// The scheduler's service alone, with Hadoop's heartbeat placement, driven as the rest of a ResourceManager would.
+// The scheduler's service alone, driven as the rest of a ResourceManager would.
 
 import { applicationId, attemptId } from '../dist/records/ids.js';
 import { RunningActor } from '../dist/runtime/running-actor.js';
@@ -11,8 +11,8 @@ const ENDLESS = { priority: 1, allocationRequestId: 0, location: '*', resource: 
  * Nodes `n0`, `n1`, … have room for `slots` containers each. Each of the queues `q0`, `q1`, … has one application that
  * asks for more than it will get, behind its part of `idleApps`.
  */
-export function drivenScheduler(config, { nodes, slots, queues, idleApps = 0 }) {
-  const actor = new RunningActor('rm/scheduler', 'scheduler', scheduler(), { input: { config, eager: false } });
+export function drivenScheduler(config, { nodes, slots, queues, idleApps = 0, eager = false }) {
+  const actor = new RunningActor('rm/scheduler', 'scheduler', scheduler(), { input: { config, eager } });
   function send(message) {
     // As in a cluster that nobody watches, a step is described only if it went wrong.
     const wrong = actor.step('bench', message, 0, false);
@@ -22,9 +22,13 @@ export function drivenScheduler(config, { nodes, slots, queues, idleApps = 0 }) 
 
   const nodeIds = Array.from({ length: nodes }, (_, index) => `n${index}`);
   const capacity = { memory: SIZE.memory * slots, vcores: slots };
-  for (const [index, id] of nodeIds.entries()) {
-    send({ type: 'NODE_ADDED', node: { id, host: id, rack: `/r${index >> 5}`, capacity }, occupied: [] });
+  function addNodes() {
+    for (const [index, id] of nodeIds.entries()) {
+      send({ type: 'NODE_ADDED', node: { id, host: id, rack: `/r${index >> 5}`, capacity }, occupied: [] });
+    }
   }
+  // Placed eagerly, the first application would take all the nodes that were there before the others.
+  if (!eager) addNodes();
   const attempts = Array.from({ length: idleApps + queues }, (_, index) => {
     const id = applicationId(1, index + 1);
     send({ type: 'APP_ADDED', application: { id, name: 'job', user: `u${index % 7}`, queue: `q${index % queues}` } });
@@ -32,6 +36,7 @@ export function drivenScheduler(config, { nodes, slots, queues, idleApps = 0 }) 
     return attemptId(id, 1);
   }).slice(idleApps);
   for (const id of attempts) send({ type: 'ALLOCATE', attemptId: id, asks: [ENDLESS], releases: [] });
+  if (eager) addNodes();
 
   return {
     actor,

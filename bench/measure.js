@@ -10,10 +10,19 @@ const threeFigures = (value) => Number(value.toPrecision(3));
  * Reports one row. `ratio` is the peer's cost over ours, so "at most 6 times the peer" is a target of 1/6. `spread` is
  * the lowest and the highest ratio of a single round, for a row that has rounds.
  */
-export function report({ name, peer, ours, theirs, unit, target, spread }) {
+export function report({ name, peer, ours, theirs, unit, target, spread, containersPerSecond }) {
   const [ratio, goal] = [theirs / ours, target].map(threeFigures);
-  const row = { name, peer, ratio, target: goal, ours: threeFigures(ours), theirs: threeFigures(theirs), unit };
+  const row = {
+    name,
+    peer,
+    ratio,
+    target: goal,
+    ours: threeFigures(ours),
+    theirs: threeFigures(theirs),
+    unit,
+  };
   if (spread) row.spread = spread.map(threeFigures);
+  if (containersPerSecond) row.containersPerSecond = containersPerSecond;
   if (process.send) process.send(row);
   else console.log(row);
 }

@@ -71,7 +71,7 @@ try {
   const log = writeLog(join(dir, 'large.log'), 2 ** 30);
   let peak;
   const times = await race({ ours: () => (peak = replay(log)), theirs: () => node('-e', READLINE, log), rounds: 3 });
-  report({ name: 'replay, 1 GB log', peer: 'readline', ...times, target: 1 / 2 });
+  report({ name: 'replay, 1 GB log', peer: 'readline', ...times, target: 1 });
   const theirs = replay(writeLog(join(dir, 'small.log'), 2 ** 30 / 10));
   report({
     name: 'replay, peak memory on 1 GB',

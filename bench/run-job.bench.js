@@ -20,10 +20,10 @@ const BARE_LOOP = `
   for (let slot = 0; slot < 8; slot++) next();`;
 
 const one = await race({ ours: () => run(1), theirs: () => node('-e', '0'), rounds: 21 });
-report({ name: 'run: one container, start to exit', peer: 'node -e 0', target: 1 / 6, ...one });
+report({ name: 'run: one container, start to exit', peer: 'node -e 0', target: 1 / 3.5, ...one });
 
 const many = await race({ ours: () => run(500), theirs: () => node('-e', BARE_LOOP), rounds: 5 });
-report({ name: 'run: 500 containers', peer: 'a bare spawn loop', target: 1 / 2, ...many });
+report({ name: 'run: 500 containers', peer: 'a bare spawn loop', target: 1 / 1.4, ...many });
 
 const cluster = await createCluster({ logDir: logs });
 async function heapAfter(containers) {

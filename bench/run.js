@@ -11,11 +11,13 @@ const files = readdirSync(new URL('.', import.meta.url))
 
 // This variable doubles Node's own start-up, which would flatter every ratio against it.
 const { NODE_EXTRA_CA_CERTS: _, ...env } = process.env;
+// The newest release, or where Hadoop runs containers, the newest for which its native library can be had.
+const hadoopFor = (file) => (file === 'mini-cluster.bench.js' ? '3.4.3' : '3.5.0');
 const rows = [];
 for (const file of files) {
-  console.error(`bench: ${file}`);
+  console.error(`bench: ${file}, ${Math.round(performance.now() / 1000)} s in`);
   const child = fork(new URL(file, import.meta.url), {
-    env,
+    env: { YARNLET_HADOOP: hadoopFor(file), ...env },
     execArgv: ['--expose-gc'],
     stdio: ['ignore', 2, 2, 'ipc'],
   });

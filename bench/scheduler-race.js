@@ -2,7 +2,8 @@
 // four containers, and each queue has one application that asks for more than it will get. In a turn, the next 1,000
 // nodes each report the end of their containers and are filled again, every application collects its grants, and those
 // nodes report them running. The cost is wall time per container: the median of five rounds, after four to warm up.
-// After each round both sides must have granted as many, and run as many in each queue.
+// In each of those, both sides must have granted as many, and must run as many in each queue. Ours runs twice: placing
+// on heartbeats, as Hadoop and a simulation do, and eagerly, as a live cluster does.
 //
 // Hadoop has a JVM to itself for each row, with the optimizing compiler, the parallel collector and logging off. It
 // signs no tokens, and its events go nowhere.
@@ -28,12 +29,13 @@ const SOURCES = [
   '../interop/differential/Reflect',
 ];
 
-async function startOurs({ nodes, queues, properties }) {
+async function startOurs({ nodes, queues, properties }, eager) {
   const { cluster } = await readConfiguration(properties);
   const { actor, nodeIds, attempts, beat, collect } = drivenScheduler(cluster.scheduler, {
     nodes,
     queues,
     slots: SLOTS,
+    eager,
   });
   const containers = new Map(nodeIds.map((id) => [id, []]));
   let [next, granted] = [0, 0];
@@ -53,6 +55,7 @@ async function startOurs({ nodes, queues, properties }) {
   const running = (id) => reader.containersOf(id).filter(({ state }) => state === 'RUNNING').length;
   return async (turns) => ({
     milliseconds: await milliseconds(() => {
+      granted = 0;
       for (let count = 0; count < turns; count++) turn();
     }),
     work: {
@@ -92,22 +95,27 @@ async function startHadoop(size, isAsynchronous) {
 
 /** Both sides get `properties`, and Hadoop gets `mode` on top of them. `row` has the name, the peer and the target. */
 export async function raceSchedulers(row, { mode = {}, isAsynchronous = false, ...workload }) {
-  const runOurs = await startOurs(workload);
+  const placements = { 'on heartbeats': await startOurs(workload, false), eagerly: await startOurs(workload, true) };
   const hadoop = await startHadoop({ ...workload, properties: { ...workload.properties, ...mode } }, isAsynchronous);
   // Hadoop takes longer with many queues, so those rounds are shorter.
   const turns = workload.queues > 100 ? 5 : 10;
   const containers = turns * NODES_PER_TURN * SLOTS;
-  async function round() {
-    const [theirs, ours] = [await hadoop.run(turns), await runOurs(turns)];
-    assert.equal(ours.work.granted, theirs.work.granted);
-    // Hadoop's threads decide from totals that may be out of date, and so share the cluster a little unevenly.
-    if (!isAsynchronous) assert.deepEqual(ours.work, theirs.work);
-    return { ours: (1000 * ours.milliseconds) / containers, theirs: (1000 * theirs.milliseconds) / containers };
-  }
   try {
     const rounds = [];
-    while (rounds.length < WARM_UP_ROUNDS + ROUNDS) rounds.push(await round());
-    report({ ...row, ...summarize(rounds.slice(WARM_UP_ROUNDS)), unit: 'µs' });
+    while (rounds.length < WARM_UP_ROUNDS + ROUNDS) {
+      const round = { theirs: await hadoop.run(turns) };
+      for (const [placement, run] of Object.entries(placements)) round[placement] = await run(turns);
+      rounds.push(round);
+    }
+    for (const placement of Object.keys(placements)) {
+      const costs = rounds.slice(WARM_UP_ROUNDS).map(({ theirs, [placement]: ours }) => {
+        assert.equal(ours.work.granted, theirs.work.granted);
+        // Hadoop's threads decide from totals that may be out of date, and so share the cluster a little unevenly.
+        if (!isAsynchronous) assert.deepEqual(ours.work, theirs.work);
+        return { ours: (1000 * ours.milliseconds) / containers, theirs: (1000 * theirs.milliseconds) / containers };
+      });
+      report({ ...row, name: `${row.name}, ${placement}`, ...summarize(costs), unit: 'µs' });
+    }
   } finally {
     await hadoop.stop();
   }

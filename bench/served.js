@@ -52,7 +52,7 @@ const env = { ...process.env, JAVA_HOME: process.env.JAVA_HOME || findJavaHome(p
 const TALKING = ['pipe', 'pipe', 'inherit'];
 
 /** `mode` is MiniCluster.java's. */
-export function startMiniCluster(mode, { nodeMemory = 8192, heartbeatMs = 20, flags, yarn } = {}) {
+export function startMiniCluster(mode, { nodeMemory = 8192, heartbeatMs = 20, flags, yarn, nativeLibrary } = {}) {
   const directory = directoryWith({
     'core-site.xml': xml({}),
     'yarn-site.xml': xml({
@@ -75,6 +75,7 @@ export function startMiniCluster(mode, { nodeMemory = 8192, heartbeatMs = 20, fl
       'yarn.scheduler.capacity.root.default.capacity': 100,
       'yarn.scheduler.capacity.maximum-am-resource-percent': 0.5,
       'yarn.scheduler.capacity.node-locality-delay': -1,
+      'yarn.scheduler.capacity.schedule-asynchronously.enable': false,
       'yarn.scheduler.capacity.per-node-heartbeat.maximum-container-assignments': -1,
       'yarn.scheduler.capacity.per-node-heartbeat.maximum-offswitch-assignments': 1000,
     }),
@@ -84,7 +85,8 @@ export function startMiniCluster(mode, { nodeMemory = 8192, heartbeatMs = 20, fl
     `-Dhadoop.tmp.dir=${directory}`,
     `-Djava.io.tmpdir=${directory}`,
     '-Djava.util.logging.config.file=/dev/null',
-    // A node starts a dozen processes for each container, and by default the JVM starts a helper for each of those.
+    ...(nativeLibrary ? [`-Djava.library.path=${nativeLibrary}`, '-Dneeds.native=true'] : []),
+    // A node starts several processes for each container, and by default the JVM starts a helper for each of those.
     ...(process.platform === 'linux' ? ['-Djdk.lang.Process.launchMechanism=VFORK'] : []),
   ];
   return converse(startJava('MiniCluster', [mode], { ...options, flags: [...properties, ...(flags ?? [])] }));

@@ -1,5 +1,5 @@
-// A served cluster. Start to exit: `yarnlet up -- true` against `node -e 0`, median of 21. Idle memory: resident size
-// after ten seconds of heartbeats, against its 90 MB budget. Allocate: 100 unmanaged ApplicationMasters in this process,
+// A served cluster. Start to exit: `yarnlet up -- true` against `node -e 0`, median of 21. Idle memory: the resident size
+// of three nodes, with any child processes, against a bare Node process, both after ten seconds. Allocate: 100 unmanaged masters in this process,
 // a connection each, all ask for and release a container 20 times over, and every answer is checked; the time for a
 // container is set against that of one ApplicationMaster alone.
 
@@ -18,12 +18,22 @@ const node = (...args) => run(process.execPath, args);
 const start = await race({ ours: () => node(bin, 'up', '--', 'true'), theirs: () => node('-e', '0'), rounds: 21 });
 report({ name: 'up: start to exit', peer: 'node -e 0', target: 1 / 9, ...start });
 
-const up = spawn(process.execPath, [bin, 'up', '--json', '--node-memory', '1024000'], { stdio: ['ignore', 'pipe', 2] });
+async function residentMegabytes(child) {
+  const { stdout } = await run('ps', ['-A', '-o', 'pid=,ppid=,rss=']);
+  const processes = stdout.match(/.+/g).map((line) => line.match(/\d+/g).map(Number));
+  const sizeOf = (root) =>
+    processes.reduce((sum, [pid, parent, size]) => sum + (pid === root ? size : parent === root ? sizeOf(pid) : 0), 0);
+  return sizeOf(child.pid) / 1024;
+}
+
+const bare = spawn(process.execPath, ['-e', 'setInterval(() => {}, 1000)']);
+const flags = ['--json', '--nodes', '3', '--node-memory', '1024000'];
+const up = spawn(process.execPath, [bin, 'up', ...flags], { stdio: ['ignore', 'pipe', 2] });
 try {
   const { confDir } = JSON.parse(await once(createInterface(up.stdout), 'line'));
   await setTimeout(10_000);
-  const resident = Number((await run('ps', ['-o', 'rss=', '-p', `${up.pid}`])).stdout) / 1024;
-  report({ name: 'up: idle memory', peer: 'its budget', target: 1, ours: resident, theirs: 90, unit: 'MB' });
+  const sizes = { ours: await residentMegabytes(up), theirs: await residentMegabytes(bare) };
+  report({ name: 'up: idle memory of three nodes', peer: 'bare Node', target: 1 / 1.4, ...sizes, unit: 'MB' });
 
   const { startMaster } = await connectTo(confDir);
   const masters = [];
@@ -36,6 +46,7 @@ try {
   report({ name: 'up: a container, 100 AMs at once', peer: 'one AM alone', target: 1, ours, theirs, unit: 'ms' });
 } finally {
   up.kill();
+  bare.kill();
 }
 
 async function churn(master, rounds) {

@@ -27,10 +27,11 @@ import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeUpdateS
 import org.apache.hadoop.yarn.server.resourcemanager.security.NMTokenSecretManagerInRM;
 import org.apache.hadoop.yarn.server.resourcemanager.security.RMContainerTokenSecretManager;
 import org.apache.hadoop.yarn.util.Records;
+import org.apache.hadoop.yarn.util.YarnVersionInfo;
 
 /**
  * Hadoop's side of scheduler-race.js, which gives the method. The argument is the workload, as JSON. Each
- * line of input is a number of turns to take, and the line of output is their time and the work done so far.
+ * line of input is a number of turns to take, and the line of output is their time and the work done.
  */
 public final class DrivenScheduler {
   private static final ObjectMapper JSON = new ObjectMapper();
@@ -51,6 +52,7 @@ public final class DrivenScheduler {
     DrivenScheduler driven = new DrivenScheduler(JSON.readTree(args[0]));
     BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
     for (String line; (line = input.readLine()) != null; ) {
+      driven.granted = 0;
       long start = System.nanoTime();
       for (int turns = Integer.parseInt(line); turns > 0; turns--) driven.turn();
       double milliseconds = (System.nanoTime() - start) / 1e6;
@@ -173,7 +175,7 @@ public final class DrivenScheduler {
     List<UpdatedContainerInfo> news;
 
     Node(NodeId id, RMContext context, String rack, Resource capacity) {
-      super(id, context, id.getHost(), 1, 2, new NodeBase(id.getHost(), rack), capacity, "3.4.2");
+      super(id, context, id.getHost(), 1, 2, new NodeBase(id.getHost(), rack), capacity, YarnVersionInfo.getVersion());
     }
 
     List<ContainerStatus> statuses(ContainerState state) {

@@ -1,4 +1,5 @@
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.io.nativeio.NativeIO;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.MiniYARNCluster;
 
@@ -26,6 +27,9 @@ public class MiniCluster {
 
   public static void main(String[] args) {
     haltAfter(() -> {
+      if (Boolean.getBoolean("needs.native") && !NativeIO.isAvailable()) {
+        throw new IllegalStateException("Hadoop's native library did not load.");
+      }
       MiniYARNCluster cluster = new MiniYARNCluster("mini", NODES, 1, 1, false);
       cluster.init(new YarnConfiguration());
       cluster.start();

@@ -61,11 +61,6 @@
           <artifactId>hadoop-mapreduce-examples</artifactId>
           <version>${hadoop.version}</version>
         </dependency>
-        <dependency>
-          <groupId>org.apache.hadoop</groupId>
-          <artifactId>hadoop-sls</artifactId>
-          <version>${hadoop.version}</version>
-        </dependency>
       </dependencies>
     </profile>
   </profiles>

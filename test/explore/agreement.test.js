@@ -1,12 +1,12 @@
 // The explorer's shortcuts against the real System. These use dist/, as the plain model does.
 
 import { expect, test } from 'vitest';
-import { inOrder, plainModel, stateOf } from '../../bench/plain-model.js';
 import { explore, faults, scenarios, startReplay, withFault, withinDaemon } from '../../dist/api/testing.js';
 import { Space } from '../../dist/explorer/system/space.js';
 import { viewOf } from '../../dist/explorer/system/view.js';
 import { onYarn } from '../../dist/hosts/explore/platform.js';
 import { toCanonical } from '../../dist/runtime/canonical.js';
+import { inOrder, plainModel, stateOf } from './plain-model.js';
 
 function plainCount(scenario) {
   const { initial, moves, after } = plainModel(scenario);

@@ -1,16 +1,16 @@
 // A scenario's graph written the plain way: whole states as JSON, and every step taken afresh on the real System.
-// The tests compare the explorer's states with these, and the benchmark hands it to xstate/graph.
+// The tests compare the explorer's states with these.
 
-import { crossesNetwork } from '../dist/actors/network.js';
-import { SteppedSystem } from '../dist/explorer/system/stepped-system.js';
-import { choiceOf } from '../dist/explorer/system/trace.js';
-import { startReplay } from '../dist/hosts/explore/explore.js';
-import { outcomesOf } from '../dist/hosts/explore/outcomes.js';
-import { onYarn } from '../dist/hosts/explore/platform.js';
-import { HEARTBEAT_TIMERS, RESPONSE_ID_MODULUS } from '../dist/hosts/explore/scenario.js';
-import { toCanonical } from '../dist/runtime/canonical.js';
-import { isAtOrBeneath } from '../dist/runtime/effects.js';
-import { portAddress } from '../dist/runtime/port-requests.js';
+import { crossesNetwork } from '../../dist/actors/network.js';
+import { SteppedSystem } from '../../dist/explorer/system/stepped-system.js';
+import { choiceOf } from '../../dist/explorer/system/trace.js';
+import { startReplay } from '../../dist/hosts/explore/explore.js';
+import { outcomesOf } from '../../dist/hosts/explore/outcomes.js';
+import { onYarn } from '../../dist/hosts/explore/platform.js';
+import { HEARTBEAT_TIMERS, RESPONSE_ID_MODULUS } from '../../dist/hosts/explore/scenario.js';
+import { toCanonical } from '../../dist/runtime/canonical.js';
+import { isAtOrBeneath } from '../../dist/runtime/effects.js';
+import { portAddress } from '../../dist/runtime/port-requests.js';
 
 const sortedBy = (items, keyOf) => items.toSorted((a, b) => (keyOf(a) === keyOf(b) ? 0 : keyOf(a) < keyOf(b) ? -1 : 1));
 const channelOf = ({ from, to }) => `${from} ${to}`;
