@@ -185,3 +185,17 @@ test('an id that is submitted again to a ResourceManager that has forgotten it i
   });
   expect(explore(scenario, { walks: 50 }).violation).toBeNull();
 });
+
+test('a node that has grown is still that large when it restarts and keeps its work', () => {
+  const scenario = workloadScenario({
+    name: 'grown-and-restarted',
+    nodes: [1],
+    setup: [
+      ...[stimuli.resizeNode('node', 'node1', 2), stimuli.resizeNode('registry', 'node1', 2)],
+      ...[external(1, { managed: false }), register(1), allocate(1, 0, { count: 2 }), allocate(1, 1)],
+      ...[start(1, 1, { serves: true }), start(1, 2, { serves: true })],
+    ],
+    clients: { operator: [restartNode('node1')] },
+  });
+  expect(explore(scenario, { walks: 20 }).violation).toBeNull();
+});

@@ -3,6 +3,7 @@
 import type { AnyActorLogic } from 'xstate';
 import { invariants } from '../../actors/invariants/index.ts';
 import { crossesNetwork } from '../../actors/network.ts';
+import type { ContainerManagerState } from '../../actors/node-manager/container-manager.ts';
 import { outlivesNodeManager, recoveryOf } from '../../actors/node-manager/recovery.ts';
 import { isMonitored, monitor } from '../../actors/specification/monitor.ts';
 import { subjectsOf } from '../../actors/specification/subjects.ts';
@@ -10,7 +11,7 @@ import { wiring } from '../../actors/wiring.ts';
 import type { HostedScenario, KeptWork, Platform } from '../../explorer/system/scenario.ts';
 import { nm } from '../../records/addresses.ts';
 import type { PortRequest } from '../../runtime/effects.ts';
-import type { SystemView } from '../../runtime/view.ts';
+import { type SystemView, serviceAt } from '../../runtime/view.ts';
 import { hasNoAnswer, isLastAnswer, outcomesOf } from './outcomes.ts';
 import { HEARTBEAT_TIMERS, RESPONSE_ID_MODULUS, type Scenario } from './scenario.ts';
 import { checkScenario } from './validation.ts';
@@ -28,7 +29,9 @@ const shippedChecks = new Set(invariants.map(({ check }) => check));
 function keptWork(view: SystemView, daemon: string): KeptWork | undefined {
   const nodeId = daemon.slice(nm.manager('').length);
   const recovery = recoveryOf(view, nodeId);
-  return recovery && { input: { recovery }, survives: (address) => outlivesNodeManager(nodeId, address) };
+  // It may have been resized since the scenario gave it its size.
+  const node = serviceAt<ContainerManagerState>(view, daemon)?.node;
+  return recovery && { input: { recovery, node }, survives: (address) => outlivesNodeManager(nodeId, address) };
 }
 
 /** For logic of our own making, whose steps need not each be run twice to see that they keep the rules. */
