@@ -1,11 +1,14 @@
 // What random walks over whole clusters have turned up, each cut down to a scenario that can be searched in full.
 import { expect, test } from 'vitest';
+import { wiring } from '../../src/actors/wiring.ts';
 import { stimuli, workloadScenario } from '../../src/api/testing.ts';
 import { preempt, restart } from '../../src/faults/workloads.ts';
 import { arrives, clusterScenario, reaches, submitJob, withinDaemon } from '../../src/hosts/explore/cluster.ts';
 import { explore } from '../../src/hosts/explore/explore.ts';
 import { rm } from '../../src/records/addresses.ts';
+import { NO_RESOURCE } from '../../src/records/resource.ts';
 import { send } from '../../src/runtime/effects.ts';
+import { service } from '../../src/runtime/service.ts';
 
 const { allocate, external, job, register, resize, restartNode, shutDown, start, startDaemon, stopDaemon } = stimuli;
 
@@ -198,4 +201,27 @@ test('a node that has grown is still that large when it restarts and keeps its w
     clients: { operator: [restartNode('node1')] },
   });
   expect(explore(scenario, { walks: 20 }).violation).toBeNull();
+});
+
+test('a service that breaks an invariant as it starts is caught, though it never takes a step', () => {
+  const { definition } = wiring.logic.launcher;
+  const shrunken = service({
+    ...definition,
+    create: (input, out) =>
+      definition.create(input.recovered?.length ? { ...input, capacity: NO_RESOURCE } : input, out),
+  });
+  const scenario = workloadScenario({
+    name: 'shrunken-on-restart',
+    nodes: [1],
+    setup: [
+      external(1, { managed: false }),
+      register(1),
+      allocate(1, 0, { count: 1 }),
+      allocate(1, 1),
+      start(1, 1, { serves: true }),
+    ],
+    clients: { operator: [restartNode('node1')] },
+  });
+  const altered = { ...scenario, wiring: { logic: { ...scenario.wiring.logic, launcher: shrunken } } };
+  expect(explore(altered, { walks: 20 }).violation?.invariant).toBe('node-never-overcommits');
 });

@@ -33,6 +33,8 @@ export type Change =
   | { readonly type: 'put' | 'spawn'; readonly target: Component }
   /** The last state of a shipped actor, which the next state no longer holds. */
   | { readonly type: 'end'; readonly target: ComponentOf<'ended'> }
+  /** A service breaks an invariant as it starts, as one that recovers its work can. */
+  | { readonly type: 'breach'; readonly target: Breach }
   | { readonly type: 'empty'; readonly target: number }
   | { readonly type: 'post'; readonly target: InternedEnvelope }
   /** Has the monitor take a sighting, within this step. */
@@ -42,7 +44,7 @@ export type Change =
 
 export type LocalStep = readonly Change[] | Breach;
 
-/** The kind of service that an always-invariant reads, if it reads nothing else. It is checked as that service steps. */
+/** The kind of service that an always-invariant reads, if it reads nothing else. It is checked as that service starts and steps. */
 export function auditedKind({ wiring }: HostedScenario, { holds, reads = [] }: ScenarioInvariant): string | undefined {
   const [kind = ''] = reads;
   const logic = wiring.logic[kind] ?? {};
@@ -104,6 +106,8 @@ export class LocalSteps {
     this.#witness({ type: 'spawned', at: 0, address, kind, snapshot: actor.snapshot });
     this.#mentions.started(address, kind);
     const changes = this.#changesOf(actor, 'spawn');
+    const breach = this.#audit(actor);
+    if (breach) changes.push({ type: 'breach', target: breach });
     if (isForgottenOnEnding(this.#scenario, address)) return changes;
     return [{ type: 'empty', target: this.#interner.slot('ended', address) }, ...changes];
   }

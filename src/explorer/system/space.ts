@@ -186,7 +186,9 @@ export class Space implements StateSpace<TraceStep> {
   #change(draft: Component[], changes: readonly Change[]): State | Breach {
     for (let index = 0; index < changes.length; index++) {
       const { type, target } = changes[index] as Change;
-      if (type === 'post') this.#post(draft, target);
+      if (type === 'breach') {
+        if (!this.#isInSetup) return target;
+      } else if (type === 'post') this.#post(draft, target);
       else if (type === 'cancel') this.#cancel(draft, target);
       else if (type === 'stop') this.#stop(draft, target);
       else if (type === 'empty') setSlot(draft, target, undefined);

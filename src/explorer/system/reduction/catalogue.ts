@@ -99,7 +99,7 @@ export class Catalogue {
       else if (type === 'show') shown.push(...this.subjects.ofSighting(target));
       else if (type === 'stop') stops.push(target);
       else if (type === 'cancel') cancels.push(target);
-      else if (type !== 'empty') {
+      else if (type !== 'empty' && type !== 'breach') {
         subjects.push(...this.subjects.ofComponent(target));
         if (target.type === 'actor') states.push(this.state(target));
         else if (target.type !== 'ended') sources.push(this.source(target));
