@@ -1,16 +1,17 @@
-// Usage: node scripts/soak-cluster.js [MINUTES] [--seed N]. Needs a build.
+// Usage: node scripts/soak-cluster.js [MINUTES] [--seed N] [--fair]. Needs a build.
 // Runs mixed jobs through a real `yarnlet up`, in rounds, while nodes are lost, downloads fail, containers are killed,
 // clients hang up, and the ResourceManager restarts and fails over. The seed fixes the jobs and the faults, though not
-// how they interleave. After each round the cluster comes to rest, and is measured. It keeps a bounded history, so the measure to come back to is taken once that
-// is full. Every setting is the default.
+// how they interleave. After each round the cluster comes to rest, and is measured. It keeps a bounded history, so the
+// measure to come back to is taken once that is full. Every setting is the default, but --fair picks the Fair Scheduler.
 import { execFileSync } from 'node:child_process';
-import { lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
+import { configurationXml } from '#dist/hadoop/config/write-xml.js';
 import { DEFAULT_CLUSTER_CONFIG } from '#dist/records/cluster-config.js';
 import { seeded } from '../test/cache/workload.js';
 import { faultsFor } from './soak/faults.js';
@@ -19,6 +20,7 @@ import { startOrigin } from './soak/origin.js';
 import { holdings } from './soak/probe.js';
 import { NODES, serve } from './soak/served.js';
 
+const FAIR_SCHEDULER = 'org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler';
 const STEPS_PER_ROUND = 80;
 const STEP_MS = 330;
 const PATIENCE_MS = 90_000;
@@ -28,7 +30,7 @@ const CLIENT_SLACK = { heapMb: 4, descriptors: 0, handles: 0, timers: NODES.leng
 const SLACK = { ...CLIENT_SLACK, children: 0, actors: 0, strays: 0, scratchFiles: 0 };
 const JOB_WEIGHTS = { rest: 14, library: 16, master: 6, command: 1, interruptedCommand: 1, clusterCommand: 1 };
 
-const options = { seed: { type: 'string', default: '1' } };
+const options = { seed: { type: 'string', default: '1' }, fair: { type: 'boolean' } };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 const minutes = Number(positionals[0] ?? 30);
 const history = DEFAULT_CLUSTER_CONFIG.maxCompletedApplications;
@@ -44,7 +46,9 @@ mkdirSync(temporary);
 process.env.TMPDIR = temporary;
 
 const origin = await startOrigin();
-const served = await serve(clientLogs);
+const site = join(root, 'yarn-site.xml');
+writeFileSync(site, configurationXml([['yarn.resourcemanager.scheduler.class', FAIR_SCHEDULER]]));
+const served = await serve(clientLogs, values.fair ? ['--conf', site] : []);
 const jobs = jobsFor({ served, origin, random, pick });
 const faults = faultsFor({ served, random, pick });
 const jobNames = Object.entries(JOB_WEIGHTS).flatMap(([name, weight]) => Array(weight).fill(name));

@@ -18,8 +18,8 @@ export function unlessReset(failure) {
   if (failure.cause?.code !== 'ECONNRESET') throw failure;
 }
 
-export async function serve(clientLogs) {
-  const up = fork(BIN, ['up', '--json', '--ha', '--specification', '--nodes', `${NODES.length}`], {
+export async function serve(clientLogs, flags) {
+  const up = fork(BIN, ['up', '--json', '--ha', '--specification', '--nodes', `${NODES.length}`, ...flags], {
     execArgv: ['--expose-gc', '--import', import.meta.resolve('./probe.js')],
     stdio: ['ignore', 'pipe', 'inherit', 'ipc'],
   });
