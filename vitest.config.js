@@ -3,6 +3,21 @@ import { defineConfig } from 'vitest/config';
 // Generous, because no test is about speed: a timeout only ends one that hangs.
 const patience = { testTimeout: 120_000, hookTimeout: 120_000 };
 const suites = ['samples', 'browser', 'package'];
+/** The files that take more than a few seconds, which would hold `npm test` above a minute. */
+const slow = [
+  'cache/{local-sources,recovery}',
+  'cli/outputs',
+  'client/{client,faults,tasks}',
+  'cluster/{bounds,daemons,like-a-shell,results,run-command,streams,wrongly-ended}',
+  'explore/actors/{commands,property,semantics}',
+  'explore/{agreement,commands,daemons,found,reduction,restart,scenarios,verdicts}',
+  'host/{archive,process}',
+  'inspect/serving',
+  'models/{gen-tests,models}',
+  'rpc/{commands,recovery,state-directory,up-wait}',
+  'scheduler/properties',
+  'simulate/{second-run,skipping}',
+].map((files) => `test/${files}.test.js`);
 
 export default defineConfig({
   test: {
@@ -14,9 +29,10 @@ export default defineConfig({
           ...patience,
           name: 'unit',
           include: ['test/**/*.test.{js,ts}', 'examples/**/*.test.ts'],
-          exclude: suites.map((suite) => `test/${suite}/**`),
+          exclude: [...slow, ...suites.map((suite) => `test/${suite}/**`)],
         },
       },
+      { test: { ...patience, name: 'slow', include: slow } },
       ...suites.map((name) => ({ test: { ...patience, name, include: [`test/${name}/**/*.test.{js,ts}`] } })),
     ],
   },
