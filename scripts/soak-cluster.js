@@ -20,7 +20,11 @@ import { startOrigin } from './soak/origin.js';
 import { holdings } from './soak/probe.js';
 import { NODES, serve } from './soak/served.js';
 
-const FAIR_SCHEDULER = 'org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler';
+const FAIR_SCHEDULER = {
+  'yarn.resourcemanager.scheduler.class': 'org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler',
+  // As in Hadoop, the user root could have no queue of their own.
+  'yarn.scheduler.fair.user-as-default-queue': 'false',
+};
 const STEPS_PER_ROUND = 80;
 const STEP_MS = 330;
 const PATIENCE_MS = 90_000;
@@ -47,7 +51,8 @@ process.env.TMPDIR = temporary;
 
 const origin = await startOrigin();
 const site = join(root, 'yarn-site.xml');
-writeFileSync(site, configurationXml([['yarn.resourcemanager.scheduler.class', FAIR_SCHEDULER]]));
+writeFileSync(site, configurationXml(Object.entries(FAIR_SCHEDULER)));
+writeFileSync(join(root, 'fair-scheduler.xml'), '<allocations><queue name="default"/></allocations>');
 const served = await serve(clientLogs, values.fair ? ['--conf', site] : []);
 const jobs = jobsFor({ served, origin, random, pick });
 const faults = faultsFor({ served, random, pick });
