@@ -9,7 +9,7 @@ import type { WaitingReason } from '../records/waiting.ts';
 import { type SystemView, serviceAt } from '../runtime/view.ts';
 import { findAttempt } from './common/applications.ts';
 import { inOrder } from './common/containers.ts';
-import { type App, type AskTable, bySubmission, type QueueCapacity } from './common/model.ts';
+import { type App, type AskTable, bySubmission, type Node, type QueueCapacity } from './common/model.ts';
 import { nodesInOrder } from './common/nodes.ts';
 import type { QueueReport } from './common/queue-report.ts';
 import { findQueue, lineage, maximumAllocationOf, type QueueRights, rightsIn } from './common/queues.ts';
@@ -39,6 +39,8 @@ export interface ScheduledAsk
     Readonly<Pick<AskTable, 'resource' | 'relaxLocality' | 'placement'>> {
   readonly usage: { readonly partition: { readonly label: string } };
 }
+
+export type NodeHandle = Pick<Node, 'info'>;
 
 export interface OpenAsk extends Pick<AskTable, 'rows'> {
   readonly label: string;
@@ -193,10 +195,14 @@ export class SchedulerReader {
     return { rows, label: usage.partition.label, hasRoom };
   }
 
+  /** Stands for a node until it leaves the scheduler. Finding it by id costs more than asking about it. */
+  handleOf(id: NodeId): NodeHandle | undefined {
+    return this.#state.nodes.get(id);
+  }
+
   /** Whether a periodic heartbeat of this node, with nothing to report, would change anything. */
-  heartbeatMatters(id: NodeId): boolean {
-    const node = this.#state.nodes.get(id);
-    return node !== undefined && this.#state.scheduler.heartbeatMatters(this.#state, node);
+  heartbeatMatters(node: NodeHandle | undefined): boolean {
+    return node !== undefined && this.#state.scheduler.heartbeatMatters(this.#state, node as Node);
   }
 
   /** False if no periodic heartbeat of any node could change anything. */

@@ -22,7 +22,8 @@ const reasonsIn = (rig) =>
 
 /** Heartbeats until none changes anything. */
 function settle(rig) {
-  const matters = () => [...rig.state.nodes.keys()].filter((id) => rig.reader.heartbeatMatters(id));
+  const matters = () =>
+    [...rig.state.nodes.keys()].filter((id) => rig.reader.heartbeatMatters(rig.reader.handleOf(id)));
   for (let round = 0; matters().length > 0; round++) {
     expect(round).toBeLessThan(1000);
     for (const id of matters()) rig.beat(id);
@@ -96,7 +97,7 @@ test.each(KINDS)(
         [...rig.state.nodes.keys()].map((id) => {
           const [before, matters, anyMay] = [
             rig.saved(),
-            rig.reader.heartbeatMatters(id),
+            rig.reader.heartbeatMatters(rig.reader.handleOf(id)),
             rig.reader.anyHeartbeatMayMatter(),
           ];
           rig.beat(id);

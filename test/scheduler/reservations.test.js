@@ -118,7 +118,7 @@ describe('a reservation', () => {
     const { rig } = reserved();
     for (let renewals = 0; renewals < 4; renewals++) {
       rig.beat('n2');
-      expect([rig.totals().reservations, rig.reader.heartbeatMatters('n1')]).toEqual([1, true]);
+      expect([rig.totals().reservations, rig.reader.heartbeatMatters(rig.reader.handleOf('n1'))]).toEqual([1, true]);
       rig.beat('n1');
     }
     rig.beat('n2');

@@ -58,7 +58,7 @@ export class HeartbeatRing implements NewsCounter {
         this.#turnsToCheck = this.nodes.length;
       }
       if (this.#turnsToCheck === 0) continue;
-      if (node.isUp && scheduler.heartbeatMatters(node.info.id)) {
+      if (node.isUp && scheduler.heartbeatMatters(node.handle)) {
         if (isDue) return node;
         this.#turnsToCheck = this.nodes.length;
         continue;

@@ -9,6 +9,7 @@ import type { Address } from '../../runtime/effects.ts';
 import type { TimedEvent } from './event-queue.ts';
 import type { SimulatedApp } from './simulated-app.ts';
 import type { SimulatedNode } from './simulated-node.ts';
+import { TaskProcess } from './task-process.ts';
 import { type TaskPlacement, TaskRequests, type Wanted } from './task-requests.ts';
 import type { VirtualSystem } from './virtual-system.ts';
 
@@ -212,7 +213,7 @@ export class SimulatedMaster {
   }
 
   #launch(container: Container): void {
-    const { id, resource, nodeId, priority } = container;
+    const { id, nodeId } = container;
     const request = this.#requests.take(container, this.#app.job.sendsStaleCounts);
     const node = this.#world.nodes.get(nodeId);
     if (!request || !node?.isUp) {
@@ -221,12 +222,7 @@ export class SimulatedMaster {
       return;
     }
     const { task, askedAt } = request;
-    const killed = (): void => {
-      end.act = undefined;
-    };
-    const process = { id, resource, priority, killed };
-    const end = this.#world.host.expect(task.durationMs, () => node.end(process, ExitStatus.SUCCESS));
-    node.start(process);
+    node.start(new TaskProcess(container, node, this.#world.host, task.durationMs));
     this.#running.set(id, task);
     this.#app.noteLaunch(container, task, askedAt);
   }

@@ -6,6 +6,7 @@ import type { NodeOrder } from '../../records/node-manager-messages.ts';
 import type { RMNodeEvent } from '../../records/resource-manager-messages.ts';
 import { nextResponseId } from '../../records/response-id.ts';
 import type { Address } from '../../runtime/effects.ts';
+import type { NodeHandle } from '../../scheduler/reader.ts';
 import type { VirtualSystem } from './virtual-system.ts';
 
 const HEALTHY = { healthy: true, report: '' };
@@ -28,6 +29,8 @@ export class SimulatedNode {
   readonly address: string;
   isUp = true;
   hasNews = false;
+  /** Set once it has registered. */
+  handle: NodeHandle | undefined;
   lastExtraBeatAt = Number.NEGATIVE_INFINITY;
   readonly #running: Process[] = [];
   /** How many of those, from the first, a heartbeat has reported. */
@@ -56,6 +59,7 @@ export class SimulatedNode {
 
   register(): void {
     this.isUp = true;
+    this.handle = undefined;
     if (this.#host.isDown) return;
     const report = {
       occupied: [...this.#running],
@@ -107,6 +111,7 @@ export class SimulatedNode {
     } else if (order.type === 'NODE_REGISTERED') {
       // The same text as before, but the very string under which the system keeps the RMNode, which it finds faster.
       this.#rmNode = from;
+      this.handle = this.#host.scheduler.handleOf(this.info.id);
       this.#generation = order.generation;
       this.#responseId = 0;
       // After a quick restart, the first heartbeat shows which containers have gone.
