@@ -7,6 +7,7 @@ import { execFileSync } from 'node:child_process';
 import { lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { setFlagsFromString } from 'node:v8';
@@ -73,12 +74,17 @@ async function audit(settled = false) {
   return { ...counts, breaches: breaches.map(({ invariant, detail }) => `invariant ${invariant}: ${detail}`) };
 }
 
+async function whatWaits() {
+  const outputs = await Promise.all(['status', 'why'].map((command) => text(served.cli(command).stdout)));
+  return outputs.join('\n');
+}
+
 async function attempt(name, work) {
   const giveUp = new AbortController();
   const tooLong = sleep(PATIENCE_MS, 'never ended', giveUp);
   const outcome = await Promise.race([work, tooLong]).catch((failure) => fail(`${name}: ${failure.stack}`));
   giveUp.abort();
-  if (outcome === 'never ended') fail(`every job ends: a ${name} did not`);
+  if (outcome === 'never ended') fail(`every job ends: a ${name} did not.\n${await whatWaits()}`);
   const key = name in jobs ? `${name} ${outcome}` : name;
   tally[key] = (tally[key] ?? 0) + 1;
 }
@@ -170,8 +176,9 @@ async function fillHistory() {
 try {
   await comeToRest('new');
   await fillHistory();
-  // The first rounds load code, and fill the cache with the shared files.
-  for (let round = 0; round < 2; round++) await playRound();
+  // The first rounds load code, and fill the cache with the shared files. They also put events of real jobs, which are
+  // larger, in place of those that `fillHistory` left in the viewer's backlog.
+  for (let round = 0; round < 5; round++) await playRound();
   const beginning = await comeToRest('beginning');
   const start = Date.now();
   while (Date.now() - start < minutes * 60_000) {
