@@ -31,8 +31,18 @@ const STEP_MS = 330;
 const PATIENCE_MS = 90_000;
 const REST_MS = 15_000;
 /** How much more may be held than at the beginning. The history's entries vary in size, and timers come and go. */
-const CLIENT_SLACK = { heapMb: 4, descriptors: 0, handles: 0, timers: NODES.length };
-const SLACK = { ...CLIENT_SLACK, children: 0, actors: 0, strays: 0, scratchFiles: 0 };
+const SLACK = {
+  heapMb: 4,
+  timers: NODES.length,
+  descriptors: 0,
+  handles: 0,
+  children: 0,
+  actors: 0,
+  strays: 0,
+  scratchFiles: 0,
+};
+/** Its connection takes two more sockets through a relay than directly, and a failover may leave it on either. */
+const CLIENT_SLACK = { heapMb: SLACK.heapMb, timers: SLACK.timers, descriptors: 2, handles: 2 };
 const JOB_WEIGHTS = { rest: 14, library: 16, master: 6, command: 1, interruptedCommand: 1, clusterCommand: 1 };
 
 const options = { seed: { type: 'string', default: '1' }, fair: { type: 'boolean' } };

@@ -226,6 +226,20 @@ test('a task whose node dies during a failover runs in another container', async
   expect([finalStatus, containers.map(({ exitCode }) => exitCode)]).toEqual(['SUCCEEDED', [-100, 0]]);
 });
 
+test('a task whose node restarts while the ResourceManager is down runs again, with no wait for the node to expire', async () => {
+  const own = await serveCluster({ nodes: [{ memory: 4096 }] });
+  onTestFinished(() => own.stop());
+  const { mark, command } = blockingOnce();
+  const job = (await connected(own.confDir)).submit({ command });
+  await eventually(() => expect(existsSync(mark)).toBe(true));
+  await Promise.all([
+    own.cluster.faults.restartResourceManager({ downMs: 500 }),
+    own.cluster.faults.restartNode('node1'),
+  ]);
+  const { finalStatus, containers } = await job;
+  expect([finalStatus, containers.map(({ exitCode }) => exitCode)]).toEqual(['SUCCEEDED', [-100, 0]]);
+});
+
 test('a node or a NameNode that demands Kerberos is refused by name', async () => {
   const { origin } = await serve((_, response) => response.writeHead(401, { 'www-authenticate': 'Negotiate' }).end());
   const httpAddress = new URL(origin).host;

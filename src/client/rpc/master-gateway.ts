@@ -17,11 +17,9 @@ import type { AttemptTerms } from '../../records/scheduler-messages.ts';
 import type { Address } from '../../runtime/effects.ts';
 import { Channel } from './channel.ts';
 import { NodeGateway } from './node-gateway.ts';
+import { lostContainers } from './recount.ts';
 import { RemoteTasks, type RemoteTasksOptions } from './remote-tasks.ts';
 import { pollDelay, type YarnClient } from './yarn-client.ts';
-
-const SETTLING_MS = 1000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface MasterGatewayOptions extends Omit<RemoteTasksOptions, 'nodes'> {
   readonly yarn: YarnClient;
@@ -51,7 +49,7 @@ export class MasterGateway {
   readonly #held = new Set<ContainerId>();
   /** Those that the ResourceManager does not list. Unless the next response tells of their ends, none ever will. */
   readonly #unlisted: ContainerId[] = [];
-  #recount: NodeJS.Timeout | undefined;
+  #recounting: AbortController | undefined;
   #token: Token;
   #wake: Address<MasterReply> | undefined;
   #poll: NodeJS.Timeout | undefined;
@@ -100,7 +98,7 @@ export class MasterGateway {
   /** Resolves when what its tasks wrote has been brought back. */
   async close(): Promise<void> {
     this.#wake = undefined;
-    clearTimeout(this.#recount);
+    this.#recounting?.abort();
     clearTimeout(this.#poll);
     this.#channel.close();
     await this.tasks.finishAll().finally(() => this.nodes.close());
@@ -110,8 +108,10 @@ export class MasterGateway {
     if (call.type === 'REGISTER_AM') {
       this.#wake = call.wake;
       this.#lastAnswer = undefined;
-      if (this.#held.size > 0) this.#recountLater();
-      return { type: 'AM_REGISTERED', terms: await this.#register(call.endpoint) };
+      const earlier = [...this.#held];
+      const terms = await this.#register(call.endpoint);
+      if (earlier.length > 0) void this.#recount(earlier);
+      return { type: 'AM_REGISTERED', terms };
     }
     if (call.type === 'ALLOCATE_CALL') {
       this.#allocating = true;
@@ -215,18 +215,23 @@ export class MasterGateway {
     if (this.#wake) this.options.reply(this.#wake, { type: 'ALLOCATE_NOW' });
   }
 
-  /** A ResourceManager that has taken over learns of containers from their nodes, and so never of those on a node that died. */
-  #recountLater(): void {
+  async #recount(earlier: readonly ContainerId[]): Promise<void> {
     const { yarn, attemptId, settings, onOver } = this.options;
-    const earlier = [...this.#held];
-    const recount = async (): Promise<void> => {
-      const listed = new Set((await yarn.containers(attemptId)).map(({ id }) => id));
-      // The end of one that has just left the list is still on its way to the attempt.
-      await sleep(SETTLING_MS, undefined, { ref: false });
-      this.#unlisted.push(...earlier.filter((id) => !listed.has(id)));
-    };
-    clearTimeout(this.#recount);
-    this.#recount = setTimeout(() => recount().catch(onOver), Math.min(settings.nodeExpiryMs, LONGEST_TIMER_MS));
+    this.#recounting?.abort();
+    this.#recounting = new AbortController();
+    const { signal } = this.#recounting;
+    const found = lostContainers(earlier, {
+      nodeExpiryMs: settings.nodeExpiryMs,
+      signal,
+      isHeld: (id) => this.#held.has(id),
+      listed: async () => (await yarn.containers(attemptId)).map(({ id }) => id),
+      lostAmong: (ids) => this.nodes.lostAmong(ids),
+    });
+    try {
+      for await (const ids of found) this.#unlisted.push(...ids);
+    } catch (failure) {
+      if (!signal.aborted) onOver(failure);
+    }
   }
 
   #pollAgain(hadNews: boolean): void {

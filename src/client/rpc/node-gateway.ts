@@ -1,8 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { group } from 'd3-array';
 import { containerIdToWire } from '../../hadoop/wire/convert/ids.ts';
+import { completionFromWire } from '../../hadoop/wire/convert/reports.ts';
 import type { Token } from '../../hadoop/wire/credentials.ts';
 import { HadoopException, present } from '../../hadoop/wire/exceptions.ts';
 import { containerProtocol } from '../../hadoop/wire/schema/container-protocol.ts';
+import { ExitStatus } from '../../records/container.ts';
 import type { ContainerId, NodeId } from '../../records/ids.ts';
 import type { LaunchSpec } from '../../records/launch.ts';
 import type { Endpoint } from '../../records/node.ts';
@@ -26,6 +29,8 @@ export class NodeGateway {
   >();
   readonly #grants = new Map<ContainerId, { nodeId: NodeId; token: Token }>();
   readonly #started = new Set<ContainerId>();
+  /** Those of them that their nodes have taken. */
+  readonly #launched = new Set<ContainerId>();
 
   constructor({ retry, security }: RemoteSettings) {
     this.#security = security;
@@ -43,6 +48,7 @@ export class NodeGateway {
   forget(id: ContainerId): void {
     this.#grants.delete(id);
     this.#started.delete(id);
+    this.#launched.delete(id);
   }
 
   /** Whether a node has taken the container, or is being asked to. */
@@ -63,12 +69,29 @@ export class NodeGateway {
       // A start that was repeated, because its answer was lost, is refused for having worked.
       const isThere = async () =>
         (await channel.call('getContainerStatuses', { ids: [containerIdToWire(containerId)] })).statuses.length > 0;
-      if (!refused || (await isThere())) return { type: 'LAUNCHED', containerId };
-      throw new Error(refused.exception?.message);
+      if (refused && !(await isThere())) throw new Error(refused.exception?.message);
+      if (this.#started.has(containerId)) this.#launched.add(containerId);
+      return { type: 'LAUNCHED', containerId };
     } catch (failure) {
       this.#started.delete(containerId);
       return { type: 'LAUNCH_FAILED', containerId, diagnostics: messageOf(failure) };
     }
+  }
+
+  /** Those that a node took, and now says that it lacks or has aborted. A node that gives no answer has said nothing. */
+  async lostAmong(ids: readonly ContainerId[]): Promise<ContainerId[]> {
+    const byNode = group(
+      ids.filter((id) => this.#launched.has(id)),
+      (id) => this.#grants.get(id)?.nodeId as NodeId,
+    );
+    const lostOn = async (nodeId: NodeId, asked: ContainerId[]): Promise<ContainerId[]> => {
+      const { statuses } = await this.#channelTo(nodeId).call('getContainerStatuses', {
+        ids: asked.map(containerIdToWire),
+      });
+      const kept = statuses.map(completionFromWire).filter(({ exitStatus }) => exitStatus !== ExitStatus.ABORTED);
+      return asked.filter((id) => !kept.some((status) => status.id === id));
+    };
+    return (await Promise.all([...byNode].map(([nodeId, asked]) => lostOn(nodeId, asked).catch(() => [])))).flat();
   }
 
   async stop(containerId: ContainerId): Promise<void> {

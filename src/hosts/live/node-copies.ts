@@ -31,6 +31,11 @@ interface Slot {
   /** Copies that were replaced, and that running containers may still be reading. */
   readonly replaced: StoredCopy[];
   users: number;
+  isDeleted?: true;
+}
+
+async function removeReplaced({ users, replaced, store }: Slot): Promise<void> {
+  if (users === 0) await Promise.all(replaced.splice(0).map((copy) => store.remove(copy)));
 }
 
 /**
@@ -115,6 +120,7 @@ export class NodeCopies {
     const slot = this.#slots.get(path);
     if (!slot) return;
     this.#slots.delete(path);
+    slot.isDeleted = true;
     await slot.checking?.catch(() => {});
     await Promise.all([slot.copy, ...slot.replaced.splice(0)].map((copy) => slot.store.remove(copy)));
   }
@@ -146,7 +152,8 @@ export class NodeCopies {
     } finally {
       for (const { slot } of used) {
         slot.store.touch(slot.copy);
-        if (--slot.users === 0) await Promise.all(slot.replaced.splice(0).map((copy) => slot.store.remove(copy)));
+        slot.users--;
+        await removeReplaced(slot);
       }
     }
   }
@@ -168,7 +175,7 @@ export class NodeCopies {
         slot.checking = undefined;
       });
       await slot.checking;
-    } while (slot.askedAfter < arrival);
+    } while (slot.askedAfter < arrival && !slot.isDeleted);
   }
 
   async #makeGood(slot: Slot, source: ResourceSource, arrival: number): Promise<void> {
@@ -183,6 +190,8 @@ export class NodeCopies {
       if (slot.copy.id !== copy.id) {
         store.disown(copy);
         slot.replaced.push(copy);
+        // A check goes on when the containers that waited for it have stopped.
+        await removeReplaced(slot);
       }
     }
     if (isDue) slot.askedAfter = arrived;
