@@ -240,6 +240,21 @@ test('a task whose node restarts while the ResourceManager is down runs again, w
   expect([finalStatus, containers.map(({ exitCode }) => exitCode)]).toEqual(['SUCCEEDED', [-100, 0]]);
 });
 
+test('a task whose end only its node knows of, after a failover, keeps its exit code', async () => {
+  let [hasFailedOver, lastResponseId] = [false, 0];
+  intercept({
+    async allocate(request, call) {
+      const response = await call({ ...request, responseId: lastResponseId });
+      lastResponseId = response.responseId;
+      if (hasFailedOver || response.completed.length === 0) return { ...response, responseId: request.responseId + 1 };
+      hasFailedOver = true;
+      throw exception('ApplicationMasterNotRegisteredException', 'Register again.');
+    },
+  });
+  const { finalStatus, containers } = await (await connected(settings)).submit({ command: sh('exit 7') });
+  expect([finalStatus, containers.map(({ exitCode }) => exitCode)]).toEqual(['FAILED', [7]]);
+});
+
 test('a node or a NameNode that demands Kerberos is refused by name', async () => {
   const { origin } = await serve((_, response) => response.writeHead(401, { 'www-authenticate': 'Negotiate' }).end());
   const httpAddress = new URL(origin).host;

@@ -17,7 +17,7 @@ import type { AttemptTerms } from '../../records/scheduler-messages.ts';
 import type { Address } from '../../runtime/effects.ts';
 import { Channel } from './channel.ts';
 import { NodeGateway } from './node-gateway.ts';
-import { lostContainers } from './recount.ts';
+import { untoldEnds } from './recount.ts';
 import { RemoteTasks, type RemoteTasksOptions } from './remote-tasks.ts';
 import { pollDelay, type YarnClient } from './yarn-client.ts';
 
@@ -47,8 +47,8 @@ export class MasterGateway {
   readonly #completions: Completion[] = [];
   /** The containers whose ends have not been heard of. */
   readonly #held = new Set<ContainerId>();
-  /** Those that the ResourceManager does not list. Unless the next response tells of their ends, none ever will. */
-  readonly #unlisted: ContainerId[] = [];
+  /** The ends of those that the ResourceManager does not list. They count unless the next response tells its own. */
+  readonly #unlisted: Completion[] = [];
   #recounting: AbortController | undefined;
   #token: Token;
   #wake: Address<MasterReply> | undefined;
@@ -165,7 +165,8 @@ export class MasterGateway {
   }
 
   async #allocate({ asks, releases, blacklist, responseId, progress }: AllocateCall): Promise<MasterReply> {
-    const unlisted = this.#unlisted.splice(0);
+    // They stay until a call is answered.
+    const { length: unlisted } = this.#unlisted;
     const response = await this.#channel.call('allocate', {
       ...{ blacklist, responseId, progress },
       asks: asks.map((ask) => ({
@@ -182,9 +183,7 @@ export class MasterGateway {
     for (const id of releases.filter((released) => !this.nodes.hasStarted(released))) {
       void this.#noteEnd({ id, exitStatus: ExitStatus.ABORTED, diagnostics: 'Container released by application' });
     }
-    for (const id of unlisted) {
-      void this.#noteEnd({ id, exitStatus: ExitStatus.ABORTED, diagnostics: 'Its node was lost during a failover.' });
-    }
+    for (const completion of this.#unlisted.splice(0, unlisted)) void this.#noteEnd(completion);
     const completed = this.#completions.splice(0);
     this.#pollAgain(asks.length + granted.length + completed.length > 0);
     const { strict, negotiable } = response.preemption ?? {};
@@ -220,15 +219,15 @@ export class MasterGateway {
     this.#recounting?.abort();
     this.#recounting = new AbortController();
     const { signal } = this.#recounting;
-    const found = lostContainers(earlier, {
+    const found = untoldEnds(earlier, {
       nodeExpiryMs: settings.nodeExpiryMs,
       signal,
       isHeld: (id) => this.#held.has(id),
       listed: async () => (await yarn.containers(attemptId)).map(({ id }) => id),
-      lostAmong: (ids) => this.nodes.lostAmong(ids),
+      endsAmong: (ids) => this.nodes.endsAmong(ids),
     });
     try {
-      for await (const ids of found) this.#unlisted.push(...ids);
+      for await (const ends of found) for (const end of ends) this.#unlisted.push(end);
     } catch (failure) {
       if (!signal.aborted) onOver(failure);
     }

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { group } from 'd3-array';
-import { containerIdToWire } from '../../hadoop/wire/convert/ids.ts';
+import { containerIdFromWire, containerIdToWire } from '../../hadoop/wire/convert/ids.ts';
 import { completionFromWire } from '../../hadoop/wire/convert/reports.ts';
 import type { Token } from '../../hadoop/wire/credentials.ts';
 import { HadoopException, present } from '../../hadoop/wire/exceptions.ts';
 import { containerProtocol } from '../../hadoop/wire/schema/container-protocol.ts';
-import { ExitStatus } from '../../records/container.ts';
+import type { Completion } from '../../records/container.ts';
 import type { ContainerId, NodeId } from '../../records/ids.ts';
 import type { LaunchSpec } from '../../records/launch.ts';
 import type { Endpoint } from '../../records/node.ts';
@@ -14,6 +14,7 @@ import { messageOf } from '../../runtime/errors.ts';
 import { UnreachableError } from '../errors.ts';
 import { Channel } from './channel.ts';
 import { launchToWire, resourcesToWire } from './launch-context.ts';
+import { lostInFailover } from './recount.ts';
 import type { RemoteSettings, RetryPolicy } from './settings.ts';
 
 /** A node that stays away is better left to the ResourceManager, which will place the container elsewhere. */
@@ -78,20 +79,20 @@ export class NodeGateway {
     }
   }
 
-  /** Those that a node took, and now says that it lacks or has aborted. A node that gives no answer has said nothing. */
-  async lostAmong(ids: readonly ContainerId[]): Promise<ContainerId[]> {
+  /** The ends of those that a node took, and now lacks or has seen end. A node that gives no answer has said nothing. */
+  async endsAmong(ids: readonly ContainerId[]): Promise<Completion[]> {
     const byNode = group(
       ids.filter((id) => this.#launched.has(id)),
       (id) => this.#grants.get(id)?.nodeId as NodeId,
     );
-    const lostOn = async (nodeId: NodeId, asked: ContainerId[]): Promise<ContainerId[]> => {
-      const { statuses } = await this.#channelTo(nodeId).call('getContainerStatuses', {
-        ids: asked.map(containerIdToWire),
-      });
-      const kept = statuses.map(completionFromWire).filter(({ exitStatus }) => exitStatus !== ExitStatus.ABORTED);
-      return asked.filter((id) => !kept.some((status) => status.id === id));
+    const endsOn = async (nodeId: NodeId, asked: ContainerId[]): Promise<Completion[]> => {
+      const request = { ids: asked.map(containerIdToWire) };
+      const { statuses } = await this.#channelTo(nodeId).call('getContainerStatuses', request);
+      const known = new Set(statuses.map(({ id }) => containerIdFromWire(id)));
+      const ended = statuses.filter(({ state }) => state === 'COMPLETE').map(completionFromWire);
+      return [...ended, ...asked.filter((id) => !known.has(id)).map(lostInFailover)];
     };
-    return (await Promise.all([...byNode].map(([nodeId, asked]) => lostOn(nodeId, asked).catch(() => [])))).flat();
+    return (await Promise.all([...byNode].map(([nodeId, asked]) => endsOn(nodeId, asked).catch(() => [])))).flat();
   }
 
   async stop(containerId: ContainerId): Promise<void> {

@@ -1,10 +1,17 @@
 // A ResourceManager that has taken over learns of containers from their nodes. So it never tells of those that a node
-// lost meanwhile, and their master has to find them.
+// has lost, or was told to forget, and their master has to find them.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { type Completion, ExitStatus } from '../../records/container.ts';
 import type { ContainerId } from '../../records/ids.ts';
 
 const SETTLING_MS = 1000;
 const LONGEST_PAUSE_MS = 30_000;
+
+export const lostInFailover = (id: ContainerId): Completion => ({
+  id,
+  exitStatus: ExitStatus.ABORTED,
+  diagnostics: 'Its node was lost during a failover.',
+});
 
 export interface Recount {
   /** How long a node that is silent may still come back with its containers. */
@@ -14,14 +21,11 @@ export interface Recount {
   /** By the ResourceManager. */
   listed(): Promise<ContainerId[]>;
   /** By their nodes' own word. */
-  lostAmong(ids: readonly ContainerId[]): Promise<ContainerId[]>;
+  endsAmong(ids: readonly ContainerId[]): Promise<Completion[]>;
 }
 
-/** Gives those of the `earlier` containers that are lost, as it finds them. */
-export async function* lostContainers(
-  earlier: readonly ContainerId[],
-  recount: Recount,
-): AsyncGenerator<ContainerId[]> {
+/** Gives the ends of those `earlier` containers that the ResourceManager does not know, as it finds them. */
+export async function* untoldEnds(earlier: readonly ContainerId[], recount: Recount): AsyncGenerator<Completion[]> {
   const { nodeExpiryMs, signal, isHeld } = recount;
   const deadline = performance.now() + nodeExpiryMs;
   let unknown = earlier;
@@ -32,11 +36,12 @@ export async function* lostContainers(
     // Until the last round a node's word decides, and the list only saves asking.
     const listed = new Set(await (isLast ? recount.listed() : recount.listed().catch(() => [])));
     unknown = unknown.filter((id) => isHeld(id) && !listed.has(id));
-    const lost = new Set(isLast ? unknown : await recount.lostAmong(unknown));
-    if (lost.size === 0) continue;
+    const ends = isLast ? unknown.map(lostInFailover) : await recount.endsAmong(unknown);
+    if (ends.length === 0) continue;
     // The end of one that has just left the list is still on its way to the attempt.
     await sleep(SETTLING_MS, undefined, { signal });
-    yield [...lost];
-    unknown = unknown.filter((id) => !lost.has(id));
+    yield ends;
+    const ended = new Set(ends.map(({ id }) => id));
+    unknown = unknown.filter((id) => !ended.has(id));
   }
 }
