@@ -255,6 +255,24 @@ test('a task whose end only its node knows of, after a failover, keeps its exit 
   expect([finalStatus, containers.map(({ exitCode }) => exitCode)]).toEqual(['FAILED', [7]]);
 });
 
+test('an application that is killed while its master registers again, in order to unregister, ends as killed', async () => {
+  const cluster = await connected(settings);
+  let hasFailedOver = false;
+  intercept({
+    finishApplicationMaster() {
+      hasFailedOver = true;
+      throw exception('ApplicationMasterNotRegisteredException', 'Register again.');
+    },
+    async registerApplicationMaster(_, call) {
+      if (!hasFailedOver) return call();
+      await cluster.yarn.kill((await cluster.yarn.applications(['RUNNING']))[0].id);
+      throw exception('ApplicationAttemptNotFoundException', 'It is not running.');
+    },
+  });
+  const job = cluster.submit({ command: ['true'] });
+  expect((await job).finalStatus).toBe('KILLED');
+});
+
 test('a node or a NameNode that demands Kerberos is refused by name', async () => {
   const { origin } = await serve((_, response) => response.writeHead(401, { 'www-authenticate': 'Negotiate' }).end());
   const httpAddress = new URL(origin).host;

@@ -87,9 +87,7 @@ export class MasterGateway {
     } catch (failure) {
       if (!(failure instanceof HadoopException)) return onOver(failure);
       const exception = refusalOf(failure);
-      if (call.type === 'FINISH_AM' && exception === 'ApplicationMasterNotRegisteredException') {
-        await this.#register({ host: '', rpcPort: -1, trackingUrl: '' }).then(() => this.take(call), onOver);
-      } else if (exception === 'ApplicationAttemptNotFoundException') onOver();
+      if (exception === 'ApplicationAttemptNotFoundException') onOver();
       else if (call.type !== 'ALLOCATE_CALL') onOver(failure);
       else reply(call.replyTo, { type: 'AM_REFUSED', exception, diagnostics: failure.message });
     }
@@ -122,8 +120,16 @@ export class MasterGateway {
         this.#allocating = false;
       }
     }
-    await this.#unregister(call.outcome, call.trackingUrl);
-    return { type: 'AM_FINISHED' };
+    try {
+      await this.#unregister(call.outcome, call.trackingUrl);
+      return { type: 'AM_FINISHED' };
+    } catch (failure) {
+      const isForgotten =
+        failure instanceof HadoopException && refusalOf(failure) === 'ApplicationMasterNotRegisteredException';
+      if (!isForgotten) throw failure;
+      await this.#register({ host: '', rpcPort: -1, trackingUrl: '' });
+      return this.#answer(call);
+    }
   }
 
   async #unregister(outcome: Outcome, trackingUrl: string | undefined): Promise<void> {
