@@ -15,6 +15,25 @@ const REASONS = [
     /^rm-node: .*\[isOutOfStep\]: drop|^rm-node: REBOOTED/,
     'Only a node that breaks the protocol gets there, which `faithful-nodes-stay` rules out.',
   ],
+  [/^amrm-client: .*drop repeatNodeCalls$/, 'The same timer repeats those calls in the states that follow.'],
+  [/drop noteLocality$/, "A grant's locality is only counted, and nothing is promised of it."],
+  [
+    /^rm-container: ACQUIRED .*drop stopOnNode$|drop (killForResync|forgetContainers)$|killForResync: drop SEND KILL_ALL/,
+    'The scheduler also stops any container that a node reports and no application holds.',
+  ],
+  [
+    /^app-attempt: \w+ entry: drop leaveScheduler$|^am-service: APP_ATTEMPT_REMOVED: drop the handler/,
+    "The next attempt's start, or the application's end, also closes the session.",
+  ],
+  [/RECOVER \[had\w+\]: drop repeatKill$/, 'The application has ended, so there is nothing left to kill.'],
+  [
+    /\[isLastContainer\]: drop dropContainer$|STOPPED entry: drop clearNews$/,
+    'No state that can follow reads what it writes.',
+  ],
+  [/ATTEMPT_FAILED: drop countFailure$/, 'No attempt follows, so nothing reads the count.'],
+  [/^am-session: NEW .*drop refuseCallers$/, 'Nobody waits for an answer before the master has registered.'],
+  [/^scheduler: (EXPIRY|PREEMPTION)_DUE: drop CANCEL$/, 'The timer has just fired, and a spare firing finds nothing due.'],
+  [/^node-manager: UNDELIVERED: drop the handler/, 'It only checks that the late message is one that may be late.'],
   [/drop recordFinishTime$/, 'Under explore the clock stands still.'],
 ];
 
