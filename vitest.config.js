@@ -3,18 +3,19 @@ import { defineConfig } from 'vitest/config';
 // Generous, because no test is about speed: a timeout only ends one that hangs.
 const patience = { testTimeout: 120_000, hookTimeout: 120_000 };
 const suites = ['samples', 'browser', 'package'];
-/** The files that take more than a few seconds, which would hold `npm test` above a minute. */
+/** The files that would hold `npm test` above a minute. */
 const slow = [
-  'cache/{local-sources,recovery}',
+  'cache/{http,local-sources,recovery}',
   'cli/outputs',
   'client/{client,faults,tasks}',
-  'cluster/{bounds,daemons,like-a-shell,results,run-command,streams,wrongly-ended}',
+  'cluster/{bounds,daemons,like-a-shell,restart,results,run-command,streams,wrongly-ended}',
   'explore/actors/{commands,property,semantics}',
-  'explore/{agreement,commands,daemons,found,reduction,restart,scenarios,verdicts}',
-  'host/{archive,process}',
+  'explore/{agreement,commands,daemons,fair,found,node-recovery,reduction,restart,scenarios,verdicts}',
+  'host/{archive,archive-fidelity,process,state}',
   'inspect/serving',
-  'models/{gen-tests,models}',
-  'rpc/{commands,recovery,state-directory,up-wait}',
+  'machines/tabulate',
+  'models/{gen-tests,live-container,models}',
+  'rpc/!(protocols|rest)',
   'scheduler/properties',
   'simulate/{second-run,skipping}',
 ].map((files) => `test/${files}.test.js`);

@@ -32,7 +32,10 @@ const REASONS = [
   ],
   [/ATTEMPT_FAILED: drop countFailure$/, 'No attempt follows, so nothing reads the count.'],
   [/^am-session: NEW .*drop refuseCallers$/, 'Nobody waits for an answer before the master has registered.'],
-  [/^scheduler: (EXPIRY|PREEMPTION)_DUE: drop CANCEL$/, 'The timer has just fired, and a spare firing finds nothing due.'],
+  [
+    /^scheduler: (EXPIRY|PREEMPTION)_DUE: drop CANCEL$/,
+    'The timer has just fired, and a spare firing finds nothing due.',
+  ],
   [/^node-manager: UNDELIVERED: drop the handler/, 'It only checks that the late message is one that may be late.'],
   [/drop recordFinishTime$/, 'Under explore the clock stands still.'],
 ];
