@@ -7,17 +7,17 @@ const suites = ['samples', 'browser', 'package'];
 const slow = [
   'cache/{http,local-sources,recovery}',
   'cli/outputs',
-  'client/{client,faults,tasks}',
-  'cluster/{bounds,daemons,like-a-shell,restart,results,run-command,streams,wrongly-ended}',
+  'client/{client,ended-logs,faults,hdfs,tasks}',
+  'cluster/{bounds,daemons,faults,like-a-shell,node-recovery,restart,results,run-command,streams,wrongly-ended}',
   'explore/actors/{commands,property,semantics}',
   'explore/{agreement,commands,daemons,fair,found,node-recovery,reduction,restart,scenarios,verdicts}',
-  'host/{archive,archive-fidelity,process,state}',
-  'inspect/serving',
+  'host/{archive,archive-fidelity,download,process,state}',
+  'inspect/{filter,serving}',
   'machines/tabulate',
   'models/{gen-tests,live-container,models}',
   'rpc/!(protocols|rest)',
   'scheduler/properties',
-  'simulate/{second-run,skipping}',
+  'simulate/{command,second-run,skipping}',
 ].map((files) => `test/${files}.test.js`);
 
 export default defineConfig({

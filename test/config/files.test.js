@@ -159,7 +159,7 @@ describe('bad input', () => {
     ['a cut-off file', xml(TWO_QUEUES).slice(0, -20), /:5: .*the file is cut short/],
     ['an empty file', '', /the file is empty/],
     ['bytes that are not UTF-8', Buffer.from(document('', '<!-- é -->'), 'latin1'), /:3: this is not UTF-8/],
-    ['an unknown encoding', '<?xml version="1.0" encoding="x-user-defined"?><configuration/>', /encoding/],
+    ['an unknown encoding', '<?xml version="1.0" encoding="iso-2022-kr"?><configuration/>', /encoding/],
     ['text of no known form', '\na=1', /in no form that yarnlet reads.*key=value lines/],
     ['an endless key', document(property('a.'.repeat(2000), '1')), /:2: .* is longer than 2000/],
     [
