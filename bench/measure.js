@@ -12,15 +12,7 @@ const threeFigures = (value) => Number(value.toPrecision(3));
  */
 export function report({ name, peer, ours, theirs, unit, target, spread, containersPerSecond }) {
   const [ratio, goal] = [theirs / ours, target].map(threeFigures);
-  const row = {
-    name,
-    peer,
-    ratio,
-    target: goal,
-    ours: threeFigures(ours),
-    theirs: threeFigures(theirs),
-    unit,
-  };
+  const row = { name, peer, ratio, target: goal, ours: threeFigures(ours), theirs: threeFigures(theirs), unit };
   if (spread) row.spread = spread.map(threeFigures);
   if (containersPerSecond) row.containersPerSecond = containersPerSecond;
   if (process.send) process.send(row);

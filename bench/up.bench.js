@@ -1,7 +1,7 @@
 // A served cluster. Start to exit: `yarnlet up -- true` against `node -e 0`, median of 21. Idle memory: the resident size
-// of three nodes, with any child processes, against a bare Node process, both after ten seconds. Allocate: 100 unmanaged masters in this process,
-// a connection each, all ask for and release a container 20 times over, and every answer is checked; the time for a
-// container is set against that of one ApplicationMaster alone.
+// of three nodes, with any child processes, against a bare Node process, both after ten seconds. Allocate: 100 unmanaged
+// ApplicationMasters in this process, a connection each, all ask for and release a container 20 times over, and every
+// answer is checked; the time for a container is set against that of one ApplicationMaster alone.
 
 import assert from 'node:assert/strict';
 import { execFile, spawn } from 'node:child_process';

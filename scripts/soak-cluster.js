@@ -12,6 +12,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
+import { FAIR_SCHEDULER } from '#dist/hadoop/config/scheduler-class.js';
 import { configurationXml } from '#dist/hadoop/config/write-xml.js';
 import { DEFAULT_CLUSTER_CONFIG } from '#dist/records/cluster-config.js';
 import { seeded } from '../test/cache/workload.js';
@@ -21,8 +22,8 @@ import { startOrigin } from './soak/origin.js';
 import { holdings } from './soak/probe.js';
 import { NODES, serve } from './soak/served.js';
 
-const FAIR_SCHEDULER = {
-  'yarn.resourcemanager.scheduler.class': 'org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler',
+const FAIR_SITE = {
+  'yarn.resourcemanager.scheduler.class': FAIR_SCHEDULER,
   // As in Hadoop, the user root could have no queue of their own.
   'yarn.scheduler.fair.user-as-default-queue': 'false',
 };
@@ -62,7 +63,7 @@ process.env.TMPDIR = temporary;
 
 const origin = await startOrigin();
 const site = join(root, 'yarn-site.xml');
-writeFileSync(site, configurationXml(Object.entries(FAIR_SCHEDULER)));
+writeFileSync(site, configurationXml(Object.entries(FAIR_SITE)));
 writeFileSync(join(root, 'fair-scheduler.xml'), '<allocations><queue name="default"/></allocations>');
 const served = await serve(clientLogs, values.fair ? ['--conf', site] : []);
 const jobs = jobsFor({ served, origin, random, pick });

@@ -9,9 +9,8 @@ const containerOf = (application) => ({ id: `container_1_000${application}_01_00
 /** A node that has a copy, and a container that was stopped while that copy was being fetched again. */
 async function stoppedDuringCheck() {
   const held = [];
-  let requests = 0;
-  const { origin } = await serve((_, response) =>
-    ++requests === 2 ? held.push(response) : response.end(`${requests}`),
+  const { origin, requests } = await serve((_, response, number) =>
+    number === 2 ? held.push(response) : response.end(`${number}`),
   );
   const dir = tempDir();
   const copies = new NodeCopies(new CopyStore(`${dir}/yarnlet-store`), undefined, downloadPolicy());
@@ -27,7 +26,7 @@ async function stoppedDuringCheck() {
     await expect(using).rejects.toThrow();
   }
   await useAndStop(1);
-  return { copies, dir, path, useAndStop, answer: () => held[0].end('new'), requests: () => requests };
+  return { copies, dir, path, useAndStop, answer: () => held[0].end('new'), requests };
 }
 
 test('a copy that is replaced after its last container has stopped is removed', async () => {
@@ -46,5 +45,5 @@ test('a copy that is deleted is not fetched again for a container that has stopp
   await deleted;
   // A download that should not have begun has time to show itself.
   await new Promise((resolve) => setTimeout(resolve, 200));
-  expect([copiesIn(dir), requests()]).toEqual([[], 2]);
+  expect([copiesIn(dir), requests.length]).toEqual([[], 2]);
 });
