@@ -7,12 +7,13 @@ import type { Resource } from '../records/resource.ts';
 import type { Caller, SchedulerSubmission } from '../records/scheduler-messages.ts';
 import type { WaitingReason } from '../records/waiting.ts';
 import { type SystemView, serviceAt } from '../runtime/view.ts';
+import { activityIn, type QueueActivity } from './common/activity.ts';
 import { findAttempt } from './common/applications.ts';
 import { inOrder } from './common/containers.ts';
-import { type App, type AskTable, bySubmission, type Node, type QueueCapacity } from './common/model.ts';
+import { type App, type AskTable, bySubmission, type Node, type Queue, type QueueCapacity } from './common/model.ts';
 import { nodesInOrder } from './common/nodes.ts';
 import type { QueueReport } from './common/queue-report.ts';
-import { findQueue, lineage, maximumAllocationOf, type QueueRights, rightsIn } from './common/queues.ts';
+import { findQueue, maximumAllocationOf, type QueueRights, rightsIn } from './common/queues.ts';
 import {
   clusterTotals,
   describeApp,
@@ -143,6 +144,16 @@ export class SchedulerReader {
     return app && describeApp(app);
   }
 
+  /** @internal */
+  has(id: ApplicationId): boolean {
+    return this.#state.apps.has(id);
+  }
+
+  /** @internal For each of these queues, in their order. */
+  activityIn(paths: readonly string[]): QueueActivity[] {
+    return activityIn(this.#state, paths);
+  }
+
   /** The MB that each holds, without its reservations. */
   memoryByApplication(): Map<ApplicationId, number> {
     const memory = new Map<ApplicationId, number>();
@@ -168,7 +179,8 @@ export class SchedulerReader {
   /** Those in a queue and beneath it, oldest first. */
   applicationsIn(name = 'root'): ApplicationId[] {
     const top = findQueue(this.#state, name);
-    return idsOf([...this.#state.apps.values()].filter(({ queue }) => top && lineage(queue).includes(top)));
+    const isBeneath = (queue?: Queue): boolean => queue !== undefined && (queue === top || isBeneath(queue.parent));
+    return idsOf([...this.#state.apps.values()].filter(({ queue }) => isBeneath(queue)));
   }
 
   /** Those that have yet to start or have an ask open, oldest first. */

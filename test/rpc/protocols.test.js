@@ -209,6 +209,8 @@ describe('a client', () => {
       expect(await names(filter)).toEqual(['one']);
     }
     expect(await names({ users: ['bob'] })).toEqual([]);
+    expect(await names({ queues: ['b'], limit: 1, scope: 'VIEWABLE' })).toEqual(['two']);
+    expect(await names({ limit: 0 })).toEqual([]);
 
     await until(() => cluster.counts().processes === 1);
     const { reports: containers } = await client.call('getContainers', { id: { application: id, attempt: 1 } });
@@ -227,6 +229,27 @@ describe('a client', () => {
     expect((await client.call('getContainerReport', { id: containers[0].id })).report.exitStatus).toBe(137);
     await until(async () => (await client.call('forceKillApplication', { id: other })).done);
     expect(await names({ states: ['KILLED'] })).toEqual(['two']);
+  });
+
+  test("counts each queue's applications, with those beneath it and those that have ended", async () => {
+    const { client, submit, report, cluster } = await serve({ conf: TWO_QUEUES });
+    await submit({ queue: 'a', launch: FOREVER });
+    const failing = await submit({ queue: 'b', maxAttempts: 1, launch: { commands: ['false'] } });
+    await until(async () => (await report(failing)).state === 'FAILED');
+    const killed = await submit({ queue: 'b', unmanaged: true });
+    await until(async () => (await client.call('forceKillApplication', { id: killed })).done);
+    await submit({ queue: 'b', unmanaged: true });
+    await until(() => cluster.counts().processes === 1 && cluster.queue().applications === 2);
+
+    const ofB = { submitted: 3, running: 0, pending: 1, failed: 1, killed: 1, completed: 0, containers: 0 };
+    expect((await client.call('getQueueInfo', { name: 'b' })).queue.statistics).toMatchObject(ofB);
+    expect((await client.call('getQueueInfo', { name: 'root', withChildren: true })).queue).toMatchObject({
+      statistics: { ...ofB, submitted: 4, running: 1, containers: 1 },
+      children: [
+        { statistics: { submitted: 1, running: 1, pending: 0, failed: 0, containers: 1 } },
+        { statistics: ofB },
+      ],
+    });
   });
 
   test('gives an application a lifetime, and changes it', async () => {

@@ -37,12 +37,19 @@ const passes = (filter: ApplicationFilter, app: ApplicationReport): boolean =>
   within(app.finishedAt ?? 0, filter.finishedFrom, filter.finishedTo) &&
   (filter.name === undefined || filter.name === app.name);
 
+/** Oldest first. A report is made only when it is taken, and the filter's `limit` is left to the taker. */
+export function* matchingApplications(view: SystemView, filter: ApplicationFilter): Generator<ApplicationReport> {
+  for (const id of applicationIds(view)) {
+    const report = applicationReport(view, id);
+    if (report && passes(filter, report)) yield report;
+  }
+}
+
 export function findApplications(view: SystemView, filter: ApplicationFilter): ApplicationReport[] {
   const found: ApplicationReport[] = [];
-  for (const id of applicationIds(view)) {
+  for (const report of matchingApplications(view, filter)) {
     if (found.length >= (filter.limit ?? Number.POSITIVE_INFINITY)) break;
-    const report = applicationReport(view, id);
-    if (report && passes(filter, report)) found.push(report);
+    found.push(report);
   }
   return found;
 }

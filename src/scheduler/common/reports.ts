@@ -15,6 +15,7 @@ export function queueDescriber(state: SchedulerState, label: string) {
   const { scheduler } = state;
   const pending = new Map<Queue, Resource>();
   for (const app of state.apps.values()) {
+    if (!app.attempt?.asking.size) continue;
     const asked = pendingOf(app, scheduler.usageOf(app.queue, partitionFor(state, label)));
     for (let queue: Queue | undefined = app.queue; queue; queue = queue.parent) {
       pending.set(queue, plus(pending.get(queue) ?? NO_RESOURCE, asked));
@@ -84,21 +85,27 @@ export function describeNode({ info, free, draining, containers, reservation, st
   };
 }
 
+export const reservationsOf = ({ reserved, containers }: App): number =>
+  reserved.memory > 0 ? [...containers].filter(({ reservedFor }) => reservedFor).length : 0;
+
+export const pendingContainersOf = ({ attempt }: App): number =>
+  attempt?.asking.items.reduce((all, { count }) => all + count, 0) ?? 0;
+
 /** It counts the containers, so a large application costs no more than a small one. */
 export function describeApp(app: App) {
   const { submission, queue, priority, attempt, allocated, reserved, containers } = app;
-  const reservations = reserved.memory > 0 ? [...containers].filter(({ reservedFor }) => reservedFor).length : 0;
+  const reservations = reservationsOf(app);
   return {
     id: submission.id,
     name: submission.name,
     user: submission.user,
     queue: queue.config.path,
     priority,
-    ...(attempt && { attempt: { id: attempt.id, stage: attempt.stage, hasRun: attempt.sequence > reservations } }),
+    ...(attempt && { attempt: { id: attempt.id, stage: attempt.stage } }),
     allocated,
     reserved,
     pending: pendingOf(app),
-    pendingContainers: attempt?.asking.items.reduce((all, { count }) => all + count, 0) ?? 0,
+    pendingContainers: pendingContainersOf(app),
     containers: containers.size - reservations,
     reservations,
   };

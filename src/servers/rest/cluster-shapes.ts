@@ -45,7 +45,7 @@ export const clusterInfo = ({ cluster }: ServerContext) => ({
 export function clusterMetrics(context: ServerContext) {
   const { system } = context.cluster;
   const scheduler = schedulerOf(system);
-  const counts = queueStatistics(system)('root');
+  const counts = queueStatistics(system, { path: 'root', children: [] })('root');
   const { total, allocated, reserved, containers, reservations, labels } = scheduler.totals();
   const available = minus(minus(total, allocated), reserved);
   const pending = [...new Set(['', ...labels])]
@@ -136,7 +136,7 @@ const aclText = ({ everyone, users, groups }: Acl): string => (everyone ? '*' : 
 function queueInfo(
   context: ServerContext,
   views: readonly [QueueReport, ...QueueReport[]],
-  statisticsOf = queueStatistics(context.cluster.system),
+  statisticsOf = queueStatistics(context.cluster.system, views[0]),
 ): QueueInfo {
   const [queue, ...labelled] = views;
   const { config, preemptionDisabled } = schedulerOf(context.cluster.system).queueTerms(queue);

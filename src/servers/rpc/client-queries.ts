@@ -1,5 +1,5 @@
 // The half of ApplicationClientProtocol that only reads.
-import { findApplications } from '../../actors/reports/application-filter.ts';
+import { matchingApplications } from '../../actors/reports/application-filter.ts';
 import { applicationReports } from '../../actors/reports/applications.ts';
 import { nodeCounts, nodeReports, schedulerOf } from '../../actors/reports/nodes.ts';
 import { applicationIdFromWire, attemptIdFromWire, containerIdFromWire } from '../../hadoop/wire/convert/ids.ts';
@@ -60,12 +60,13 @@ export function clientQueries(context: RpcContext): MethodHandlers<typeof client
       const masterToken = getsToken ? authority.masterToken(attempt.id) : undefined;
       return { report: { ...(await reportFor(report, user)), masterToken } };
     },
-    async getApplications({ scope, limit, ...filter }, user) {
-      const all = findApplications(cluster.system, filter).filter((app) => scope !== 'OWN' || app.user === user);
-      const apps = (scope === 'VIEWABLE' ? await viewable(context, all, user) : all).slice(
-        0,
-        limit && Math.max(0, limit),
-      );
+    async getApplications({ scope, limit = Number.POSITIVE_INFINITY, ...filter }, user) {
+      const apps: ApplicationReport[] = [];
+      for (const app of matchingApplications(cluster.system, filter)) {
+        if (apps.length >= limit) break;
+        if (scope === 'OWN' && app.user !== user) continue;
+        if (scope !== 'VIEWABLE' || (await mayView(context, app, user))) apps.push(app);
+      }
       return { reports: await Promise.all(apps.map((app) => reportFor(app, user))) };
     },
     async getApplicationAttemptReport(request, user) {

@@ -69,7 +69,7 @@ function fairQueueToWire(scheduler: SchedulerReader, queue: QueueReport, fair: F
 /** With the children that the report has, and without applications. */
 export function queueToWire({ cluster }: RpcContext, top: QueueReport): WrittenQueue {
   const scheduler = schedulerOf(cluster.system);
-  const statisticsOf = queueStatistics(cluster.system);
+  const statisticsOf = queueStatistics(cluster.system, top);
   const labels = scheduler.totals().labels.filter((label) => label !== NO_LABEL);
   return (function describe(queue: QueueReport): WrittenQueue {
     const statistics = statisticsToWire(queue, statisticsOf(queue.path));
