@@ -57,6 +57,7 @@ const FORMS = {
   'Log4Json as it writes, on one line': [log4Json.join('')],
   'Log4Json in Docker': log4Json.map((text) => docker(text, 0)),
   'Log4Json, cut short': [...log4Json, log4Json[0].slice(0, 50)],
+  'Log4Json with text after each record': log4Json.map((text, index) => text + [',', ' \u0000junk'][index % 2]),
   Logstash: laidOut(({ name, time, level, message, stack }) => ({
     '@timestamp': iso(time),
     message,

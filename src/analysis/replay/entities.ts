@@ -4,6 +4,11 @@ import { isOnNode, MACHINES } from './states.ts';
 
 /** Ended entities are remembered for a while, because lines about them still come. */
 const ENDED_REMEMBERED = 5000;
+/** As many as a ResourceManager keeps by default. Each has a longer history than a container. */
+const ENDED_APPLICATIONS_REMEMBERED = 1000;
+
+const rememberedOf = (machine: Machine): number =>
+  machine.startsWith('app') ? ENDED_APPLICATIONS_REMEMBERED : ENDED_REMEMBERED;
 
 /** One daemon's log, which may be several rotated files. */
 export interface Daemon {
@@ -81,7 +86,10 @@ const familyKey = (machine: Machine, id: string, daemon: Daemon): string | undef
 /** The live entities, and those that ended lately. */
 export class Entities {
   readonly #tables = Object.fromEntries(
-    MACHINES.map((machine) => [machine, { live: new Map<string, Entity>(), ended: new Recent<Entity>() }]),
+    MACHINES.map((machine) => [
+      machine,
+      { live: new Map<string, Entity>(), ended: new Recent<Entity>(rememberedOf(machine)) },
+    ]),
   ) as Record<Machine, { live: Map<string, Entity>; ended: Recent<Entity> }>;
   readonly #families = new Map<string, Family>();
 

@@ -51,7 +51,8 @@ function stackOf(thrown: unknown): string {
 
 function recordIn(line: string): JsonRecord | undefined {
   try {
-    return JSON_START.test(line) ? JSON.parse(line) : undefined;
+    // Log4j 2 can put a comma after each record.
+    return JSON_START.test(line) ? JSON.parse(line.slice(0, line.lastIndexOf('}') + 1)) : undefined;
   } catch {
     // The last line of a log that is still being written is often incomplete.
     return undefined;
