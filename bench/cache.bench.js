@@ -1,9 +1,8 @@
 // yarnlet/cache against make-fetch-happen on cacache, over loopback HTTP. Both sides end with the body in a buffer: ours
-// acquires, reads the lease's path and releases. Hits come one after another, over 20 URLs. The burst starts from an
+// acquires, calls `lease.read()` and releases. Hits come one after another, over 20 URLs. The burst starts from an
 // empty cache each round, and ours must download each URL exactly once.
 import assert from 'node:assert/strict';
 import { mkdtempSync, rmSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import makeFetchHappen from 'make-fetch-happen';
@@ -20,7 +19,7 @@ const cache = await openCache({ dir: join(root, 'ours') });
 
 async function ourBody(url) {
   const lease = await cache.acquire({ url });
-  const body = await readFile(lease.path);
+  const body = await lease.read();
   await lease.release();
   return body;
 }

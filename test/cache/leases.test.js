@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { inspect } from 'node:util';
@@ -18,6 +18,28 @@ async function slowServer() {
   const reached = (count) => eventually(() => expect(responses.length).toBe(count));
   return { ...server, url: `${server.origin}/a`, responses, reached };
 }
+
+describe('lease.read', () => {
+  test.each([0, 10, 3 << 20])('gives all %i bytes, in a buffer of its own', async (size) => {
+    const content = randomBytes(size);
+    const { origin } = await serve((_, response) => response.writeHead(200, FOR_AN_HOUR).end(content));
+    const lease = await (await open()).cache.acquire({ url: `${origin}/a` });
+    (await lease.read()).fill(0);
+    expect(content.equals(await lease.read())).toBe(true);
+  });
+
+  test('is refused once the lease is released, though the file is still there', async () => {
+    const { origin } = await serve(tenBytes);
+    const lease = await (await open()).cache.acquire({ url: `${origin}/a` });
+    await lease.release();
+    await expect(lease.read()).rejects.toThrow('This lease has been released');
+  });
+
+  test('is refused for a directory', async () => {
+    const lease = await (await open()).cache.acquire({ url: tempDir() });
+    await expect(lease.read()).rejects.toThrow('is a directory; read the files in lease.path');
+  });
+});
 
 describe('concurrent callers', () => {
   test('share one download', async () => {

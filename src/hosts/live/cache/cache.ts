@@ -4,6 +4,7 @@ import type { Observable } from 'rxjs';
 import { contextOf } from '../../../actors/node-manager/cache-index.ts';
 import { onAbort } from '../../../cache/abort.ts';
 import type { StoredCopy } from '../../../cache/disk/copy-store.ts';
+import { readCopy } from '../../../cache/disk/read-copy.ts';
 import { openStateDirectory, type StateDirectory } from '../../../cache/disk/state-directory.ts';
 import { downloadPolicy } from '../../../cache/download/policy.ts';
 import { members } from '../../../records/bag.ts';
@@ -219,7 +220,11 @@ export class Cache implements AsyncDisposable {
       this.#letGo(call);
       await this.#versions.deletionsDone();
     };
-    pending.resolve({ id: call.id, path: copy.path, size: copy.size, release, [Symbol.asyncDispose]: release });
+    const read = (): Promise<Buffer> =>
+      this.#calls.has(call.address)
+        ? readCopy(copy)
+        : Promise.reject(new InputError('This lease has been released, or its cache closed.'));
+    pending.resolve({ id: call.id, path: copy.path, size: copy.size, read, release, [Symbol.asyncDispose]: release });
   }
 
   #fail(call: Call, reason: unknown): void {

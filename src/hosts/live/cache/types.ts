@@ -45,6 +45,8 @@ export interface Lease extends AsyncDisposable {
   readonly path: string;
   /** In bytes. */
   readonly size: number;
+  /** The whole file. For a small one this is much quicker than `readFile`. It rejects for a directory. */
+  read(): Promise<Buffer>;
   /** Lets the file be evicted. Releasing twice is harmless. */
   release(): Promise<void>;
 }
