@@ -1,5 +1,5 @@
 export default {
-  mutate: ['src/machines/*.ts', 'src/actors/node-manager/{tracker,cache-index}.ts'],
+  mutate: ['src/machines/*.ts', '!src/machines/charts.ts', 'src/actors/node-manager/{tracker,cache-index}.ts'],
   testRunner: 'vitest',
   vitest: { configFile: 'scripts/mutation/vitest.config.js' },
   appendPlugins: ['./scripts/mutation/ignore-descriptions.js'],

@@ -1,2 +1,5 @@
 // Only the tests written by hand: one generated from a mutated chart would expect the mutation.
-export default { test: { include: ['test/machines/*.test.js'], testTimeout: 60_000 } };
+// Those left out are about every chart, and would be run again for each mutant.
+const exclude = ['test/machines/{charts,running-actor,tabulate}.test.js'];
+
+export default { test: { include: ['test/machines/*.test.js'], exclude, testTimeout: 60_000 } };

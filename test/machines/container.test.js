@@ -130,3 +130,39 @@ test('news of a process that was never asked for, or killed unasked, is an inval
   localizing().refuses(INIT, LAUNCHED, FAILS, CLEANED);
   running().refuses(LAUNCHED, KILLED, JAR_ARRIVES, CLEANED);
 });
+
+test('a new size goes to its process', () => {
+  const update = { id: C1, resource: { memory: 2048, vcores: 1 }, version: 1 };
+  const { context } = running().takes(
+    event('UPDATE_CONTAINER_TOKEN', { update }),
+    'RUNNING',
+    to('nm/node1/launcher', 'UPDATE_CONTAINER', { update }),
+  );
+  expect(context.container).toEqual({ ...grant(C1), ...update });
+});
+
+test('a process that fails runs again as often as its retry policy allows', () => {
+  const retried = { command: COMMAND, retry: { maxRetries: 1, intervalMs: 0 } };
+  const again = { launch: { ...inputFor(retried), links: {}, relaunch: true } };
+  fresh(retried)
+    .after(INIT, LAUNCHED)
+    .takes(FAILS, 'RELAUNCHING', to('nm/node1/launcher', 'LAUNCH_CONTAINER', again))
+    .takes(LAUNCHED, 'RUNNING')
+    .takes(FAILS, 'EXITED_WITH_FAILURE', to('nm/node1/tracker', 'RELEASE', { holder, keys: [] }));
+});
+
+describe('after its NodeManager has restarted', () => {
+  const links = { 'a.jar': '/cache/a.jar', data: '/cache/data' };
+  const recovered = (ending) => drive(container, { ...inputFor(spec), recovered: { links, ending } });
+
+  test('it runs on with the files that it had', () => {
+    const subject = recovered();
+    expect([subject.snapshot.value, subject.first, linksOf(subject.context)]).toEqual(['RUNNING', [], links]);
+  });
+
+  test('a kill that was under way is carried out', () => {
+    const subject = recovered({ exitStatus: -105, diagnostics: 'stopped' });
+    expect(subject.first).toEqual([stopProcess]);
+    subject.after(KILLED).takes(CLEANED, 'DONE', done(-105, 'stopped'));
+  });
+});

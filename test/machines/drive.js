@@ -33,7 +33,8 @@ export function drive(logic, input) {
     const before = actor.snapshot;
     const { invalid = false, error, snapshot } = actor.step('test', event, 0);
     if (error) throw error;
-    const timed = { now: 0, ...event };
+    // A service's events have no time.
+    const timed = logic.root ? { now: 0, ...event } : event;
     const known = interpreted.getSnapshot().can(timed);
     expect(before.can(timed)).toBe(known);
     interpreted.send(timed);
@@ -49,6 +50,8 @@ export function drive(logic, input) {
   }
 
   const subject = {
+    /** What it put out as it started. */
+    first: actor.outputs,
     get context() {
       return actor.snapshot.context;
     },
@@ -88,15 +91,16 @@ export function drive(logic, input) {
 }
 
 /** What the core's rules ask of every chart. `finals` are the states in which the actor stops. */
-export function testChart(machine, name, finals) {
+export function testChart(logic, name, finals) {
+  const machine = logic.definition?.chart ?? logic;
   const states = Object.values(machine.states);
 
-  test(`is named ${name}, and ends in ${finals.join(', ')}`, () => {
+  test(`is named ${name}, and ends in ${finals.join(', ') || 'no state'}`, () => {
     expect(machine.id).toBe(name);
     expect(states.filter(({ type }) => type === 'final').map(({ key }) => key)).toEqual(finals);
   });
 
   test('names only guards and actions that exist, and can run from a table', () => {
-    expect(stepperOf(machine)).toBeDefined();
+    expect(stepperOf(logic)).toBeDefined();
   });
 }

@@ -23,8 +23,10 @@ export const event = (type, fields) => ({ type, ...fields });
 /** The output that sends a message. */
 export const to = (address, type, fields) => ({ type: 'SEND', to: address, message: event(type, fields) });
 
-export const expiry = (delayMs) => ({
-  type: 'OPEN',
-  name: 'expiry',
-  request: { port: 'timer', delayMs, message: event('EXPIRE') },
-});
+export const timer = (name, delayMs, message) => ({ type: 'OPEN', name, request: { port: 'timer', delayMs, message } });
+export const cancelled = (name) => ({ type: 'CANCEL', name });
+export const expiry = (delayMs) => timer('expiry', delayMs, event('EXPIRE'));
+
+/** The output that writes one key to the state store, in epoch 2. */
+export const stores = (key, value, notice) =>
+  to('rm-store', 'WRITE_STATE', { epoch: 2, writes: [[key, value]], notice });

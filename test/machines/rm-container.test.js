@@ -92,3 +92,20 @@ describe.each([
     fresh().after(START).refuses(LAUNCHED, START).after(ACQUIRED, LAUNCHED).refuses(ends('EXPIRE'), ACQUIRED);
   });
 });
+
+test('one that an earlier ResourceManager granted is taken up as running, or handed to its attempt', () => {
+  const fresh = () => drive(rmContainer, { container, master: true });
+  fresh().takes(event('RECOVER'), 'RUNNING');
+  fresh().takes(ACQUIRED, 'ACQUIRED', to(ATTEMPT_ADDRESS, 'CONTAINER_ACQUIRED', { container }));
+});
+
+test.each([
+  ['ACQUIRED', []],
+  ['RUNNING', [LAUNCHED]],
+])('it takes a new size in %s', (state, route) => {
+  const size = { resource: { memory: 2048, vcores: 2 }, version: 1 };
+  const { context } = drive(rmContainer, { container, master: false })
+    .after(START, ACQUIRED, ...route)
+    .takes(event('CHANGE_RESOURCE', size), state);
+  expect(context.container).toEqual({ ...container, ...size });
+});

@@ -264,3 +264,49 @@ test('after a reconnection, response ids restart and kill orders that may have b
       ...answer(1, { generation: 2, containersToCleanUp: [C1, C2] }),
     );
 });
+
+test('a new size of the node goes to the scheduler, once that knows the node', () => {
+  const resized = { node: { ...node, label: 'gpu' } };
+  fresh()
+    .ignores(event('RESOURCE_UPDATE', resized), RECONNECTED)
+    .after(STARTED)
+    .takes(event('RESOURCE_UPDATE', resized), 'RUNNING', to('rm/scheduler', 'NODE_RESOURCE_UPDATE', resized));
+});
+
+describe("a container's new size", () => {
+  const sized = (id, version) => ({ id, resource: GIGABYTE, version });
+  const resizes = (...size) => event('UPDATE_CONTAINER', { update: sized(...size) });
+
+  test('goes out with the next response, in place of an earlier one, and is news when the node reports it', () => {
+    const containersToUpdate = [sized(C2, 1), sized(C1, 2)];
+    running({ occupied: live(C1) })
+      .takes(resizes(C1, 1), 'RUNNING', beatNow)
+      .after(resizes(C2, 1), resizes(C1, 2))
+      .takes(beat(0, { running: live(C1) }), 'RUNNING', update(), ...answer(1, { containersToUpdate }))
+      .takes(beat(1, { running: [sized(C1, 2)] }), 'RUNNING', update({ launched: [sized(C1, 2)] }), ...answer(2));
+  });
+
+  test('goes out again if the node registers anew', () => {
+    const again = answer(1, { generation: 2, containersToUpdate: [sized(C1, 1)] });
+    running()
+      .after(resizes(C1, 1), beat(0), RECONNECTED)
+      .takes(beat(0, { generation: 2 }), 'RUNNING', update(), ...again);
+  });
+});
+
+test('completions that came with the registration are no news in a heartbeat', () => {
+  const report = { completed: over(C1), resynced: true };
+  const joins = to('rm/scheduler', 'NODE_ADDED', { node, occupied: [], ...report });
+  fresh()
+    .takes(event('STARTED', report), 'RUNNING', joins, ...confirmed(1), announced('RUNNING'))
+    .takes(beat(0, { completed: over(C1) }), 'RUNNING', update(), ...answer(1))
+    .takes(event('REGISTRATION_REPEATED'), 'RUNNING', order('NODE_REGISTERED', { generation: 1 }));
+});
+
+test.each([
+  [1, true],
+  [2, false],
+])('a node that has forgotten nothing since generation %i has kept its work: %s', (recoveredFrom, keptWork) => {
+  const restarted = to('rm/scheduler', 'NODE_RESTARTED', { nodeId, keptWork });
+  running().takes({ ...RECONNECTED, recoveredFrom }, 'RUNNING', restarted, ...confirmed(2));
+});
