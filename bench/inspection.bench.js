@@ -16,11 +16,13 @@ const ROUNDS = 200;
 
 const logDir = mkdtempSync(join(tmpdir(), 'yarnlet-bench-'));
 const cluster = await createCluster({ nodes: 4, logDir });
+// The stream that `up` gives its viewer. The public one also makes a summary of each service at each step.
+const { events$ } = cluster.host.system.unsummarized;
 const toViewer = new Subject();
 standBy({ events$: toViewer });
 
 async function cpuMs(withViewer) {
-  const connection = withViewer ? cluster.events$.subscribe(toViewer) : undefined;
+  const connection = withViewer ? events$.subscribe(toViewer) : undefined;
   const start = process.cpuUsage();
   const { finalStatus } = await cluster.submit({ command: ['true'], count: CONTAINERS });
   const { user, system } = process.cpuUsage(start);

@@ -12,7 +12,7 @@ import { isClosedPipe } from './standard-streams.ts';
 
 /** How each kind of file that we write begins. */
 const OPENINGS = {
-  html: /^<!doctype html>\n<html lang="en">\n?<head>.*?default-src .*?<title>(Simulation of |[^<]* · yarnlet<)/s,
+  html: /^<!doctype html>\n<html lang="en">\n?<head>.*?default-src .*?<title>(Simulation of |[^<]* \u00b7 yarnlet<)/s,
   csv: /^id,name,user,queue,outcome,submit_s,wait_s,recorded_wait_s,\w+(,\w+)*,main_limit,reason,run\n/,
   snapshot: /^\{"yarnletSnapshot":/,
   save: /^\/\/ Found by `yarnlet explore --random`/,

@@ -22,7 +22,7 @@ export function htmlPage({ title, style, body, script, allowed }: Page): string 
 <meta http-equiv="Content-Security-Policy" content="${[...own, ...allowed].join('; ')}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
-<title>${title} · yarnlet</title>
+<title>${`${title} · yarnlet`}</title>
 <style>${raw(style)}</style>
 </head>
 <body>

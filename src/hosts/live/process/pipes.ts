@@ -9,7 +9,8 @@ import { codeOf, PRIVATE_DIRECTORY } from '../../../cache/disk/files.ts';
 import type { JobInput } from '../io/job-input.ts';
 
 const { O_RDONLY, O_WRONLY, O_NONBLOCK } = constants;
-const MADE_AT_ONCE = 24;
+/** The first are enough for one container, which is all that many jobs have. */
+const [MADE_FIRST, MADE_AT_ONCE] = [3, 24];
 /** The most that Linux lets a pipe hold. */
 const MOST_PIPE_BYTES = 1 << 20;
 const LONGEST_POLL_MS = 50;
@@ -106,7 +107,8 @@ export class Pipes {
 
   async #make(): Promise<void> {
     mkdirSync(this.#directory, { recursive: true, mode: PRIVATE_DIRECTORY });
-    const paths = Array.from({ length: MADE_AT_ONCE }, () => `${this.#directory}/${++this.#made}`);
+    const length = this.#made === 0 ? MADE_FIRST : MADE_AT_ONCE;
+    const paths = Array.from({ length }, () => `${this.#directory}/${++this.#made}`);
     await promisify(execFile)('mkfifo', ['-m', '600', ...paths], {
       env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
     });
