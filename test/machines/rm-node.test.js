@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { rmNode } from '../../src/machines/rm-node.ts';
+import { union } from '../../src/machines/rm-node-status.ts';
 import { drive, testChart } from './drive.js';
 import { APP, C1, C2, C3, event, expiry, GIGABYTE, to } from './fixtures.js';
 
@@ -283,7 +284,8 @@ describe("a container's new size", () => {
       .takes(resizes(C1, 1), 'RUNNING', beatNow)
       .after(resizes(C2, 1), resizes(C1, 2))
       .takes(beat(0, { running: live(C1) }), 'RUNNING', update(), ...answer(1, { containersToUpdate }))
-      .takes(beat(1, { running: [sized(C1, 2)] }), 'RUNNING', update({ launched: [sized(C1, 2)] }), ...answer(2));
+      .takes(beat(1, { running: [sized(C1, 2)] }), 'RUNNING', update({ launched: [sized(C1, 2)] }), ...answer(2))
+      .takes(beat(2, { running: [sized(C1, 3)] }), 'RUNNING', update({ launched: [sized(C1, 3)] }), ...answer(3));
   });
 
   test('goes out again if the node registers anew', () => {
@@ -309,4 +311,13 @@ test.each([
 ])('a node that has forgotten nothing since generation %i has kept its work: %s', (recoveredFrom, keptWork) => {
   const restarted = to('rm/scheduler', 'NODE_RESTARTED', { nodeId, keptWork });
   running().takes({ ...RECONNECTED, recoveredFrom }, 'RUNNING', restarted, ...confirmed(2));
+});
+
+test.each([
+  [[], 'acd'],
+  [['b'], 'abcd'],
+  [['c'], 'acd'],
+  [['e', 'b', 'c'], 'abcde'],
+])('orders stay sorted, with each id once, when %j come', (more, expected) => {
+  expect(union(['a', 'c', 'd'], more).join('')).toBe(expected);
 });

@@ -291,3 +291,28 @@ test('any run of uses leaves what a plain list would, whenever the tracker is sa
   });
   fc.assert(property, { seed: 5767, numRuns: 30 });
 });
+
+test('a target in entries evicts the oldest, and no more than it takes', () => {
+  new Subject(100, { targetEntries: 2 })
+    .after(recovered(A), recovered(B))
+    .keeps(A, B)
+    .takes(recovered(C), deletes(A, 1))
+    .keeps(B, C);
+});
+
+test("an application's own files count towards the total, and not towards the target", () => {
+  const [one, two] = [ownedBy(APP, 'one'), ownedBy(APP, 'two')];
+  const { summary } = new Subject().after(recovered(A, 10), request('c1', one, two), arrives(one, 2, 7));
+  expect(summary).toMatchObject({ cachedBytes: 10, totalBytes: 17 });
+});
+
+test('after a restart of its NodeManager, a copy is still held by those who had it', () => {
+  const copies = [
+    { resource: A, copy: copyOf(A), holders: ['c1'] },
+    { resource: B, copy: copyOf(B), holders: [] },
+  ];
+  const subject = new Subject();
+  const input = { nodeId: 'node1', targetBytes: 100, recovered: { generations: 4, copies } };
+  subject.actor = new RunningActor('nm/node1/tracker', 'tracker', tracker(), { input });
+  subject.takes(recovered(A)).takes(cleanUp(0), deletes(B, 6)).after(release('c1', A)).takes(cleanUp(0), deletes(A, 5));
+});

@@ -43,9 +43,10 @@ function liveReport(view: SystemView, id: ApplicationId, admission: SubmissionRe
   const service = serviceAt<AmServiceState>(view, rm.amService);
   const { finalStatus, diagnostics } = app.value === 'FINAL_SAVING' ? nothingYet : app.context;
   const { queue, priority } = scheduled ?? app.context;
+  // A leading spread with new keys after it is several times slower in V8.
   return {
-    ...admission,
     id,
+    ...admission,
     state: clientState(app.value as ApplicationState, attempts),
     queue,
     priority,

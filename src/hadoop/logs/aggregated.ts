@@ -50,6 +50,7 @@ function javaText(text: string): Buffer {
 async function* filesValue(files: readonly LogFile[]): AsyncGenerator<Uint8Array> {
   for (const { name, size, read } of files) {
     yield Buffer.concat([javaText(name), javaText(String(size))]);
+    if (size === 0) continue;
     let left = size;
     for await (const chunk of read()) {
       yield chunk.subarray(0, left);

@@ -1,5 +1,5 @@
 // Containers' logs on this machine's disk.
-import { createReadStream, statSync } from 'node:fs';
+import { createReadStream, existsSync, statSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
 import type { ContainerId } from '../../records/ids.ts';
@@ -9,7 +9,9 @@ const MOST_BYTES = 8192;
 /** With no slash and no leading dot, a name cannot lead out of the directory. */
 const FILE_NAME = /^[^./\0][^/\0]*$/;
 
-const namesIn = async (directory: string): Promise<string[]> => (await readdir(directory).catch(() => [])).sort();
+/** Many applications have no logs, and a failed `readdir` costs far more than a look. */
+const namesIn = async (directory: string): Promise<string[]> =>
+  existsSync(directory) ? (await readdir(directory).catch(() => [])).sort() : [];
 
 /** Undefined if a container's log directory has no such log. */
 export async function logSize(directory: string, name: string): Promise<number | undefined> {

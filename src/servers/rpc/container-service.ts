@@ -1,5 +1,6 @@
 // ContainerManagementProtocol on one node. A caller may touch only the containers of its own application.
 
+import { admissionOf } from '../../actors/reports/applications.ts';
 import { containerIdFromWire, containerIdToWire } from '../../hadoop/wire/convert/ids.ts';
 import { demandKnownServices, launchFromWire } from '../../hadoop/wire/convert/launch.ts';
 import { exception, present } from '../../hadoop/wire/exceptions.ts';
@@ -83,7 +84,7 @@ export function containerService(
   /** Spark would ask again and again, and say why only in its ApplicationMaster's log. */
   function endSparkIfRefused(id: ApplicationId, { serviceData }: Read<typeof wire.LaunchContext>): void {
     try {
-      if (cluster.report(id)?.type === 'SPARK') demandKnownServices(serviceData);
+      if (admissionOf(cluster.system, id)?.type === 'SPARK') demandKnownServices(serviceData);
     } catch (failure) {
       cluster.kill(id, `${messageOf(failure)} ${WITHOUT_SPARK_SHUFFLE}`);
     }

@@ -2,8 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname } from 'node:path';
 
-/** Where the `java` on a search path is installed. Hadoop's clients run `$JAVA_HOME/bin/java`, and do not set it. */
-export function findJavaHome(searchPath = ''): string | undefined {
+function search(searchPath: string): string | undefined {
   const java = searchPath
     .split(':')
     .map((directory) => `${directory}/java`)
@@ -14,4 +13,15 @@ export function findJavaHome(searchPath = ''): string | undefined {
     return spawnSync('/usr/libexec/java_home', { encoding: 'utf8' }).stdout?.trim() || undefined;
   }
   return dirname(dirname(realpathSync(java)));
+}
+
+let last: { readonly searchPath: string; readonly home: string } | undefined;
+
+/** Where the `java` on a search path is installed. Hadoop's clients run `$JAVA_HOME/bin/java`, and do not set it. */
+export function findJavaHome(searchPath = ''): string | undefined {
+  // Every container asks, and on macOS a search takes a process.
+  if (last?.searchPath === searchPath && existsSync(last.home)) return last.home;
+  const home = search(searchPath);
+  last = home === undefined ? undefined : { searchPath, home };
+  return home;
 }

@@ -1,4 +1,5 @@
 import { lstatSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
+import { unlink } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { PRIVATE_DIRECTORY, removeTree } from '../../../cache/disk/files.ts';
 import type { ContainerDirectories } from './invocation.ts';
@@ -44,7 +45,7 @@ export class WorkDirectories {
 async function emptied(directory: string): Promise<boolean> {
   const stats = lstatSync(directory);
   if (!stats.isDirectory() || (stats.mode & 0o7777) !== PRIVATE_DIRECTORY) return false;
-  const names = readdirSync(directory);
-  for (const name of names) await removeTree(`${directory}/${name}`);
-  return names.length === 0 || readdirSync(directory).length === 0;
+  const entries = readdirSync(directory, { withFileTypes: true });
+  for (const entry of entries) await (entry.isDirectory() ? removeTree : unlink)(`${directory}/${entry.name}`);
+  return entries.length === 0 || readdirSync(directory).length === 0;
 }
