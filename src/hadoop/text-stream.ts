@@ -26,17 +26,23 @@ export const unreadableFile = (file: string, failure: unknown): InputError =>
  * A file's bytes in pieces, decompressed if need be. It may be a pipe, and `-` is standard input.
  * One that `isGrowing` may end anywhere, and is read as far as it goes.
  */
-export async function* readBytes(file: string, onBytes?: OnBytes, isGrowing = false): AsyncGenerator<Buffer> {
+export async function* readBytes(
+  file: string,
+  onBytes?: OnBytes,
+  isGrowing = false,
+  chunksPerRead = 1,
+): AsyncGenerator<Buffer> {
   let source: Readable | undefined;
   try {
-    source = file === '-' ? process.stdin : (await open(file)).createReadStream({ highWaterMark: CHUNK_BYTES });
+    const highWaterMark = chunksPerRead * CHUNK_BYTES;
+    source = file === '-' ? process.stdin : (await open(file)).createReadStream({ highWaterMark });
     const chunks: AsyncIterator<Buffer> = source[Symbol.asyncIterator]();
     const first = await chunks.next();
     if (first.done) return;
     const bytes = async function* () {
       for (let chunk: IteratorResult<Buffer> = first; !chunk.done; chunk = await chunks.next()) {
         onBytes?.(chunk.value.length);
-        yield chunk.value;
+        for (let at = 0; at < chunk.value.length; at += CHUNK_BYTES) yield chunk.value.subarray(at, at + CHUNK_BYTES);
       }
     };
     yield* decompressed(bytes(), first.value, file);
@@ -48,10 +54,15 @@ export async function* readBytes(file: string, onBytes?: OnBytes, isGrowing = fa
 }
 
 /** As `readBytes`, for text. */
-export async function* readText(file: string, onBytes?: OnBytes, isGrowing = false): AsyncGenerator<string> {
+export async function* readText(
+  file: string,
+  onBytes?: OnBytes,
+  isGrowing = false,
+  chunksPerRead = 1,
+): AsyncGenerator<string> {
   const text = new DecodeStream({ defaultEncoding: 'utf-8', maxBytes: LONGEST_BOM });
   // A failure anywhere destroys `text` with it, and so is thrown below.
-  pipeline(Readable.from(readBytes(file, onBytes, isGrowing), { objectMode: false }), text, () => {});
+  pipeline(Readable.from(readBytes(file, onBytes, isGrowing, chunksPerRead), { objectMode: false }), text, () => {});
   yield* text;
 }
 

@@ -42,6 +42,7 @@ export interface Entity {
   readonly run: number;
   readonly history: Transition[];
   last: Transition;
+  isLive: boolean;
   family?: Family;
   /** For how long it was seen to stay in its present state, if that was too long. */
   overdueMs?: number;
@@ -99,10 +100,6 @@ export class Entities {
     return live.get(key) ?? ended.get(key);
   }
 
-  isLive(entity: Entity): boolean {
-    return this.#tables[entity.machine].live.get(entity.key) === entity;
-  }
-
   create(first: Transition, daemon: Daemon): Entity {
     const { machine, id } = first;
     const key = keyOf(machine, id, daemon);
@@ -112,7 +109,18 @@ export class Entities {
       family = new Family();
       this.#families.set(name, family);
     }
-    const entity: Entity = { machine, id, key, daemon, run: daemon.run, history: [], last: first, family };
+    const entity: Entity = {
+      machine,
+      id,
+      key,
+      daemon,
+      run: daemon.run,
+      history: [],
+      last: first,
+      family,
+      isLive: true,
+      overdueMs: undefined,
+    };
     family?.add(entity);
     daemon.live.add(entity);
     this.#tables[machine].live.set(key, entity);
@@ -120,7 +128,8 @@ export class Entities {
   }
 
   end(entity: Entity): void {
-    if (!this.isLive(entity)) return;
+    if (!entity.isLive) return;
+    entity.isLive = false;
     const { machine, id, key, daemon, family } = entity;
     this.#tables[machine].live.delete(key);
     this.#tables[machine].ended.set(key, entity);

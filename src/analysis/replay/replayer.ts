@@ -117,8 +117,7 @@ export class Replayer {
     this.transitionsByFile.set(file, (this.transitionsByFile.get(file) ?? 0) + 1);
     if (to === 'null') return;
     const known = this.#entities.find(machine, id, daemon);
-    const isLive = known !== undefined && this.#entities.isLive(known);
-    if (known && isLive && from === known.last.to && at >= known.last.at) {
+    if (known?.isLive && from === known.last.to && at >= known.last.at) {
       this.#noteStay(known, step);
       this.#enter(known, step);
     } else if (known && isOldNews(known, step)) {
@@ -130,7 +129,7 @@ export class Replayer {
       const entity = this.#entities.create(step, daemon);
       if (!isInitial(from) && shouldHaveSeenBirth(entity)) this.#breakOff(daemon);
       this.#enter(entity, step);
-    } else if (isLive) {
+    } else if (known.isLive) {
       this.#breakOff(daemon);
       this.#enter(known, step);
     } else if (to === known.last.to && machine.endsWith('container')) this.#findings.endedAgain(step, known);

@@ -9,6 +9,8 @@ export const MAX_LOG_FILES = 2000;
 const MAX_LINE_LENGTH = 16 * 2 ** 20;
 /** No message that we read needs more, and patterns stay quick on lines of any length. */
 const PARSED_LENGTH = 4096;
+/** Shared among the files. Asking for one chunk at a time takes a tenth of a scan. */
+const CHUNKS_READ_AHEAD = 12;
 
 export interface Place {
   readonly file: string;
@@ -71,9 +73,9 @@ class FileScanner<Entry extends Place> {
   #minute = 0;
   #ended = false;
 
-  constructor(file: string, parser: ParserFactory<Entry>, onBytes?: OnBytes) {
+  constructor(file: string, parser: ParserFactory<Entry>, onBytes: OnBytes | undefined, chunksPerRead: number) {
     this.summary = { file, lines: 0, blankLines: 0, timed: false };
-    this.#pieces = readText(file, onBytes);
+    this.#pieces = readText(file, onBytes, false, chunksPerRead);
     this.#parser = parser((entry) => this.entries.push(entry));
   }
 
@@ -177,7 +179,8 @@ export class LogScan<Entry extends Place> implements AsyncIterable<Entry[]> {
 
   constructor(files: readonly string[], parser: ParserFactory<Entry>, onBytes?: OnBytes) {
     if (files.length > MAX_LOG_FILES) throw new InputError(`At most ${MAX_LOG_FILES} logs can be read at once.`);
-    this.#scanners = files.map((file) => new FileScanner(file, parser, onBytes));
+    const chunksPerRead = Math.ceil(CHUNKS_READ_AHEAD / files.length);
+    this.#scanners = files.map((file) => new FileScanner(file, parser, onBytes, chunksPerRead));
     this.files = this.#scanners.map(({ summary }) => summary);
   }
 
