@@ -133,7 +133,8 @@ async function run(traces: string[], flags: Options): Promise<void> {
   const { mapQueue, fail, json, csv, html, connect, ...options } = flags;
   const { nodes, conf, compare } = options;
   await checkOutputs(flags, [...traces, typeof nodes === 'string' ? nodes : undefined, conf, compare, connect]);
-  // V8 would let the heap grow to four times what is in use. Twice takes a quarter off the peak, at no cost in time.
+  // V8 would let the heap grow to four times what is in use.
+  // Twice takes a third off a large run's peak, for up to a sixth more time.
   setFlagsFromString('--heap-growing-percent=100');
   const simulator = await simulatorFor(traces, connect);
   const progress = new Progress();
