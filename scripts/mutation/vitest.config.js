@@ -1,4 +1,4 @@
-// Only the tests written by hand: one generated from a mutated chart would expect the mutation.
+// Only the tests written case by case: one generated from a mutated chart would expect the mutation.
 // Those left out are about every chart, and would be run again for each mutant.
 const exclude = ['test/machines/{charts,running-actor,tabulate}.test.js'];
 

@@ -27,7 +27,11 @@ function report(failure: unknown): void {
   else if (failure instanceof InputError || failure instanceof ClusterError) {
     say(failure.message);
     process.exitCode = failure instanceof InputError ? BAD_USAGE : 1;
-  } else throw failure;
+  } else {
+    // Whatever Node has been told to do about a rejection.
+    process.exitCode = 1;
+    throw failure;
+  }
 }
 
 /** Node would exit with 0, though the command still waits for something that can no longer happen. */
