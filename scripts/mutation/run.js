@@ -2,7 +2,7 @@
 // Stryker brings 170 packages that nothing else needs, so it is installed on first use, into .cache/.
 //
 // These kinds of mutant survive, and need no test:
-// - An empty `initial`, `states` or entry in the list of charts. The file throws as it loads, so no test runs.
+// - An empty `initial` or `states`. The file throws as it loads, so no test runs.
 // - An empty `types` block, a `?.`, a fallback or a second check, which is for the compiler or a case that cannot arise.
 // - A shortcut for a short list, or for a step that had outputs. The result is the same, and only slower.
 // - `+` to `-` in a sum of lengths that must be zero. It shows only if two unsupported parts of a chart cancel out.

@@ -179,6 +179,7 @@ export class SchedulerReader {
   /** Those in a queue and beneath it, oldest first. */
   applicationsIn(name = 'root'): ApplicationId[] {
     const top = findQueue(this.#state, name);
+    // Not `lineage`, which would make lists for every application in the cluster.
     const isBeneath = (queue?: Queue): boolean => queue !== undefined && (queue === top || isBeneath(queue.parent));
     return idsOf([...this.#state.apps.values()].filter(({ queue }) => isBeneath(queue)));
   }

@@ -15,6 +15,8 @@ export interface Page {
 export function htmlPage({ title, style, body, script, allowed }: Page): string {
   const hash = createHash('sha256').update(script).digest('base64');
   const own = ["default-src 'none'", `script-src 'sha256-${hash}'`, "style-src 'unsafe-inline'", 'img-src data:'];
+  // The bundles must be ASCII, and a tagged template's own text cannot be escaped for them.
+  const heading = `${title} · yarnlet`;
   return String(html`<!doctype html>
 <html lang="en">
 <head>
@@ -22,7 +24,7 @@ export function htmlPage({ title, style, body, script, allowed }: Page): string 
 <meta http-equiv="Content-Security-Policy" content="${[...own, ...allowed].join('; ')}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
-<title>${`${title} · yarnlet`}</title>
+<title>${heading}</title>
 <style>${raw(style)}</style>
 </head>
 <body>

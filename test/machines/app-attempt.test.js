@@ -1,7 +1,7 @@
 import { describe, test } from 'vitest';
 import { appAttempt } from '../../src/machines/app-attempt.ts';
 import { drive, testChart } from './drive.js';
-import { APP, ATTEMPT, C1, COMMAND, event, expiry, GIGABYTE, grant, to } from './fixtures.js';
+import { APP, ATTEMPT, C1, COMMAND, cancelled, event, expiry, GIGABYTE, grant, timer, to } from './fixtures.js';
 
 const APP_ADDRESS = `rm/apps/${APP}`;
 const ADDRESS = `${APP_ADDRESS}/${ATTEMPT}`;
@@ -24,7 +24,7 @@ const exits = (exitStatus, diagnostics = '') =>
   event('CONTAINER_FINISHED', { completion: { id: C1, exitStatus, diagnostics } });
 
 const own = { attemptId: ATTEMPT };
-const registration = [{ type: 'CANCEL', name: 'expiry' }, to(APP_ADDRESS, 'ATTEMPT_REGISTERED')];
+const registration = [cancelled('expiry'), to(APP_ADDRESS, 'ATTEMPT_REGISTERED')];
 const unregistration = [
   to(APP_ADDRESS, 'ATTEMPT_UNREGISTERED', { outcome }),
   to('rm/am-service', 'UNREGISTER_NOTED', own),
@@ -53,11 +53,7 @@ testChart(appAttempt, 'app-attempt', ['FINISHED', 'FAILED', 'KILLED']);
 
 test('gets a container, starts the ApplicationMaster in it, and finishes when that has unregistered and gone', () => {
   const start = { container: masterContainer, user: 'alice', spec: MANAGED.launch, replyTo: ADDRESS };
-  const retry = {
-    type: 'OPEN',
-    name: 'expiry',
-    request: { port: 'timer', delayMs: 1000, message: event('LAUNCH_DUE') },
-  };
+  const retry = timer('expiry', 1000, event('LAUNCH_DUE'));
   const launch = [to('nm/node1', 'START_CONTAINER', start), retry];
   fresh()
     .takes(START, 'SUBMITTED', to('rm/am-service', 'APP_ATTEMPT_ADDED', own))

@@ -119,7 +119,6 @@ export class Entities {
       last: first,
       family,
       isLive: true,
-      overdueMs: undefined,
     };
     family?.add(entity);
     daemon.live.add(entity);
